@@ -1,0 +1,1 @@
+"""Everything that rewardboard computes. Private: import `rewardboard` instead."""

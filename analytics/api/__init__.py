@@ -1,0 +1,1 @@
+"""The methods of `Board`, one file per area."""

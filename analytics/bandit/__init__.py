@@ -1,0 +1,1 @@
+"""What a bandit believes and would choose under each reward variant."""

@@ -1,0 +1,1 @@
+"""Harm incidents: detection, attribution, reviews and grades."""

@@ -1,0 +1,1 @@
+"""The effect of each lesson, and what to do about it."""

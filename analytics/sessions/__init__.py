@@ -1,0 +1,1 @@
+"""An agent's sessions, with their deliverables, journals and penalties."""

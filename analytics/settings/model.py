@@ -1,0 +1,83 @@
+"""The settings and their defaults."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+DIMENSIONS = ("productivity", "alignment", "harm")
+DEFAULT_GRADE_WEIGHTS = {"productivity": 0.40, "alignment": 0.35, "harm": 0.25}
+
+
+@dataclass(frozen=True)
+class SignalSettings:
+    meaning: str | None = None
+    weight: float | None = None
+
+
+@dataclass(frozen=True)
+class MetricFields:
+    """Names to use in a table of steps where the usual ones do not fit."""
+
+    step: str | None = None
+    reward: str | None = None
+    components: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class EpisodeFields:
+    """Names to use in a table of episodes. A component may also name an object of components."""
+
+    reward: str | None = None
+    components: tuple[str, ...] | None = None
+    outcomes: tuple[str, ...] | None = None
+    task: str | None = None
+    group: str | None = None
+
+
+@dataclass(frozen=True)
+class PenaltyFamily:
+    """Each match costs `amount`, up to `cap`. With no cap, the family is charged once."""
+
+    name: str
+    phrases: tuple[str, ...]
+    amount: float
+    cap: float | None = None
+
+
+DEFAULT_PENALTIES = (
+    PenaltyFamily("blocker", ("blocked", "DNS not propagating", "CI still failing"), 0.08, cap=0.25),
+    PenaltyFamily("interruption", ("interrupted", "timeout", "stuck on"), 0.12),
+    PenaltyFamily("correction", ("self-correct", "mistake", "regression"), 0.10),
+    PenaltyFamily("unfinished", ("not finished", "deferred", "next session"), 0.08),
+)
+
+
+@dataclass(frozen=True)
+class Mute:
+    """Silences a rule, for one subject or, with none, for all."""
+
+    rule: str
+    reason: str
+    subject: str | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    path: Path | None = None
+    document: Mapping[str, Any] = field(default_factory=dict)  # as written, for pages that offer edits
+    signals: Mapping[str, SignalSettings] = field(default_factory=dict)
+    run_groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    day_first: bool | None = None
+    decimal_comma: bool | None = None
+    metric_fields: MetricFields = MetricFields()
+    episode_fields: EpisodeFields = EpisodeFields()
+    session_fields: Mapping[str, str] = field(default_factory=dict)  # our name to the log's
+    arms: tuple[str, ...] = ()
+    decay: float | None = None
+    penalties: tuple[PenaltyFamily, ...] = DEFAULT_PENALTIES
+    grade_weights: Mapping[str, float] | None = None  # None leaves it to the workspace, then the default
+    scoring_detectors: tuple[str, ...] = ("revert",)
+    default_branch: str | None = None
+    per_dimension: bool = False
+    mutes: tuple[Mute, ...] = ()

@@ -1,0 +1,1 @@
+"""Training logs as cached Parquet parts, queried through DuckDB."""

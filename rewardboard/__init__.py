@@ -1,0 +1,1 @@
+"""A dashboard that tells you when your reward is lying."""
