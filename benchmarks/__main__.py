@@ -1,0 +1,46 @@
+"""Runs the benchmarks and prints their figures as a Markdown table."""
+
+import argparse
+import importlib
+import os
+import tempfile
+from pathlib import Path
+
+from benchmarks.harness import Ratio, Timing
+
+AREAS = ("catalogue", "scale", "curves", "browser", "bandit", "reverts", "lessons")
+
+
+def describe(timing: Timing) -> str:
+    memory = f", {timing.megabytes:,.0f} MB" if timing.megabytes else ""
+    return f"{timing.seconds:.2f} s{memory}"
+
+
+def table_row(ratio: Ratio) -> str:
+    if ratio.times_faster:
+        measured, target = f"{ratio.value:.1f}× as fast", f"at least {ratio.times_faster:g}×"
+    else:
+        measured, target = f"{ratio.value:.1f}× the time", f"at most {ratio.times_as_long:g}×"
+    if ratio.max_megabytes:
+        target += f", {ratio.max_megabytes:,.0f} MB"
+    verdict = "met" if ratio.met else "**missed**"
+    cells = (ratio.work, describe(ratio.ours), describe(ratio.baseline), measured, target, verdict)
+    return f"| {' | '.join(cells)} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("areas", nargs="*", metavar="AREA", help=f"any of {', '.join(AREAS)} (default: all)")
+    areas = parser.parse_args().areas or AREAS
+    if unknown := set(areas) - set(AREAS):
+        parser.error(f"no such area: {', '.join(sorted(unknown))}")
+    print("| work | rewardboard | baseline | ratio | target | |\n|---|---|---|---|---|---|")
+    for area in areas:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ["REWARDBOARD_CACHE_DIR"] = str(Path(scratch) / "cache")
+            for ratio in importlib.import_module(f"benchmarks.{area}").measure(Path(scratch)):
+                print(table_row(ratio), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""Timing whole processes and calls, and judging the ratio of two timings."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+REWARDBOARD = (str(Path(sys.executable).with_name("rewardboard")),)
+REPEATS = 3
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    megabytes: float | None = None
+    output: str = ""
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """Our timing beside a baseline. Give `times_faster` (at least) or `times_as_long` (at most)."""
+
+    work: str
+    ours: Timing
+    baseline: Timing
+    times_faster: float | None = None
+    times_as_long: float | None = None
+    max_megabytes: float | None = None
+
+    @property
+    def value(self) -> float:
+        slowdown = self.ours.seconds / self.baseline.seconds
+        return 1 / slowdown if self.times_faster else slowdown
+
+    @property
+    def met(self) -> bool:
+        if self.max_megabytes and (self.ours.megabytes or 0) > self.max_megabytes:
+            return False
+        if self.times_faster:
+            return self.value >= self.times_faster
+        return self.times_as_long is None or self.value <= self.times_as_long
+
+
+def time_process(
+    command: Sequence[str | Path], *, repeats: int = REPEATS, before: Callable[[], object] | None = None
+) -> Timing:
+    """The median wall time of a whole process, with its peak memory. `before` runs untimed each time."""
+    timings = []
+    for _ in range(repeats):
+        if before:
+            before()
+        timings.append(_run_once(command))
+    return median(timings)
+
+
+def time_call(call: Callable[[], object], *, repeats: int = REPEATS) -> Timing:
+    timings = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        call()
+        timings.append(Timing(time.perf_counter() - start))
+    return median(timings)
+
+
+def median(timings: Sequence[Timing]) -> Timing:
+    return sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2]
+
+
+def _run_once(command: Sequence[str | Path]) -> Timing:
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert process.stdout is not None
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+    return Timing(seconds, usage.ru_maxrss * bytes_per_unit / 1e6, output.decode(errors="replace"))
