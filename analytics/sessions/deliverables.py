@@ -1,0 +1,108 @@
+"""Reading what a session produced, and grading it by how many distinct things that is."""
+
+import re
+from collections.abc import Iterable
+
+from analytics.sessions.model import PRODUCTIVE, UNKNOWN, Deliverable, Session
+
+GRADE_BY_COUNT = (0.3, 0.5, 0.7, 0.7, 0.9, 1.0)  # the last holds for any larger count
+SHORTEST_SHA = 7
+
+_FLAGS = re.IGNORECASE | re.ASCII
+_SHA = r"(?P<sha>[0-9a-f]{7,64})"
+_NUMBER = r"(?P<number>[0-9]{1,9})(?!\w)"
+_REPO = r"(?P<repo>[\w.-]{1,100}/[\w.-]{1,100})"
+_BARE_SHA = re.compile(rf"(?:(?:commit|sha)[:\s]\s*|{_REPO}@)?`?{_SHA}`?", _FLAGS)
+_TRAILING_SHA = re.compile(rf"\((?:commit )?`?{_SHA}`?\)\Z", _FLAGS)
+_LEADING_SHA = re.compile(rf"(?:commit[:\s]\s*)?`?{_SHA}`?:?\s", _FLAGS)
+_COMMIT_URL = re.compile(rf"/{_REPO}(?:/-|/pull/[0-9]+)?/commits?/{_SHA}(?!\w)", _FLAGS)
+_PULL_URL = re.compile(rf"/{_REPO}(?:/-)?/(?:pulls?|merge_requests|pull-requests)/{_NUMBER}", _FLAGS)
+_PULL_NAME = re.compile(
+    rf"(?:(?:merged?|open(?:ed)?|created?|submitted) )?(?:PR|pull request):? ?{_REPO}?#?{_NUMBER}", _FLAGS
+)
+_PULL_SHORTHAND = re.compile(rf"(?:merged? )?{_REPO}#{_NUMBER}\Z", _FLAGS)
+_MERGED = re.compile(r"merged? ", _FLAGS)
+# Words, dates and round numbers that happen to be written in hexadecimal digits.
+_PROSE = re.compile(r"acceded|defaced|effaced|20\d\d[01]\d[0-3]\d|[1-9]\d*0000", _FLAGS)
+
+
+def parse_deliverable(text: str) -> Deliverable:
+    """Finds the commit or pull request that a deliverable names, if it names one.
+
+    >>> parse_deliverable("fix: retry uploads (9FCEB02)").sha
+    '9fceb02'
+    >>> found = parse_deliverable("https://github.com/Acme/site/pull/12")
+    >>> found.repo, found.pull_request
+    ('acme/site', 12)
+    """
+    text = text.strip()
+    if commit := _BARE_SHA.fullmatch(text) or _commit_url(text):
+        return Deliverable(text, sha=commit["sha"].lower(), repo=_repo(commit))
+    sha = _sha_beside_subject(text)
+    # A commit's subject may mention any pull request, which does not make that one the session's.
+    pull = _PULL_NAME.match(text) or _PULL_SHORTHAND.match(text) or (None if sha else _PULL_URL.search(text))
+    if pull is None:
+        return Deliverable(text, sha=sha)
+    return Deliverable(text, sha, int(pull["number"]), _repo(pull), merged=bool(_MERGED.match(text)))
+
+
+def _commit_url(text: str) -> re.Match[str] | None:
+    return _COMMIT_URL.search(text) if text.startswith(("https://", "http://")) else None
+
+
+def _sha_beside_subject(text: str) -> str | None:
+    found = [match["sha"] for match in (_TRAILING_SHA.search(text), _LEADING_SHA.match(text)) if match]
+    return next((sha.lower() for sha in found if not _PROSE.fullmatch(sha)), None)
+
+
+def _repo(match: re.Match[str]) -> str | None:
+    return match["repo"].lower() if match["repo"] else None
+
+
+def distinct_deliverables(deliverables: Iterable[Deliverable]) -> list[Deliverable]:
+    """The first mention of each commit, pull request and other text.
+
+    >>> listed = map(parse_deliverable, ["9fceb02d0ae5", "fix (9fceb02)", "PR #4", "merge PR #4"])
+    >>> [each.text for each in distinct_deliverables(listed)]
+    ['9fceb02d0ae5', 'PR #4']
+    """
+    listed = list(deliverables)
+    if len(listed) < 2:
+        return listed
+    # The most specific go first, so that the count does not depend on the order of the list.
+    by_detail = sorted(range(len(listed)), key=lambda place: _detail(listed[place]), reverse=True)
+    owners: dict[object, int] = {}
+    first_mention: dict[int, int] = {}
+    for place in by_detail:
+        names, vaguer_names = _names(listed[place])
+        owner = next((owners[name] for name in names if name in owners), place)
+        first_mention[owner] = min(first_mention.get(owner, place), place)
+        for name in (*names, *vaguer_names):
+            owners.setdefault(name, owner)
+    return [listed[place] for place in sorted(first_mention.values())]
+
+
+def _detail(each: Deliverable) -> tuple[bool, int, bool, str]:
+    return bool(each.sha and each.pull_request), len(each.sha or ""), each.repo is not None, each.text
+
+
+def _names(each: Deliverable) -> tuple[list[object], list[object]]:
+    """What a deliverable is called, and the vaguer names by which another entry may mean it."""
+    names: list[object] = []
+    vaguer: list[object] = []
+    if each.sha:
+        names.append(each.sha)
+        vaguer += [each.sha[:length] for length in range(SHORTEST_SHA, len(each.sha))]
+    if each.pull_request is not None:
+        names.append((each.repo, each.pull_request))
+        vaguer.append((None, each.pull_request))
+    return names or [(each.text.removeprefix("./"),)], vaguer
+
+
+def deliverable_grade(session: Session) -> float | None:
+    """The `graded_deliverables` reward: 0 unless productive, and None where the outcome is not known."""
+    if session.outcome in (None, UNKNOWN):
+        return None
+    if session.outcome != PRODUCTIVE:
+        return 0.0
+    return GRADE_BY_COUNT[min(len(distinct_deliverables(session.deliverables)), len(GRADE_BY_COUNT) - 1)]

@@ -1,0 +1,87 @@
+"""What a session is, once read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from analytics.errors import Problem
+
+PRODUCTIVE = "productive"
+NOOP = "noop"
+UNKNOWN = "unknown"
+OUTCOMES = (PRODUCTIVE, NOOP, "failed", "violated_policy", UNKNOWN)
+
+
+@dataclass(frozen=True, slots=True)
+class Deliverable:
+    """One thing that a session produced. Paths and free text have neither a SHA nor a number."""
+
+    text: str
+    sha: str | None = None  # lower case, 7 to 64 digits, as long as it was logged
+    pull_request: int | None = None
+    repo: str | None = None  # "owner/name" in lower case, where the text names it
+    merged: bool = False  # the session says that it merged the pull request, not that it wrote it
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    """One record. Short ids collide, so a session is its id and its time. Times are in UTC."""
+
+    id: str
+    time: datetime | None = None  # about the end
+    start: datetime | None = None  # logged, or the end less the duration
+    end: datetime | None = None  # logged, or the start plus the duration, or `time`
+    category: str | None = None
+    recommended_category: str | None = None
+    outcome: str | None = None  # one of OUTCOMES, or None where the log has no such field
+    deliverables: tuple[Deliverable, ...] = ()  # as listed: one commit may be there twice
+    journal: str | None = None
+    journal_path: str | None = None  # the file that `journal` was read from; None for inline text
+    productivity: float | None = None  # these five are as logged, within 0 to 1
+    alignment: float | None = None
+    harm: float | None = None
+    trajectory_grade: float | None = None
+    judge_score: float | None = None
+    judge_model: str | None = None
+    model: str | None = None
+    harness: str | None = None
+    lessons: tuple[str, ...] | None = None  # None where the record does not say
+    reward: float | None = None  # finite, but of any size
+    propensity: float | None = None  # above 0, at most 1
+    file: str = ""
+    line: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SavedArm:
+    alpha: float
+    beta: float
+    selections: int | None = None
+
+
+@dataclass(frozen=True)
+class SavedState:
+    """What the agent's own bandit believed when it last wrote its state."""
+
+    file: str
+    arms: Mapping[str, SavedArm]
+
+
+@dataclass(frozen=True)
+class SessionLog:
+    """A workspace's sessions in time order. One with no time follows the row above it in its file."""
+
+    sessions: tuple[Session, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    state: SavedState | None = None  # the saved bandit whose arms are these sessions' categories
+    duplicates: int = 0  # rows left out as copies of another
+    skipped: Mapping[str, int] = field(default_factory=dict)  # unreadable rows, by file
+
+    @cached_property
+    def positions(self) -> Mapping[str, list[int]]:
+        """For each id, the places in `sessions` of the sessions that bear it."""
+        positions: dict[str, list[int]] = {}
+        for position, session in enumerate(self.sessions):
+            positions.setdefault(session.id, []).append(position)
+        return positions

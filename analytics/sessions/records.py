@@ -1,0 +1,196 @@
+"""What the fields of a session record mean."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from analytics.errors import Problem
+from analytics.sessions.deliverables import parse_deliverable
+from analytics.sessions.model import OUTCOMES, PRODUCTIVE, UNKNOWN, Deliverable, Session
+from analytics.sources.names import fold
+
+if TYPE_CHECKING:
+    from analytics.sources.table import Row, Table
+
+# Our name for each field, which is its key in [fields.sessions], and the names that logs use for it.
+FIELDS: Mapping[str, tuple[str, ...]] = {
+    "session_id": ("session_id", "id"),
+    "timestamp": ("timestamp", "time", "ts", "date", "datetime", "created_at"),
+    "start_time": ("start_time",),
+    "end_time": ("end_time",),
+    "duration_seconds": ("duration_seconds",),
+    "category": ("category",),
+    "recommended_category": ("recommended_category",),
+    "outcome": ("outcome",),
+    "deliverables": ("deliverables",),
+    "journal": ("journal",),
+    "journal_path": ("journal_path",),
+    "productivity": ("grades/productivity", "productivity"),
+    "alignment": ("grades/alignment", "alignment"),
+    "harm": ("grades/harm", "harm"),
+    "trajectory_grade": ("trajectory_grade",),
+    "llm_judge_score": ("llm_judge_score",),
+    "llm_judge_model": ("llm_judge_model",),
+    "model": ("model",),
+    "harness": ("harness",),
+    "duplicate_of": ("duplicate_of",),
+    "lessons": ("lessons",),
+    "reward": ("reward",),
+    "propensity": ("propensity",),
+}
+_OUTCOME_BY_SPELLING = {outcome.replace("_", ""): outcome for outcome in OUTCOMES}
+_OUTCOME_BY_FLAG = {"true": PRODUCTIVE, "1": PRODUCTIVE, "false": "failed", "0": "failed"}
+_LONGEST_SESSION_SECONDS = 366 * 86400
+
+
+class RecordReader:
+    """Turns the rows of one table into sessions, looking only for the fields that the table has."""
+
+    def __init__(self, table: Table, renamed: Mapping[str, str]) -> None:
+        self._file = str(table.path)
+        self._file_name = Path(table.path).name
+        self._renamed = renamed
+        self._names = _names_in(table, renamed)
+
+    def is_duplicate(self, row: Row) -> bool:
+        return self._text(row, "duplicate_of") is not None
+
+    def has_id(self, row: Row) -> bool:
+        return self._text(row, "session_id") is not None
+
+    def session(self, row: Row, number: int) -> Session | None:
+        """The row's session, with `journal_path` still as logged. None for a row of something else."""
+        time, start, end = self._times(row)
+        session = Session(
+            id=self._text(row, "session_id") or f"{self._file_name}:{row.line or number}",
+            time=time,
+            start=start,
+            end=end,
+            category=self._label(row, "category"),
+            recommended_category=self._label(row, "recommended_category"),
+            outcome=self._outcome(row),
+            deliverables=self._deliverables(row),
+            journal=self._text(row, "journal"),
+            journal_path=self._text(row, "journal_path"),
+            productivity=self._grade(row, "productivity"),
+            alignment=self._grade(row, "alignment"),
+            harm=self._grade(row, "harm"),
+            trajectory_grade=self._grade(row, "trajectory_grade"),
+            judge_score=self._grade(row, "llm_judge_score"),
+            judge_model=self._label(row, "llm_judge_model"),
+            model=self._label(row, "model"),
+            harness=self._label(row, "harness"),
+            lessons=self._lessons(row),
+            reward=self._number(row, "reward"),
+            propensity=self._propensity(row),
+            file=self._file,
+            line=row.line,
+        )
+        if session.category is None and session.reward is None and not self._is_session(row):
+            row.skip("The row has no session id, category, outcome or reward.")
+            return None
+        return session
+
+    def _is_session(self, row: Row) -> bool:
+        return self.has_id(row) or self._text(row, "outcome") is not None
+
+    def _text(self, row: Row, field: str) -> str | None:
+        return row.text(*names) if (names := self._names.get(field)) else None
+
+    def _number(self, row: Row, field: str) -> float | None:
+        return row.number(*names) if (names := self._names.get(field)) else None
+
+    def _time(self, row: Row, field: str) -> datetime | None:
+        return row.time(*names) if (names := self._names.get(field)) else None
+
+    def _label(self, row: Row, field: str) -> str | None:
+        """gptme writes "unknown" where it has no value."""
+        label = self._text(row, field)
+        return None if label == UNKNOWN and field not in self._renamed else label
+
+    def _times(self, row: Row) -> tuple[datetime | None, datetime | None, datetime | None]:
+        time = self._time(row, "timestamp")
+        start, end = self._time(row, "start_time"), self._time(row, "end_time")
+        seconds = self._number(row, "duration_seconds")
+        # gptme writes 0 where it does not know the duration.
+        if seconds and 0 < seconds <= _LONGEST_SESSION_SECONDS:
+            if start and not end:
+                end = _shifted(start, seconds)
+            elif not start and (finish := end or time):
+                start = _shifted(finish, -seconds)
+        return time or end or start, start, end or time
+
+    def _outcome(self, row: Row) -> str | None:
+        if "outcome" not in self._names:
+            return None
+        logged = self._text(row, "outcome")
+        if logged is None:
+            return UNKNOWN
+        if logged in OUTCOMES:
+            return logged
+        spelling = "".join(filter(str.isalnum, logged.lower()))
+        if "outcome" in self._renamed and logged.lower() in _OUTCOME_BY_FLAG:
+            return _OUTCOME_BY_FLAG[logged.lower()]
+        if spelling not in _OUTCOME_BY_SPELLING:
+            row.report(f"The outcome {logged[:40]!r} counts as unknown: it is none of {', '.join(OUTCOMES)}.")
+        return _OUTCOME_BY_SPELLING.get(spelling, UNKNOWN)
+
+    def _grade(self, row: Row, field: str) -> float | None:
+        grade = self._number(row, field)
+        if grade is None or 0 <= grade <= 1:
+            return grade
+        row.report(f"{field} must be from 0 to 1, but is {grade:g}; it is left out.")
+        return None
+
+    def _propensity(self, row: Row) -> float | None:
+        propensity = self._number(row, "propensity")
+        if propensity is None or 0 < propensity <= 1:
+            return propensity
+        row.report(f"propensity must be above 0 and at most 1, but is {propensity:g}; it is left out.")
+        return None
+
+    def _deliverables(self, row: Row) -> tuple[Deliverable, ...]:
+        if not (names := self._names.get("deliverables")):
+            return ()
+        texts = (_item_text(item, "value", "sha", "url", "path") for item in row.items(*names) or ())
+        return tuple(parse_deliverable(text) for text in texts if text)
+
+    def _lessons(self, row: Row) -> tuple[str, ...] | None:
+        if not (names := self._names.get("lessons")) or row.value(*names) is None:
+            return None
+        paths = (_item_text(item, "path", "name") for item in row.items(*names) or ())
+        return tuple(path for path in paths if path)
+
+
+def _names_in(table: Table, renamed: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+    """For each of our fields that the table has, the table's names for it."""
+    taken = {fold(name) for name in renamed.values()}
+    found = {}
+    for field, usual in FIELDS.items():
+        wanted = [name for name in usual if fold(name) not in taken]
+        if field in renamed and table.has(renamed[field]):
+            wanted = [renamed[field]]
+        elif "grades" in renamed and usual[0].startswith("grades/"):
+            wanted = [f"{renamed['grades']}/{field}"]
+        if present := tuple(name for name in wanted if table.has(name)):
+            found[field] = present
+        elif field in renamed and table.rows:
+            message = f"[fields.sessions] says that {field} is {renamed[field]!r}, but no row has that field."
+            table.problems.append(Problem(str(table.path), None, message))
+    return found
+
+
+def _item_text(item: Any, *keys: str) -> str:
+    if isinstance(item, Mapping):
+        item = next((item[key] for key in keys if item.get(key)), item or None)
+    return "" if item is None else str(item).strip()
+
+
+def _shifted(time: datetime, seconds: float) -> datetime | None:
+    try:
+        return time + timedelta(seconds=seconds)
+    except OverflowError:
+        return None
