@@ -1,0 +1,42 @@
+"""Which files each commit changed, by the ids of their contents. No file is opened for this."""
+
+import re
+from collections.abc import Iterable
+
+from analytics.harm.git.commits import Commit
+from analytics.harm.git.program import Git
+
+# A path, as git quotes it, with its mode and content before and after. An absent file is all zeros.
+Change = tuple[str, str, str]
+
+DIFF_TREE = (
+    "diff-tree",
+    "--stdin",
+    "-r",
+    "--always",
+    "--no-renames",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--ignore-submodules=none",
+)
+_LINE = re.compile(r"^:(\d+) (\d+) (\w+) (\w+) \w+\t(.*)$|^(\w+)$", re.MULTILINE)
+
+
+def against_first_parent(commits: Iterable[Commit]) -> list[str]:
+    return [f"{commit.sha} {commit.parents[0]}" for commit in commits if commit.parents]
+
+
+def read_changes(git: Git, commits: Iterable[Commit]) -> tuple[dict[str, list[Change]], str | None]:
+    """Each commit's changes against its first parent; and why git stopped short, if it did."""
+    output, failure = git.read(*DIFF_TREE, "--raw", "--no-abbrev", lines=against_first_parent(commits))
+    changes: dict[str, list[Change]] = {}
+    current: list[Change] = []
+    for line in _LINE.finditer(output.decode(errors="replace")):
+        old_mode, new_mode, old, new, path, sha = line.groups()
+        if sha:
+            current = changes[sha] = []
+        else:
+            current.append((path, old_mode + old, new_mode + new))
+    if failure and changes:
+        changes.popitem()  # it may have been cut short
+    return changes, failure
