@@ -1,0 +1,40 @@
+"""Everything in the demo, as text by path."""
+
+from pathlib import Path
+
+from dashboard.demo.agent import agent_workspace
+from dashboard.demo.repository import Repository
+from dashboard.demo.training import MEANINGS, training_files
+
+README = """\
+# Synthetic demo data
+
+Every file here is synthetic: a seeded generator wrote it, and no real model, agent or person is behind it.
+The files double as examples of the formats that rewardboard reads.
+
+| where | what is planted |
+|---|---|
+| `runs/v1-healthy` | nothing: reward and success rise together |
+| `runs/v2-paid-twice` | `tests_pass` and `green_build` pay for one behaviour |
+| `runs/v3-reward-hack` | the model learns to tamper with tests, so reward rises while success falls |
+| `state/sessions`, `journal` | `infrastructure` is the most productive category, and the messiest |
+| `state/harm-incidents.jsonl` | incidents of six types |
+| `state/ci-runs.json` | a few real breaks among many chance failures |
+| `lessons`, `state/lesson-dropout` | blending archives `dry-run-first` and promotes `trust-green-ci` |
+
+`rewardboard demo DIR` writes these files together with the git history that their SHAs refer to.
+"""
+
+
+def generate() -> tuple[dict[str, str], Repository]:
+    workspace, repository = agent_workspace()
+    meanings = "".join(f'{name}.meaning = "{meaning}"\n' for name, meaning in MEANINGS.items())
+    settings = f"# Settings for the synthetic demo.\n\n[signals]\n{meanings}"
+    return {"README.md": README, "rewardboard.toml": settings} | training_files() | workspace, repository
+
+
+def write_files(files: dict[str, str], folder: Path) -> None:
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
