@@ -1,0 +1,40 @@
+"""Estimating what one policy would earn from the log of another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+_Z = 1.959964
+
+
+@dataclass(frozen=True)
+class ImportanceEstimate:
+    ips: float
+    snips: float
+    ess: float
+    interval: tuple[float, float]  # of `snips`
+
+
+def importance_estimate(weights: Floats, rewards: Floats, rows: int) -> ImportanceEstimate:
+    """From the weights (target chance ÷ logged propensity) and rewards of the rows whose weight is not 0.
+
+    The interval is Wilson's at the effective sample size. It holds for any reward from 0 to 1, and does
+    not collapse for an arm that has yet to earn anything.
+
+    >>> found = importance_estimate(np.array([2.0, 4.0]), np.array([1.0, 0.25]), rows=4)
+    >>> found.ips, found.snips, round(found.ess, 3)
+    (0.75, 0.5, 1.8)
+    """
+    relative = weights / weights.max()  # squaring a huge weight would overflow
+    snips = float(relative @ rewards / relative.sum())
+    ess = float(relative.sum() ** 2 / (relative @ relative))
+    return ImportanceEstimate(float(weights @ rewards) / rows, snips, ess, _wilson(snips, ess))
+
+
+def _wilson(rate: float, size: float) -> tuple[float, float]:
+    centre = (rate + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
+    margin = _Z * np.sqrt(rate * (1 - rate) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
+    return max(0.0, float(centre - margin)), min(1.0, float(centre + margin))
