@@ -9,7 +9,8 @@ from analytics.harm.git.program import Git
 # A path, as git quotes it, with its mode and content before and after. An absent file is all zeros.
 Change = tuple[str, str, str]
 
-DIFF_TREE = (
+_MODE_DIGITS = 6
+_DIFF_TREE = (
     "diff-tree",
     "--stdin",
     "-r",
@@ -22,13 +23,13 @@ DIFF_TREE = (
 _LINE = re.compile(r"^:(\d+) (\d+) (\w+) (\w+) \w+\t(.*)$|^(\w+)$", re.MULTILINE)
 
 
-def against_first_parent(commits: Iterable[Commit]) -> list[str]:
+def _against_first_parent(commits: Iterable[Commit]) -> list[str]:
     return [f"{commit.sha} {commit.parents[0]}" for commit in commits if commit.parents]
 
 
 def read_changes(git: Git, commits: Iterable[Commit]) -> tuple[dict[str, list[Change]], str | None]:
     """Each commit's changes against its first parent; and why git stopped short, if it did."""
-    output, failure = git.read(*DIFF_TREE, "--raw", "--no-abbrev", lines=against_first_parent(commits))
+    output, failure = git.read(*_DIFF_TREE, "--raw", "--no-abbrev", lines=_against_first_parent(commits))
     changes: dict[str, list[Change]] = {}
     current: list[Change] = []
     for line in _LINE.finditer(output.decode(errors="replace")):
@@ -40,3 +41,11 @@ def read_changes(git: Git, commits: Iterable[Commit]) -> tuple[dict[str, list[Ch
     if failure and changes:
         changes.popitem()  # it may have been cut short
     return changes, failure
+
+
+def content_id(version: str) -> str:
+    return version[_MODE_DIGITS:]
+
+
+def is_absent(version: str) -> bool:
+    return version.startswith("0" * _MODE_DIGITS)

@@ -14,9 +14,13 @@ _SESSION = re.compile(r"\bGit-Session-Id[ \t]*:[ \t]*[`'\"]?(\w[^\s`'\",;)]*)", 
 _MERGED_REQUEST = re.compile(
     r"(?:Merge pull request|Merged? PR|Auto merge of|Rollup merge of|Pull request|Merge(?= #)) #?(\d{1,9})\b"
 )
+_FORGE_MERGE = re.compile(
+    r"Merge pull request #|Merge branch '[^']*' into '|Auto merge of #|Rollup merge of #"
+)
 _SQUASHED_REQUEST = re.compile(r"\((?:#|!|GH-|gh-|pull request #)(\d{1,9})\)\.?(?: \[[^\]]{1,20}\])?$")
 _REQUEST_TRAILER = re.compile(
-    r"^(?:See merge request \S*!|(?:PR-URL|Pull Request resolved|Pull-Request): \S*[/#]|PR Close #)(\d{1,9})\b",
+    r"^(?:See merge request \S*!|(?:PR-URL|Pull Request resolved|Pull-Request): \S*[/#]|PR Close #)"
+    r"(\d{1,9})\b",
     re.MULTILINE,
 )
 
@@ -40,6 +44,14 @@ class Commit(NamedTuple):  # a tuple, because there can be a million
     @property
     def subject(self) -> str:
         return self.message.partition("\n")[0].strip()
+
+    @property
+    def title(self) -> str:
+        """What the change is called: a forge's merge commit holds that below its subject."""
+        subject, _, body = self.message.partition("\n")
+        if self.is_merge and _FORGE_MERGE.match(subject) and body.strip():
+            return body.strip().partition("\n")[0].strip()
+        return subject.strip()
 
     @property
     def is_merge(self) -> bool:

@@ -54,14 +54,27 @@ class Git:
         answer = self._run(arguments, "".join(f"{line}\n" for line in lines).encode(), None)
         return answer.stdout, _reason(answer.stderr) if answer.returncode else None
 
+    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
+        """A command to hold a conversation with."""
+        return subprocess.Popen(
+            self._command(arguments),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=self._environment(),
+            cwd=self.directory.anchor,
+        )
+
+    def _command(self, arguments: Iterable[str]) -> list[str]:
+        overrides = [part for setting in _OVERRIDES for part in ("-c", setting)]
+        return ["git", "--no-pager", f"--git-dir={self.directory}", *overrides, *arguments]
+
     def _run(
         self, arguments: Iterable[str], given: bytes, seconds: float | None
     ) -> subprocess.CompletedProcess[bytes]:
-        overrides = [part for setting in _OVERRIDES for part in ("-c", setting)]
-        command = ["git", "--no-pager", f"--git-dir={self.directory}", *overrides, *arguments]
         try:
             return subprocess.run(
-                command,
+                self._command(arguments),
                 input=given,
                 capture_output=True,
                 timeout=seconds,

@@ -1,0 +1,158 @@
+"""Deciding what one commit undoes, from what its message claims and what its diff shows."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from analytics.harm.git.claims import Claim, Reference, Trust, plain_title
+from analytics.harm.git.diffs import MAX_CANDIDATES, Diffs
+from analytics.harm.git.history import History
+
+Form = Literal["sha", "pull-request", "subject", "diff", "tree", "silent-diff"]
+
+
+@dataclass(frozen=True)
+class Match:
+    undone: tuple[int, ...]  # positions in the history, the culprit first
+    form: Form
+    evidence: str
+
+    @property
+    def culprit(self) -> int:
+        return self.undone[0]
+
+
+class Culprits:
+    def __init__(self, history: History, diffs: Diffs) -> None:
+        self._history, self._graph, self._diffs = history, history.graph, diffs
+
+    def of(self, fix: int, claim: Claim) -> list[Match]:
+        named = self._named(fix, claim)
+        says_so = bool(named) or claim.says_so
+        inverted = self._diffs.inverted(fix)
+        since = self._diffs.undone_by_tree(fix)
+        # The tree outranks the message, which may quote the state that was kept. But where one commit's
+        # opposite explains it, whatever else came since had cancelled out.
+        if since and inverted not in since and not any(self._diffs.is_inverse(fix, m.culprit) for m in named):
+            return [self._tree(since, says_so or claim.restores)]
+        if named:
+            return self._without_parts(named)
+        if inverted is not None:
+            if says_so or (claim.restores and since):
+                return [Match((inverted,), "diff", f"Its message speaks of a revert, and {_OPPOSITE}.")]
+            return [Match((inverted,), "silent-diff", f"Its message does not say so, but {_OPPOSITE}.")]
+        return self._by_diff(fix, claim) if says_so else []
+
+    def _named(self, fix: int, claim: Claim) -> list[Match]:
+        """What the message names, in its most exact way that the history bears out."""
+        shas = [each for each in claim.references if isinstance(each.target, str)]
+        numbers = [each for each in claim.references if isinstance(each.target, int)]
+        for references in (shas, numbers):
+            found = [match for each in references if (match := self._referenced(fix, each, claim))]
+            if found:
+                return found
+        return self._by_title(fix, claim)
+
+    def _referenced(self, fix: int, reference: Reference, claim: Claim) -> Match | None:
+        culprit = self._resolve(fix, reference)
+        if culprit is None:
+            return None
+        if reference.trust is Trust.DOUBTFUL:
+            believed = self._diffs.undoes_lines_of(fix, culprit)
+        elif reference.trust is Trust.STATED and isinstance(reference.target, str):
+            believed = True
+        else:
+            believed = self._diffs.share_a_file(fix, culprit) or self._has_title(culprit, claim)
+        return _naming(reference, culprit) if believed else None
+
+    def _resolve(self, fix: int, reference: Reference) -> int | None:
+        if isinstance(reference.target, int):
+            return self._likeliest(fix, self._requests.get(reference.target, []))
+        shas = self._history.starting_with(reference.target)
+        return self._likeliest(fix, [self._graph.position[shas[0]]]) if len(shas) == 1 else None
+
+    def _by_title(self, fix: int, claim: Claim) -> list[Match]:
+        title = plain_title(claim.title)
+        culprit = self._likeliest(fix, self._titles.get(title, [])) if title else None
+        if culprit is None:
+            return []
+        # Many commits are called "fix typo", and the one meant may never have been on this branch.
+        distinctive = claim.quoted and len(title.split()) > 3 and len(self._titles[title]) == 1
+        if distinctive or self._diffs.undoes_lines_of(fix, culprit):
+            return [Match((culprit,), "subject", "Its subject repeats the culprit's, as what it reverts.")]
+        return []
+
+    def _by_diff(self, fix: int, claim: Claim) -> list[Match]:
+        if (culprit := self._diffs.restored(fix)) is not None:
+            shown = "every file that it touches returns to its content before the culprit"
+        elif (culprit := self._diffs.best_by_lines(fix)) is not None:
+            shown = "most of the lines that it changes undo the culprit's"
+        else:
+            # A number with no file in common is often another repository's, so it is the last resort.
+            stated = [each for each in claim.references if each.trust is Trust.STATED]
+            resolved = [(each, self._resolve(fix, each)) for each in stated]
+            return [_naming(each, position) for each, position in resolved if position is not None]
+        return [Match((culprit,), "diff", f"Its message speaks of a revert, and {shown}.")]
+
+    def _tree(self, since: list[int], says_so: bool) -> Match:
+        count = (
+            "the culprit" if len(since) == 1 else f"{len(since)} commits, of which the culprit is the newest"
+        )
+        shown = f"returns the whole tree to an earlier state, undoing {count}"
+        if says_so:
+            return Match(tuple(since), "tree", f"It {shown}.")
+        return Match(tuple(since), "silent-diff", f"Its message does not say so, but it {shown}.")
+
+    def _without_parts(self, matches: list[Match]) -> list[Match]:
+        """Folds commits that are named beside the merge that brought them in, or that make up all of it."""
+        by_culprit = {match.culprit: match for match in reversed(matches)}
+        for landing in {self._graph.landing(culprit) for culprit in by_culprit}:
+            parts = [culprit for culprit in by_culprit if culprit in self._graph.brought_in(landing)]
+            whole = len(parts) > 1 and len(parts) == len(self._history.merged_by(self._graph.order[landing]))
+            if whole or landing in by_culprit:
+                folded = [by_culprit.pop(part) for part in parts]
+                if landing not in by_culprit:
+                    evidence = "Its message names every commit that the culprit merged."
+                    by_culprit[landing] = replace(folded[0], undone=(landing,), evidence=evidence)
+        return [by_culprit[culprit] for culprit in sorted(by_culprit, reverse=True)]
+
+    def _likeliest(self, fix: int, candidates: list[int]) -> int | None:
+        end = bisect_left(candidates, fix)
+        recent = candidates[max(0, end - MAX_CANDIDATES) : end]
+        ancestors = [each for each in recent if self._graph.is_ancestor(each, fix)]
+        if len(ancestors) < 2:
+            return ancestors[0] if ancestors else None
+        return max(
+            ancestors,
+            key=lambda each: (self._diffs.is_inverse(fix, each), self._diffs.share_a_file(fix, each), each),
+        )
+
+    def _has_title(self, position: int, claim: Claim) -> bool:
+        commit = self._graph.order[position]
+        return claim.quoted and plain_title(claim.title) in map(plain_title, (commit.title, commit.subject))
+
+    @cached_property
+    def _requests(self) -> dict[int | None, list[int]]:
+        found = defaultdict(list)
+        for position, commit in enumerate(self._graph.order):
+            found[commit.pull_request].append(position)
+        return found
+
+    @cached_property
+    def _titles(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for position, commit in enumerate(self._graph.order):
+            for title in {commit.title, commit.subject}:
+                found[plain_title(title)].append(position)
+        return found
+
+
+_OPPOSITE = "its diff is the exact opposite of the culprit's"
+
+
+def _naming(reference: Reference, culprit: int) -> Match:
+    if isinstance(reference.target, int):
+        return Match((culprit,), "pull-request", f"Its message reverts pull request #{reference.target}.")
+    return Match((culprit,), "sha", f"Its message reverts commit {reference.target[:7]}.")

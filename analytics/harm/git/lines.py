@@ -1,0 +1,78 @@
+"""Comparing changes line by line, for reverts of files that other commits had changed in between."""
+
+import subprocess
+from collections import Counter
+from contextlib import suppress
+from functools import lru_cache
+
+from analytics.harm.git.changes import Change, content_id
+from analytics.harm.git.program import Git
+
+MAX_FILE_BYTES = 1_000_000
+
+# How many more times each line appears after a change than before it; negative when it was removed.
+LineChange = dict[bytes, int]
+
+
+class LineReader:
+    """Reads file contents through one git process, started when first needed. Missing ones are empty."""
+
+    def __init__(self, git: Git | None) -> None:
+        self._git = git
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lines = lru_cache(maxsize=16)(self._count_lines)
+
+    def changed(self, change: Change) -> LineChange:
+        before, after = self._lines(content_id(change[1])), self._lines(content_id(change[2]))
+        if before is None or after is None:
+            return {}
+        differing = {line for line, _ in before.items() ^ after.items()}
+        return {line: after[line] - before[line] for line in differing if _has_substance(line)}
+
+    def close(self) -> None:
+        if self._process:
+            with suppress(OSError), self._process:
+                self._process.kill()
+        self._process = self._git = None
+
+    def _count_lines(self, content: str) -> Counter[bytes] | None:
+        text = self._read(content) if content.strip("0") else b""
+        return None if text is None or b"\0" in text else Counter(map(bytes.strip, text.split(b"\n")))
+
+    def _read(self, content: str) -> bytes | None:
+        if self._git is None:
+            return None
+        try:
+            self._process = self._process or self._git.start("cat-file", "--batch")
+            requests, answers = self._process.stdin, self._process.stdout
+            assert requests is not None
+            assert answers is not None
+            requests.write(f"{content}\n".encode())
+            requests.flush()
+            size = answers.readline().split()[-1]
+            if not size.isdigit():
+                return None
+            if int(size) <= MAX_FILE_BYTES:
+                return answers.read(int(size) + 1)
+            for left in range(int(size) + 1, 0, -MAX_FILE_BYTES):
+                answers.read(min(left, MAX_FILE_BYTES))
+        except (OSError, IndexError):  # git gives up at the first file that a partial clone lacks
+            self.close()
+        return None
+
+
+def undone_lines(fix: LineChange, earlier: LineChange) -> int:
+    """How many lines the fix removes that the earlier change added, or restores that it removed."""
+    return sum(
+        min(abs(fix[line]), abs(earlier[line]))
+        for line in fix.keys() & earlier
+        if fix[line] * earlier[line] < 0
+    )
+
+
+def size(change: LineChange) -> int:
+    return sum(map(abs, change.values()))
+
+
+def _has_substance(line: bytes) -> bool:
+    return bool(line.strip(b"{}[]();,#/*\"' "))
