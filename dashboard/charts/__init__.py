@@ -1,0 +1,1 @@
+"""Finished estimates in, Plotly figures out."""

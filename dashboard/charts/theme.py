@@ -1,0 +1,79 @@
+"""One look for every chart, and one colour for every name."""
+
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+# Okabe and Ito's colour-blind-safe hues, then Paul Tol's, at a lightness that suits both themes.
+PALETTE = (
+    "#3b82c4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
+    "#7b68c8", "#999933", "#aa4499", "#66c2b5", "#a3703c", "#d9c55f",
+)  # fmt: skip
+POSITIVE, NEGATIVE, WARNING, NEUTRAL = "#3b82c4", "#d55e00", "#e69f00", "#8b95a1"
+
+# The light theme's text and background. The page swaps these two for those of the theme in use.
+INK, PAPER = "#1f2933", "#fffffe"
+GRID = "rgba(139,149,161,0.2)"
+FAINT = "rgba(139,149,161,0.12)"
+SEQUENTIAL = ((0.0, FAINT), (1.0, POSITIVE))
+DIVERGING = ((0.0, NEGATIVE), (0.5, FAINT), (1.0, POSITIVE))
+
+_AXIS = {
+    "automargin": True,
+    "gridcolor": GRID,
+    "linecolor": GRID,
+    "zerolinecolor": "rgba(139,149,161,0.6)",
+    "title": {"standoff": 8, "font": {"size": 12}},
+}
+_TEMPLATE = {
+    "layout": {
+        "font": {"family": '"Source Sans", system-ui, sans-serif', "size": 13, "color": INK},
+        "paper_bgcolor": PAPER,
+        "plot_bgcolor": PAPER,
+        "colorway": PALETTE,
+        "margin": {"l": 8, "r": 12, "t": 28, "b": 8},
+        "xaxis": _AXIS | {"showgrid": False},
+        "yaxis": _AXIS,
+        "legend": {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom", "font": {"size": 12}},
+        "hoverlabel": {"bgcolor": PAPER, "bordercolor": NEUTRAL, "font": {"color": INK}, "namelength": -1},
+        "hovermode": "closest",
+    }
+}
+
+_lock = threading.Lock()
+_assigned: defaultdict[str, dict[str, str]] = defaultdict(dict)
+
+
+def figure(height: int = 320, **layout: Any) -> go.Figure:
+    """An empty figure in the house style."""
+    return go.Figure(layout={"template": _TEMPLATE, "height": height, **layout})
+
+
+def colours(kind: str, names: Iterable[str]) -> dict[str, str]:
+    """The colour of each name of a kind ("signal", "arm", "harm", "run"…).
+
+    A name keeps its first colour. A new one takes the colour least used among the names beside it.
+    """
+    wanted = list(dict.fromkeys(names))
+    with _lock:
+        known = _assigned[kind]
+        beside = Counter(known[name] for name in wanted if name in known)
+        anywhere = Counter(known.values())
+        for name in wanted:
+            if name not in known:
+                known[name] = min(PALETTE, key=lambda colour: (beside[colour], anywhere[colour]))
+                beside[known[name]] += 1
+                anywhere[known[name]] += 1
+        return {name: known[name] for name in wanted}
+
+
+def translucent(colour: str, opacity: float = 0.2) -> str:
+    """
+    >>> translucent("#3b82c4", 0.5)
+    'rgba(59,130,196,0.5)'
+    """
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"

@@ -1,0 +1,1 @@
+"""The rewardboard command: one module per subcommand."""

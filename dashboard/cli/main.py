@@ -1,0 +1,111 @@
+"""Finds the command, runs it, and turns every failure into a sentence and an exit code."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from analytics.errors import RewardboardError
+from dashboard.cli import output
+from dashboard.failures import explain
+
+# Each is a module of this package with `add_arguments(parser)` and `run(args)`, imported only when called.
+COMMANDS = {
+    "serve": "open the dashboard (the default; with no path, on synthetic demo data)",
+    "check": "list what is wrong with the reward, and exit 1 if it matters",
+    "report": "write one self-contained HTML report",
+    "sources": "list the files that were read, and those that were not",
+    "signals": "show which reward components fire, how often and for how much",
+    "runs": "summarise each run's metrics, or print a curve",
+    "compare": "explain the reward gap between two runs",
+    "variants": "compare the rewards that a bandit could learn from",
+    "sessions": "show each session's rewards, penalties and grades",
+    "next": "draw the next arm by Thompson sampling",
+    "simulate": "replay the bandit under each reward variant",
+    "incidents": "list what broke, and which session did it",
+    "ci": "list the stretches in which CI was red",
+    "detectors": "score the harm detectors against the ledger",
+    "review": "confirm, reject or reassign an incident",
+    "lessons": "show which lessons earn their place",
+    "sql": "query the loaded logs",
+    "demo": "write the synthetic demo to an empty folder",
+}
+BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+_VALUE_OPTIONS = {"--repo", "--workspace", "--config", "--reviews", "--port", "--host", "--allow-host"}
+_SERVE_OPTIONS = _VALUE_OPTIONS | {"--no-browser", "--allow-remote-review"}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    output.prepare_streams()
+    try:
+        code = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more on its way out, and would complain about the same pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    except Exception as error:
+        output.warn(f"rewardboard: {explain(error)}")
+        return BAD_INPUT
+    return code
+
+
+def _dispatch(arguments: list[str]) -> int:
+    if arguments[:1] in (["-h"], ["--help"]):
+        print(_overview())
+        return 0
+    if arguments[:1] == ["--version"]:
+        from importlib.metadata import version
+
+        print(f"rewardboard {version('rewardboard')}")
+        return 0
+    name, rest = split_command(arguments)
+    command = import_module(f"dashboard.cli.{name}")
+    parser = argparse.ArgumentParser(f"rewardboard {name}", description=COMMANDS[name], allow_abbrev=False)
+    command.add_arguments(parser)
+    return command.run(parser.parse_intermixed_args(rest)) or 0
+
+
+def split_command(arguments: list[str]) -> tuple[str, list[str]]:
+    """The command's name and its arguments. The first word that is no option names it, if any does."""
+    words = _positions_of_words(arguments)
+    if not words:
+        return "serve", arguments
+    first = arguments[words[0]]
+    if first not in COMMANDS:
+        _refuse_misspelt_command(first)
+        return "serve", arguments
+    options = {argument.split("=")[0] for argument in arguments if argument.startswith("-")}
+    if len(words) == 1 and first != "serve" and Path(first).exists() and options <= _SERVE_OPTIONS:
+        return "serve", arguments
+    return first, arguments[: words[0]] + arguments[words[0] + 1 :]
+
+
+def _positions_of_words(arguments: list[str]) -> list[int]:
+    return [
+        position
+        for position, argument in enumerate(arguments)
+        if not argument.startswith("-") and (position == 0 or arguments[position - 1] not in _VALUE_OPTIONS)
+    ]
+
+
+def _refuse_misspelt_command(word: str) -> None:
+    from difflib import get_close_matches
+
+    if not os.path.lexists(word) and (close := get_close_matches(word, COMMANDS, n=1, cutoff=0.75)):
+        raise RewardboardError(f"{word} does not exist as a path or a command. Did you mean {close[0]}?")
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: rewardboard [PATH ...] [--port N] [--host H] [--no-browser]\n"
+        "       rewardboard COMMAND PATH ... [--json]\n\n"
+        "Tells you when your reward is lying, from the logs that you already write.\n\n"
+        f"commands:\n{commands}\n\n"
+        "rewardboard COMMAND --help lists a command's options; rewardboard --version prints the version."
+    )

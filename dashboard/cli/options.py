@@ -1,0 +1,42 @@
+"""The options that every command shares, and the board that they name."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+from analytics.errors import RewardboardError
+from dashboard.cli.progress import terminal_progress
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from analytics.api.board import Board
+
+
+def add_common(parser: ArgumentParser, *, paths: bool = True, json: bool = True) -> None:
+    """Call this after adding the command's own positional arguments, which come before the paths."""
+    if paths:
+        parser.add_argument("paths", nargs="*", metavar="PATH", help="log files, or folders to search")
+    if json:
+        parser.add_argument("--json", action="store_true", help="print one JSON object instead of tables")
+    parser.add_argument(
+        "--repo", action="append", default=[], metavar="DIR", help="a git repository to read (repeatable)"
+    )
+    parser.add_argument("--workspace", metavar="NAME", help="the agent workspace, if the paths hold several")
+    parser.add_argument("--config", metavar="FILE", help="settings to use instead of rewardboard.toml")
+    parser.add_argument("--reviews", metavar="FILE", help="where incident reviews are kept")
+
+
+def load_options(args: Namespace) -> dict[str, Any]:
+    return {"repos": args.repo, "workspace": args.workspace, "config": args.config, "reviews": args.reviews}
+
+
+def load_board(args: Namespace, paths: Sequence[str] | None = None) -> Board:
+    from analytics.api.board import load
+
+    paths = args.paths if paths is None else paths
+    if not paths and not args.repo:
+        raise RewardboardError("Give at least one PATH: a log file, or a folder to search.")
+    with terminal_progress() as progress:
+        return load(paths, **load_options(args), progress=progress)

@@ -1,0 +1,77 @@
+"""`rewardboard [serve]`: the dashboard."""
+
+import contextlib
+import threading
+import time
+import webbrowser
+from argparse import ArgumentParser, Namespace
+from concurrent.futures import wait
+
+from dashboard.cli import options, output
+from dashboard.cli.progress import terminal_progress
+from dashboard.server.address import DEFAULT_PORT, Address, listen
+from dashboard.server.served import Served, install
+
+# A load that is still reading after this long goes on behind the page, which shows its progress.
+_PATIENCE_SECONDS = 3
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_common(parser, json=False)
+    parser.add_argument("--port", type=int, metavar="N", help=f"default: the first free from {DEFAULT_PORT}")
+    parser.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument(
+        "--allow-host", action="append", default=[], metavar="NAME", help="another host name to answer to"
+    )
+    parser.add_argument(
+        "--allow-remote-review", action="store_true", help="let visitors to a shared dashboard save reviews"
+    )
+
+
+def run(args: Namespace) -> None:
+    listener, address = listen(args.host, args.port, tuple(args.allow_host))
+    with listener:
+        served = _open_logs(args, may_review=args.allow_remote_review or not address.is_shared)
+        _await_first_load(served)
+        install(served)
+
+        from dashboard.server import web
+
+        with contextlib.suppress(KeyboardInterrupt):
+            web.run(listener, address, on_ready=lambda: _announce(address, served, args.no_browser))
+
+
+def _open_logs(args: Namespace, *, may_review: bool) -> Served:
+    from analytics.api.live import LiveBoard
+
+    paths, chosen = args.paths, options.load_options(args)
+    synthetic = not paths and not args.repo
+    if synthetic:
+        from dashboard.demo import served_demo
+
+        folder, reviews = served_demo()
+        paths, chosen["reviews"] = [folder], args.reviews or reviews
+    return Served(LiveBoard(paths, **chosen), synthetic=synthetic, may_review=may_review)
+
+
+def _await_first_load(served: Served) -> None:
+    """Bad paths and settings show before any file is read, so they stop the command here."""
+    loading, started = served.refresh(), time.monotonic()
+    with terminal_progress() as report:
+        while not wait([loading], timeout=0.1).done:
+            if progress := served.progress:
+                report(*progress)
+                if time.monotonic() - started > _PATIENCE_SECONDS:
+                    return
+    loading.result()
+
+
+def _announce(address: Address, served: Served, no_browser: bool) -> None:
+    subject = "synthetic demo data" if served.synthetic else "your logs"
+    print(f"rewardboard is serving {subject} at {address.url} (Ctrl-C stops it)", flush=True)
+    if address.is_shared:
+        access = "read these logs and save reviews" if served.may_review else "read these logs"
+        output.warn(f"warning: there is no login, so anyone who can reach this server can {access}.")
+    if not no_browser:
+        threading.Thread(target=webbrowser.open, args=(address.url,), daemon=True).start()

@@ -1,0 +1,1 @@
+"""The web server around the Streamlit app, and the logs that it follows."""

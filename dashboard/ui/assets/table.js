@@ -1,0 +1,36 @@
+// Shows one page of a table, which the server has escaped, and reports clicks on it.
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root =
+    parentElement.querySelector(".rb-table") ??
+    parentElement.appendChild(Object.assign(document.createElement("div"), { className: "rb-table" }));
+  const markup = `<div class="rb-rows">${data.html}</div><div class="rb-pager">${pager(data)}</div>`;
+  if (root.markup !== markup) root.innerHTML = root.markup = markup;
+
+  const send = (event) => setTriggerValue("event", event);
+  root.onclick = ({ target }) => {
+    const header = target.closest("th");
+    const turn = target.closest("[data-start]");
+    const row = target.closest("[data-row]");
+    if (header) send({ sort: header.cellIndex });
+    else if (turn) send({ start: Number(turn.dataset.start) });
+    else if (row && !target.closest("a") && !String(getSelection())) send({ row: data.ids[row.dataset.row] });
+  };
+  root.onkeydown = (event) => {
+    if (event.key === "Enter" && event.target.matches("[data-row]")) event.target.click();
+  };
+}
+
+function pager({ start, size, total }) {
+  const number = (value) => value.toLocaleString("en-US");
+  if (total <= size) return total === 0 ? "No rows" : total === 1 ? "1 row" : `${number(total)} rows`;
+  const end = Math.min(start + size, total);
+  const button = (label, sign, to, enabled) =>
+    `<button aria-label="${label}" data-start="${to}" ${enabled ? "" : "disabled"}>${sign}</button>`;
+  return (
+    button("First page", "«", 0, start > 0) +
+    button("Previous page", "‹", start - size, start > 0) +
+    `<span>${number(start + 1)}–${number(end)} of ${number(total)}</span>` +
+    button("Next page", "›", end, end < total) +
+    button("Last page", "»", total - 1, end < total)
+  );
+}

@@ -1,0 +1,54 @@
+"""Choosing the run or the agent workspace that a page is about."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from dashboard.ui import live, page, url
+
+if TYPE_CHECKING:
+    from analytics.store.run import Run
+    from analytics.workspace import Workspace
+
+SESSIONS_FILE = "session records, such as sessions.jsonl"
+SESSIONS_EXAMPLE = """
+{"session_id": "a1", "timestamp": "2025-03-01T09:00:00Z", "category": "code", "outcome": "productive"}
+{"session_id": "a2", "timestamp": "2025-03-01T11:00:00Z", "category": "triage", "outcome": "noop"}
+"""
+
+
+def select_run(runs: Sequence[Run], *, default: Run | None = None, clears: Sequence[str] = ()) -> Run:
+    """One of `runs`, which must not be empty."""
+    names = [run.name for run in runs]
+    chosen = _remembered("Run", names, "run", default.name if default else names[0], clears)
+    return runs[names.index(chosen)]
+
+
+def select_workspace(
+    *, needs: str = SESSIONS_FILE, example: str = SESSIONS_EXAMPLE, clears: Sequence[str] = ()
+) -> Workspace | None:
+    """The workspace, with a selector if there are several. With none, says what the page needs."""
+    workspaces = live.board()._workspaces
+    if not workspaces:
+        page.empty("No agent records were found.", needs=needs, example=example)
+        return None
+    if len(workspaces) == 1:
+        return workspaces[0]
+    names = [workspace.name for workspace in workspaces]
+    with st.sidebar:
+        return workspaces[names.index(_remembered("Workspace", names, "workspace", names[0], clears))]
+
+
+def _remembered(label: str, names: list[str], param: str, default: str, clears: Sequence[str]) -> str:
+    """The choice follows the user from page to page, and stays put when a new name appears."""
+    asked, last = url.get(param), st.session_state.get(f"last.{param}")
+    if asked and asked not in names:
+        page.note(f"There is no {param} named {asked} here.", "warning")
+    elif not asked and last in names and last != default:
+        url.put(**{param: last})
+    chosen: str = url.select(label, names, param, default=default, clears=clears)
+    st.session_state[f"last.{param}"] = chosen
+    return chosen

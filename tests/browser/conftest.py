@@ -1,0 +1,68 @@
+import os
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.server import TIMEOUT_MS, Server, chromium_path, failures, settle
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if Path(__file__).parent in item.path.parents:
+            item.add_marker(pytest.mark.browser)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = chromium_path()
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no Chromium on PATH")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="session")
+def demo_server(browser):
+    """Shared by every test, so a test that writes anything serves a copy of its own instead."""
+    server = Server()
+    yield server
+    print(server.stop())
+
+
+@pytest.fixture
+def serve(browser):
+    """`serve(path, "--flag", …)` starts a server that lasts for the test."""
+    servers = []
+
+    def start(*arguments, **options):
+        servers.append(Server(*arguments, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        print(server.stop())
+
+
+@pytest.fixture
+def visit(browser):
+    """`visit(server, "/signals?run=a")` opens a new tab and waits for it. No tab may end on an error."""
+    pages, script_errors = [], []
+
+    def open_page(server, route="/", *, theme="light", width=1280, height=2400):
+        page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=theme)
+        page.set_default_timeout(TIMEOUT_MS)
+        page.on("pageerror", lambda error: script_errors.append(str(error)))
+        pages.append(page)
+        page.goto(server.url + route)
+        settle(page)
+        assert not failures(page)
+        return page
+
+    yield open_page
+    shown = [failure for page in pages if not page.is_closed() for failure in failures(page)]
+    for page in pages:
+        page.close()
+    assert not shown
+    assert not script_errors

@@ -1,0 +1,37 @@
+"""Draws a page without a browser, which is enough to check its text and that it does not fail."""
+
+import html
+import json
+import re
+
+from analytics.api.live import LiveBoard
+from streamlit.testing.v1 import AppTest
+
+from dashboard.server.served import Served, install
+
+
+def _script(route):
+    from importlib import import_module
+
+    from dashboard.ui import live
+
+    live.load()
+    import_module(f"dashboard.views.{route}").render()
+
+
+def draw_page(route, paths, *, may_review=True, load=None, **params):
+    """The drawn page, as an AppTest. `params` go in its URL, and `load` holds options of `load`."""
+    install(Served(LiveBoard(paths, **(load or {})), may_review=may_review))
+    app = AppTest.from_function(_script, args=(route,), default_timeout=120)
+    app.query_params.update(params)
+    app.run()
+    assert not app.exception, "\n".join([app.exception[0].message, *app.exception[0].stack_trace])
+    return app
+
+
+def page_text(app):
+    """The words of the page's text and tables, without markup."""
+    parts = [element.proto.body for element in app.get("html")]
+    parts += [json.loads(element.proto.json).get("html", "") for element in app.get("bidi_component")]
+    parts += [html.escape(element.value) for element in (*app.markdown, *app.caption)]
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", " ".join(parts))).split())

@@ -1,0 +1,78 @@
+"""A real `rewardboard` server on a free loopback port, and waiting for its pages."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+REWARDBOARD = str(Path(sys.executable).with_name("rewardboard"))
+TIMEOUT_MS = 90_000
+
+# True once the script has finished and every table and chart has been drawn, and has stayed so a moment.
+_SETTLED = """() => {
+    const parts = [...document.querySelectorAll('[class*="st-key-chart-"], [class*="st-key-rows-"]')];
+    const calm = document.querySelector('[data-test-script-state="notRunning"] .rb-heading')
+        && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
+        && parts.every((part) => part.querySelector('.rb-table, .rb-chart[aria-busy="false"]'));
+    window.calmSince = calm ? window.calmSince ?? performance.now() : null;
+    return calm && performance.now() - window.calmSince > 400;
+}"""
+
+
+def chromium_path():
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def settle(page):
+    page.evaluate("window.calmSince = null")
+    page.wait_for_function(_SETTLED, timeout=TIMEOUT_MS, polling=50)
+
+
+def failures(page):
+    """The text of every error that the page shows in place of its content."""
+    shown = (
+        '.st-key-failure, [data-testid="stException"], [data-testid="stBidiComponentRegular"] [role=alert]'
+    )
+    return page.locator(shown).all_inner_texts()
+
+
+class Server:
+    def __init__(self, *arguments, cwd=None, env=None):
+        self._command = [REWARDBOARD, "serve", *map(str, arguments), "--no-browser"]
+        self._options = {"cwd": cwd, "env": {**os.environ, "REWARDBOARD_DEBUG": "1", **(env or {})}}
+        self._start(port=0)
+
+    def _start(self, port):
+        self._errors = tempfile.TemporaryFile("w+")  # noqa: SIM115 (closed by stop)
+        self.process = subprocess.Popen(
+            [*self._command, "--port", str(port)],
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            text=True,
+            **self._options,
+        )
+        announced = re.search(r"http://\S+:(\d+)", self.process.stdout.readline())
+        assert announced, f"the server did not start: {self.stop()}"
+        self.url, self.port = announced[0], int(announced[1])
+
+    def restart(self):
+        self.stop()
+        self._start(self.port)
+
+    def stop(self):
+        """Ends the server and returns what it wrote to standard error."""
+        if self._errors.closed:
+            return ""
+        self.process.terminate()
+        try:
+            self.process.wait(10)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+        self.process.stdout.close()
+        with self._errors:
+            self._errors.seek(0)
+            return self._errors.read()
