@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -12,6 +13,16 @@ from analytics.errors import RewardboardError
 from analytics.sources.workspace_files import REVIEWS_FILE
 
 NAME = "synthetic-demo"
+SETTINGS_HEADING = "# Settings for the synthetic demo.\n"
+
+
+def is_demo(path: Path) -> bool:
+    """Whether a path is a written demo, or lies inside one."""
+    for folder in (path.absolute(), *path.absolute().parents):
+        with suppress(OSError):
+            if (folder / "rewardboard.toml").is_file():
+                return (folder / "rewardboard.toml").read_bytes().startswith(SETTINGS_HEADING.encode())
+    return False
 
 
 def write_demo(folder: Path) -> bool:

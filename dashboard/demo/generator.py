@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from dashboard.demo.agent import agent_workspace
+from dashboard.demo.folders import SETTINGS_HEADING
 from dashboard.demo.repository import Repository
 from dashboard.demo.training import MEANINGS, training_files
 
@@ -29,7 +30,7 @@ The files double as examples of the formats that rewardboard reads.
 def generate() -> tuple[dict[str, str], Repository]:
     workspace, repository = agent_workspace()
     meanings = "".join(f'{name}.meaning = "{meaning}"\n' for name, meaning in MEANINGS.items())
-    settings = f"# Settings for the synthetic demo.\n\n[signals]\n{meanings}"
+    settings = f"{SETTINGS_HEADING}\n[signals]\n{meanings}"
     return {"README.md": README, "rewardboard.toml": settings} | training_files() | workspace, repository
 
 

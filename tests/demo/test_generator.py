@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from analytics.errors import RewardboardError
-from dashboard.demo import served_demo, write_demo
+from dashboard.demo import is_demo, served_demo, write_demo
 from dashboard.demo.generator import generate
 
 DATA = Path(__file__).resolve().parents[2] / "data"
@@ -77,3 +77,10 @@ def test_two_first_uses_at_once_share_one_whole_demo(tmp_path, monkeypatch):
     assert folder.is_relative_to(tmp_path)
     assert not reviews.is_relative_to(tmp_path)
     assert git(folder, "rev-parse", "--abbrev-ref", "HEAD") == "main\n"
+
+
+def test_a_written_demo_is_known_as_one(tmp_path):
+    (tmp_path / "rewardboard.toml").write_text("[signals]\n")
+    assert is_demo(DATA)
+    assert is_demo(DATA / "runs" / "v1-healthy")
+    assert not is_demo(tmp_path)
