@@ -1,0 +1,7 @@
+"""Lesson verdicts."""
+
+from analytics.api.core import BoardCore
+
+
+class LessonMethods(BoardCore):
+    pass

@@ -1,0 +1,50 @@
+"""What is known about lessons once their files and logs are read."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from analytics.errors import Problem
+from analytics.settings import DIMENSIONS
+from analytics.stats.tallies import Floats, Indices
+
+HARM = "harm"
+COMBINED = "combined"
+GRADES = (*DIMENSIONS, COMBINED)
+RETIRED = ("deprecated", "archived", "automated")
+
+
+def _no_sessions() -> Indices:
+    return np.empty(0, np.intp)
+
+
+@dataclass(frozen=True)
+class LessonFile:
+    path: Path
+    content: bytes = b""  # as read, so that an edit can tell whether the file has changed since
+    body: str = ""
+    status: str | None = None
+    targets: tuple[str, ...] = ()  # of GRADES; empty where none is declared
+    confound_note: str | None = None
+    fault: str | None = None  # why the file cannot be trusted, and so is never changed
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """The arrays hold positions in the session log, ascending."""
+
+    key: str  # the path from `lessons/` on
+    file: LessonFile | None = None  # None where the logs name a file that is gone
+    shown: Indices = field(default_factory=_no_sessions)
+    kept: Indices = field(default_factory=_no_sessions)  # by each session's first toss
+    withheld: Indices = field(default_factory=_no_sessions)
+
+
+@dataclass(frozen=True, eq=False)
+class LessonLog:
+    lessons: tuple[Lesson, ...] = ()
+    recorded: Indices = field(default_factory=_no_sessions)  # the sessions that have a lesson record
+    epsilon: Floats = field(default_factory=lambda: np.empty(0))  # each session's chance of withholding
+    unmatched: int = 0  # log records that belong to no known session
+    problems: tuple[Problem, ...] = ()

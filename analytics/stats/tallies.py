@@ -1,0 +1,124 @@
+"""Counts of grades by group, stratum and level: all that a stratified comparison needs to know.
+
+Hundreds of comparisons over one long series cost one pass over it, and everything after that
+works on small tables.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+MAX_LEVELS = 64
+_LOOKUP_STEPS = 1 << 14
+
+
+@dataclass(frozen=True)
+class Levelled:
+    """A series with each value assigned to one of a few levels. Missing is one past the last level."""
+
+    values: Floats  # 0 where missing
+    level: Indices
+    levels: Floats
+
+
+@dataclass(frozen=True)
+class Tally:
+    counts: Floats  # group × stratum × level
+    sums: Floats  # group × stratum, of the values themselves and not their levels
+
+    def __sub__(self, other: Tally) -> Tally:
+        return Tally(self.counts - other.counts, self.sums - other.sums)
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Sets of rows, laid end to end."""
+
+    rows: Indices
+    group: Indices
+    size: int
+
+    @classmethod
+    def of(cls, members: Sequence[Indices]) -> Groups:
+        lengths = [len(rows) for rows in members]
+        return cls(np.concatenate(members), np.repeat(np.arange(len(members)), lengths), len(members))
+
+
+def levelled(values: Floats) -> Levelled:
+    """Keeps up to 64 distinct values as they are, and gathers more than that into bins at their means.
+
+    >>> levelled(np.array([1.0, 0.5, np.nan, 1.0])).level.tolist()
+    [1, 0, 2, 1]
+    """
+    present = np.isfinite(values)
+    filled = np.where(present, values, 0.0)
+    ordered = np.sort(values[present]).round(12)
+    distinct = ordered[np.diff(ordered, prepend=-np.inf) > 0]
+    if len(distinct) <= MAX_LEVELS:
+        level, levels = np.searchsorted((distinct[1:] + distinct[:-1]) / 2, filled), distinct
+    else:
+        level, levels = _binned(filled, ordered)
+    return Levelled(filled, np.where(present, level, len(levels)), levels)
+
+
+def _binned(values: Floats, ordered: Floats) -> tuple[Indices, Floats]:
+    """Half the edges are quantiles, to resolve the bulk, and half are even, to resolve outliers."""
+
+    def step(of: Floats) -> Indices:
+        scaled = (of - ordered[0]) * ((_LOOKUP_STEPS - 1) / (ordered[-1] - ordered[0]))
+        return scaled.clip(0, _LOOKUP_STEPS - 1).astype(np.intp)
+
+    shares = np.arange(MAX_LEVELS // 2) / (MAX_LEVELS // 2)
+    steps = step(ordered)
+    edges = np.union1d(steps[(shares * len(steps)).astype(np.intp)], (shares * _LOOKUP_STEPS).astype(np.intp))
+    starts = np.unique(np.searchsorted(steps, edges))
+    lookup = np.searchsorted(steps[starts], np.arange(_LOOKUP_STEPS), side="right") - 1
+    return lookup[step(values)], np.add.reduceat(ordered, starts) / np.diff(starts, append=len(ordered))
+
+
+def tally_groups(series: Levelled, strata: Indices, n_strata: int, groups: Groups) -> Tally:
+    cell = groups.group * n_strata + strata[groups.rows]
+    return _tally(cell, series.level[groups.rows], series.values[groups.rows], groups.size, n_strata, series)
+
+
+def tally_ranges(series: Levelled, strata: Indices, n_strata: int, starts: Indices, stops: Indices) -> Tally:
+    """One group for each range of rows, as differences of running totals."""
+    edges = np.unique(np.concatenate([starts, stops, [0, len(strata)]]))
+    cell = np.repeat(np.arange(1, len(edges)) * n_strata, np.diff(edges)) + strata
+    pieces = _tally(cell, series.level, series.values, len(edges), n_strata, series)
+    counts, sums = pieces.counts.cumsum(axis=0), pieces.sums.cumsum(axis=0)
+    first, last = np.searchsorted(edges, starts), np.searchsorted(edges, stops)
+    return Tally(counts[last] - counts[first], sums[last] - sums[first])
+
+
+def _tally(
+    cell: Indices, level: Indices, values: Floats, size: int, n_strata: int, series: Levelled
+) -> Tally:
+    width = len(series.levels) + 1
+    counts = np.bincount(cell * width + level, minlength=size * n_strata * width)
+    sums = np.bincount(cell, weights=values, minlength=size * n_strata).astype(float)
+    return Tally(counts.reshape(size, n_strata, width)[..., :-1].astype(float), sums.reshape(size, n_strata))
+
+
+def central_moments(counts: Floats, levels: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """The size of each histogram, and its second, third and fourth central moments (0 when empty).
+
+    >>> [float(x) for x in central_moments(np.array([1.0, 1.0]), np.array([0.0, 1.0]))]
+    [2.0, 0.25, 0.0, 0.0625]
+    """
+    powers = (levels - levels.mean())[:, None] ** np.arange(5)
+    raw = np.moveaxis(counts @ powers, -1, 0)
+    size = raw[0]
+    m1, m2, m3, m4 = raw[1:] / np.maximum(size, 1)
+    second = m2 - m1**2
+    varies = second > 1e-13 * powers[:, 2].max()  # anything smaller is rounding error
+    third = m3 - 3 * m1 * m2 + 2 * m1**3
+    fourth = m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4
+    return size, second * varies, third * varies, fourth * varies
