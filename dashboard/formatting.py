@@ -113,6 +113,16 @@ def cell(value: Any, digits: int = 3) -> str:
     return str(value) or MISSING
 
 
+def listed(items: Sequence[str], limit: int | None = None) -> str:
+    """
+    >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d"], limit=2)
+    ('a, b and c', 'a, b and 2 more')
+    """
+    if limit is not None and len(items) > limit:
+        items = [*items[:limit], f"{len(items) - limit:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
 def shorten(text: str, limit: int = 40) -> str:
     """Cuts the middle out, because names in logs mostly differ at their ends.
 

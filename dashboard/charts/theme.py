@@ -2,10 +2,12 @@
 
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
+
+from dashboard import escaping, formatting
 
 # Okabe and Ito's colour-blind-safe hues, then Paul Tol's, at a lightness that suits both themes.
 PALETTE = (
@@ -18,6 +20,7 @@ POSITIVE, NEGATIVE, WARNING, NEUTRAL = "#3b82c4", "#d55e00", "#e69f00", "#8b95a1
 INK, PAPER = "#1f2933", "#fffffe"
 GRID = "rgba(139,149,161,0.2)"
 FAINT = "rgba(139,149,161,0.12)"
+UNEXPLAINED = {"color": FAINT, "pattern": {"shape": "/", "fgcolor": NEUTRAL, "size": 6, "solidity": 0.2}}
 SEQUENTIAL = ((0.0, FAINT), (1.0, POSITIVE))
 DIVERGING = ((0.0, NEGATIVE), (0.5, FAINT), (1.0, POSITIVE))
 
@@ -47,9 +50,28 @@ _lock = threading.Lock()
 _assigned: defaultdict[str, dict[str, str]] = defaultdict(dict)
 
 
-def figure(height: int = 320, **layout: Any) -> go.Figure:
-    """An empty figure in the house style."""
-    return go.Figure(layout={"template": _TEMPLATE, "height": height, **layout})
+def figure(height: int = 320, traces: Sequence[dict[str, Any]] = (), **layout: Any) -> go.Figure:
+    """A figure in the house style.
+
+    Traces given here, as plotly.js spells them, skip Plotly's checks, which take longer than drawing does.
+    """
+    return go.Figure(list(traces), {"template": _TEMPLATE, "height": height, **layout}, _validate=not traces)
+
+
+def label(name: str, limit: int = 40) -> str:
+    """A name from a log, fit for a tick or a legend."""
+    return escaping.plotly(formatting.shorten(name, limit))
+
+
+def name_axis(names: Sequence[str], *, top_down: bool = False) -> dict[str, Any]:
+    """An axis with a name at each of 0, 1, 2…, so that Plotly neither parses nor merges the names."""
+    axis = {"tickvals": list(range(len(names))), "ticktext": [label(name) for name in names]}
+    return axis | {"showgrid": False, "zeroline": False} | ({"autorange": "reversed"} if top_down else {})
+
+
+def unit_label(unit: str) -> str:
+    """What a row of a run is called. Rows of step means are counted as logged, not by their step number."""
+    return "Episode" if unit == "episode" else "Logged step"
 
 
 def colours(kind: str, names: Iterable[str]) -> dict[str, str]:

@@ -6,6 +6,7 @@ import time
 import webbrowser
 from argparse import ArgumentParser, Namespace
 from concurrent.futures import wait
+from pathlib import Path
 
 from dashboard.cli import options, output
 from dashboard.cli.progress import terminal_progress
@@ -45,13 +46,13 @@ def run(args: Namespace) -> None:
 def _open_logs(args: Namespace, *, may_review: bool) -> Served:
     from analytics.api.live import LiveBoard
 
-    paths, chosen = args.paths, options.load_options(args)
-    synthetic = not paths and not args.repo
-    if synthetic:
-        from dashboard.demo import served_demo
+    from dashboard.demo import is_demo, served_demo
 
+    paths, chosen = args.paths, options.load_options(args)
+    if not paths and not args.repo:
         folder, reviews = served_demo()
         paths, chosen["reviews"] = [folder], args.reviews or reviews
+    synthetic = any(is_demo(Path(path)) for path in paths)
     return Served(LiveBoard(paths, **chosen), synthetic=synthetic, may_review=may_review)
 
 

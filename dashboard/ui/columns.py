@@ -20,6 +20,7 @@ class Column:
     text: Callable[[Any], str] | None = None
     digits: int = 3
     help: str = ""
+    order: Callable[[Any], Any] | None = None  # sorts by this instead of the value
     detail: Callable[[Any], str | None] | None = None  # a second, quieter line
     colour: Callable[[Any], str | None] | None = None  # a dot before the text
     link: Callable[[Any], str | None] | None = None  # an address from `routes.href`
@@ -31,7 +32,7 @@ class Column:
 
 def sorted_rows(rows: Sequence[Any], column: Column, *, descending: bool) -> list[Any]:
     """Missing values come last in either direction."""
-    keyed = [(_sort_key(column.value(row)), row) for row in rows]
+    keyed = [(_sort_key((column.order or column.value)(row)), row) for row in rows]
     present = sorted((pair for pair in keyed if pair[0] is not None), key=lambda p: p[0], reverse=descending)
     return [row for _, row in present] + [row for key, row in keyed if key is None]
 
@@ -41,7 +42,8 @@ def _sort_key(value: Any) -> Any:
         return (0, value.timestamp())
     value = plain(value)
     if isinstance(value, list):
-        return _sort_key(value[0]) if value else None
+        keys = [key for key in map(_sort_key, value) if key is not None]
+        return sum(keys[:4], ()) or None
     if value is None or value == "":
         return None
     return (0, value) if isinstance(value, int | float) else (1, str(value).casefold())

@@ -80,6 +80,10 @@ def badge(label: str, tone: Tone = "neutral") -> str:
 def empty(sentence: str, *, needs: str, example: str) -> None:
     """Stands in for a page that has no data: what is missing, the file that it needs, and two lines of it."""
     answer(sentence)
+    needed_file(needs, example)
+
+
+def needed_file(needs: str, example: str) -> None:
     st.html(
         f'<div class="rb-empty"><p>This page needs {html(needs)}. For example:</p>'
         f'<pre class="rb-verbatim">{html(example.strip())}</pre>'

@@ -69,6 +69,12 @@ def _search_box(key: str, hint: str) -> str:
     return url.text(hint, f"{key}_search", **looks)
 
 
+def sorted_by(key: str) -> tuple[str, bool]:
+    """The label of the column that the user sorted by, if any, and whether downwards."""
+    order = _sort_order(key)
+    return order[1:], order.startswith("-")
+
+
 def _sort_order(key: str) -> str:
     """The sorted column's label after + or -, or nothing for the order given."""
     asked = url.get(f"{key}_sort") or ""

@@ -37,10 +37,8 @@ def sparkline(values: Sequence[float | None], colour: str) -> str:
         return formatting.MISSING
     low, high = min(value for _, value in points), max(value for _, value in points)
     is_flat = math.isclose(low, high, abs_tol=1e-12)
-    path = " ".join(
-        f"{1 + 70 * at / (len(values) - 1):.1f},{10 if is_flat else 18 - 16 * (value - low) / (high - low):.1f}"
-        for at, value in points
-    )
+    heights = [(at, 0.5 if is_flat else (value - low) / (high - low)) for at, value in points]
+    path = " ".join(f"{1 + 70 * at / (len(values) - 1):.1f},{18 - 16 * up:.1f}" for at, up in heights)
     return (
         f'<svg width="72" height="20" role="img"><title>From {formatting.number(points[0][1])} to '
         f'{formatting.number(points[-1][1])}</title><polyline points="{path}" fill="none" '

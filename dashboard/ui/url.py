@@ -17,6 +17,10 @@ def get(param: str) -> str | None:
     return st.query_params.get(param) or None
 
 
+def get_all(param: str) -> list[str]:
+    return [value for value in st.query_params.get_all(param) if value]
+
+
 def get_number(param: str) -> float | None:
     try:
         value = float(get(param) or "")
