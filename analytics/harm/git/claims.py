@@ -8,8 +8,11 @@ from enum import IntEnum
 MAX_LINE = 1_000  # characters of a line or paragraph that are read
 MAX_REFERENCES = 100
 
-_HINTS = ("revert", "undo", "back", "reapply", "restor", "reset", "return")
-_VERB = r"(?:revert(?:s|ed|ing)?|undo(?:es|ing)?|roll(?:s|ed|ing)?[ -]?back|back(?:s|ed|ing)?[ -]?out)(?![\w/(=-])"
+_ROLL_BACK, _BACK_OUT = re.compile(r"roll\w{0,3}[ -]?back"), re.compile(r"back\w{0,3}[ -]?out")
+_VERB = (
+    r"(?:(?:re-)?revert(?:s|ed|ing)?|undo(?:es|ing)?|roll(?:s|ed|ing)?[ -]?back|back(?:s|ed|ing)?[ -]?out)"
+    r"(?![\w/(=-])"
+)
 _ADVERBS = r"(?:(?:\w{2,12}ly|partial|temp|temporary|also|just|now|again|further|hotfix|oops|let's),? ){0,2}"
 _TAGS = r"(?:\[[^\]]{0,40}\]|:\w{1,30}:|[A-Z]{2,10}-\d+\b|[^\w\[\"'`])*+"
 _TYPE = r"(?:[\w./-]{1,30}(?:\([^)]{0,60}\))?!?: )"
@@ -29,6 +32,8 @@ _RESTORES = re.compile(
     r"\b(?:to|state|version|tree|snapshot|checkpoint)\b",
     re.I,
 )
+# "Roll back the transaction on failure" describes what the program does, not what the commit does.
+_BEHAVIOUR = re.compile(r"(?i)\b(?:when\b|if\b|(?:up)?on (?:\w+ ){0,2}(?:fail|error|exit|cancel|close))")
 _REAPPLY = re.compile(r'Reapply "')
 _QUOTE = re.compile(r"""\W{0,3}?(?:"(.+)"|["“](.+?)(?:”|…|$)|'(.+)'|`(.+)`(?: \(#\d+\))*$)""")
 _BRANCH = re.compile(r"\brevert-(?:(?P<number>\d{1,9})-|(?P<sha>[0-9a-f]{8})\b)")
@@ -39,9 +44,7 @@ _REFERENCE = re.compile(
     r"|(?:https?://\S{1,200}?/commits?/|(?<![\w/.#-]))(?P<sha>[0-9a-f]{7,64})(?![\w-])",
     re.I,
 )
-_FILLER = re.compile(
-    r"(?:[\s:,&*+`()\[\]-]|\b(?:the|commits?|changesets?|prs?|pull|requests?|and|of)\b)*+", re.I
-)
+_FILLER = re.compile(r"(?i:[\s:,&*+`()\[\]-]|\b(?:the|and|of|(?:commit|changeset|pr|pull|request)s?)\b)*+")
 # What follows these words is the issue that was fixed or the state that was kept, not the culprit.
 _NOT_THE_CULPRIT = re.compile(
     r"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|issue|see|refs?|to|at|as of|until|after|since|for|by|reopens?)"
@@ -72,7 +75,7 @@ class Claim:
 
     in_subject: bool = False  # the subject says so
     in_body: bool = False  # the commit's own description says so, rather than a list within it
-    restores: bool = False  # it speaks of returning to an earlier state
+    firm: bool = False  # the subject opens with it, in words that can mean nothing else
     title: str = ""  # what the subject gives as the name of the undone change
     quoted: bool = False
     references: tuple[Reference, ...] = ()
@@ -92,8 +95,7 @@ def read_claim(subject: str, body: str = "") -> Claim:
     >>> read_claim("docs: explain how to revert #12").says_so
     False
     """
-    lowered = f"{subject}\n{body}".lower()
-    if not any(hint in lowered for hint in _HINTS):
+    if not (_may_claim(subject) or _may_claim(body) or _REAPPLY.match(subject)):
         return NO_CLAIM
     subject = subject[:MAX_LINE]
     leading = _TAGGED.match(subject) or _LEADING.match(subject)
@@ -115,11 +117,16 @@ def read_claim(subject: str, body: str = "") -> Claim:
     return Claim(
         in_subject=in_subject,
         in_body=in_body,
-        restores=bool(_RESTORES.search(subject)),
+        firm=bool(leading and "revert" in leading[0].lower() and (quote or not _BEHAVIOUR.search(rest))),
         title=title,
         quoted=bool(quote),
         references=tuple(dict.fromkeys(references))[:MAX_REFERENCES],
     )
+
+
+def speaks_of_restoring(subject: str) -> bool:
+    """Too loose to claim a revert, but enough to explain a tree that is back at an earlier state."""
+    return bool(_RESTORES.search(subject[:MAX_LINE]))
 
 
 def branch_reference(merge_subject: str) -> Reference | None:
@@ -139,6 +146,14 @@ def plain_title(subject: str) -> str:
 
 _WORD = re.compile(r"\w+")
 _DECORATION = re.compile(rf"^{_TAGS}{_TYPE}?|\(#\d+\)")
+
+
+def _may_claim(text: str) -> bool:
+    """A quick test that spares most messages the patterns."""
+    text = text.lower()
+    if "revert" in text or "undo" in text:
+        return True
+    return "back" in text and bool(_ROLL_BACK.search(text) or _BACK_OUT.search(text))
 
 
 def _quoted_references(title: str, trust: Trust = Trust.STATED) -> list[Reference]:
@@ -171,7 +186,7 @@ def _reverting_sentences(body: str) -> Iterator[tuple[str, bool]]:
         line = whole[:MAX_LINE].rstrip()
         squashed = squashed or bool(_SQUASHED.match(line))
         fenced ^= line.startswith("```")
-        for verb in _SENTENCE.finditer(line):
+        for verb in _SENTENCE.finditer(line) if _may_claim(line) else ():
             if verb.start() == 0 and line[0].islower() and index and _runs_on(lines[index - 1]):
                 continue
             rest = line[verb.end() :]

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from analytics.harm.git.claims import Claim, Reference, Trust, plain_title
+from analytics.harm.git.changes import is_absent
+from analytics.harm.git.claims import Claim, Reference, Trust, plain_title, speaks_of_restoring
 from analytics.harm.git.diffs import MAX_CANDIDATES, Diffs
 from analytics.harm.git.history import History
+from analytics.harm.git.overlap import Overlap
 
 Form = Literal["sha", "pull-request", "subject", "diff", "tree", "silent-diff"]
 
@@ -25,25 +27,32 @@ class Match:
 
 
 class Culprits:
-    def __init__(self, history: History, diffs: Diffs) -> None:
-        self._history, self._graph, self._diffs = history, history.graph, diffs
+    def __init__(self, history: History, diffs: Diffs, overlap: Overlap) -> None:
+        self._history, self._graph = history, history.graph
+        self._diffs, self._overlap = diffs, overlap
 
     def of(self, fix: int, claim: Claim) -> list[Match]:
-        named = self._named(fix, claim)
-        says_so = bool(named) or claim.says_so
         inverted = self._diffs.inverted(fix)
         since = self._diffs.undone_by_tree(fix)
-        # The tree outranks the message, which may quote the state that was kept. But where one commit's
-        # opposite explains it, whatever else came since had cancelled out.
-        if since and inverted not in since and not any(self._diffs.is_inverse(fix, m.culprit) for m in named):
-            return [self._tree(since, says_so or claim.restores)]
+        named = self._named(fix, claim)
+        restores = bool(since) and speaks_of_restoring(self._graph.order[fix].subject)
+        says_so = bool(named) or claim.says_so or restores
+        if since:  # the tree outranks the message, which may quote the state that was kept
+            named = [match for match in named if self._overlap.undoes(fix, match.culprit)]
+        # Where one commit's opposite explains the tree, whatever else came since had cancelled out.
+        if since and inverted is None and not self._all_in_merge(named, since):
+            return [self._tree(since, says_so)]
         if named:
             return self._without_parts(named)
         if inverted is not None:
-            if says_so or (claim.restores and since):
+            if says_so:
                 return [Match((inverted,), "diff", f"Its message speaks of a revert, and {_OPPOSITE}.")]
             return [Match((inverted,), "silent-diff", f"Its message does not say so, but {_OPPOSITE}.")]
-        return self._by_diff(fix, claim) if says_so else []
+        return self._by_diff(fix, claim) if says_so else self._silent_part(fix)
+
+    def _all_in_merge(self, named: list[Match], since: list[int]) -> bool:
+        merged = self._graph.brought_in(since[0])
+        return len(since) == 1 and bool(named) and all(match.culprit in merged for match in named)
 
     def _named(self, fix: int, claim: Claim) -> list[Match]:
         """What the message names, in its most exact way that the history bears out."""
@@ -60,7 +69,7 @@ class Culprits:
         if culprit is None:
             return None
         if reference.trust is Trust.DOUBTFUL:
-            believed = self._diffs.undoes_lines_of(fix, culprit)
+            believed = self._overlap.undoes(fix, culprit)
         elif reference.trust is Trust.STATED and isinstance(reference.target, str):
             believed = True
         else:
@@ -80,21 +89,30 @@ class Culprits:
             return []
         # Many commits are called "fix typo", and the one meant may never have been on this branch.
         distinctive = claim.quoted and len(title.split()) > 3 and len(self._titles[title]) == 1
-        if distinctive or self._diffs.undoes_lines_of(fix, culprit):
+        if distinctive or self._overlap.undoes(fix, culprit):
             return [Match((culprit,), "subject", "Its subject repeats the culprit's, as what it reverts.")]
         return []
 
     def _by_diff(self, fix: int, claim: Claim) -> list[Match]:
         if (culprit := self._diffs.restored(fix)) is not None:
-            shown = "every file that it touches returns to its content before the culprit"
-        elif (culprit := self._diffs.best_by_lines(fix)) is not None:
-            shown = "most of the lines that it changes undo the culprit's"
+            shown = _RESTORED
+        elif best := self._overlap.best(fix, claim):
+            culprit, share = best
+            shown = f"{share:.0%} of its changed lines, in the files compared, undo the culprit's"
         else:
             # A number with no file in common is often another repository's, so it is the last resort.
             stated = [each for each in claim.references if each.trust is Trust.STATED]
             resolved = [(each, self._resolve(fix, each)) for each in stated]
             return [_naming(each, position) for each, position in resolved if position is not None]
         return [Match((culprit,), "diff", f"Its message speaks of a revert, and {shown}.")]
+
+    def _silent_part(self, fix: int) -> list[Match]:
+        # Deleting a file that was never edited always "returns" it to before the commit that added it.
+        if all(is_absent(after) for _, _, after in self._diffs.changes[fix]):
+            return []
+        culprit = self._diffs.restored(fix)
+        evidence = f"Its message does not say so, but {_RESTORED}."
+        return [] if culprit is None else [Match((culprit,), "silent-diff", evidence)]
 
     def _tree(self, since: list[int], says_so: bool) -> Match:
         count = (
@@ -149,6 +167,7 @@ class Culprits:
         return found
 
 
+_RESTORED = "every file that it touches returns to its content before the culprit"
 _OPPOSITE = "its diff is the exact opposite of the culprit's"
 
 

@@ -10,6 +10,7 @@ from analytics.harm.git.culprits import Culprits, Form, Match
 from analytics.harm.git.diffs import Diffs
 from analytics.harm.git.history import History
 from analytics.harm.git.lines import LineReader
+from analytics.harm.git.overlap import Overlap
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,13 @@ class Revert:
 def find_reverts(history: History) -> list[Revert]:
     """One revert for each culprit, in the order of their fixes."""
     with closing(LineReader(history.git)) as lines:
-        return _Scan(history, Diffs(history, lines)).run()
+        return _Scan(history, lines).run()
 
 
 class _Scan:
-    def __init__(self, history: History, diffs: Diffs) -> None:
-        self._history, self._graph, self._diffs = history, history.graph, diffs
-        self._culprits = Culprits(history, diffs)
+    def __init__(self, history: History, lines: LineReader) -> None:
+        self._history, self._graph, self._diffs = history, history.graph, Diffs(history)
+        self._culprits = Culprits(history, self._diffs, Overlap(history.graph, self._diffs, lines))
         self._reverts: dict[int, Revert] = {}  # by culprit
         self._undid: dict[int, list[int]] = {}  # the culprits of each fix; none for a revert of a revert
         self._stated: set[int] = set()  # the fixes whose messages say what they are
@@ -77,7 +78,8 @@ class _Scan:
         undid = self._undid.setdefault(fix, [])
         if not silent:
             self._stated.add(fix)
-        for culprit in self._undid.get(match.culprit, ()):
+        whole = not silent or len(match.undone) > 1 or self._diffs.is_inverse(fix, match.culprit)
+        for culprit in self._undid.get(match.culprit, ()) if whole else ():
             if self._reverts[culprit].relanded_by is None:
                 self._reverts[culprit] = replace(self._reverts[culprit], relanded_by=self._graph.order[fix])
         if match.culprit in self._stated or (silent and match.culprit in self._undid):

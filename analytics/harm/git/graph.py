@@ -18,28 +18,29 @@ class Graph:
         self.position: dict[str, int] = {}
         self._main_line: list[int] = []
         self._fork: list[int] = []  # the newest main-line commit that each commit is or descends from
+        self._start: list[int] = []  # each commit descends from every number from here up to its own
         line = []
-        while tip in commits:
+        while tip and tip in commits:
             line.append(commits[tip])
             tip = line[-1].parents[0] if line[-1].parents else None
         for commit in reversed(line):
             if commit.is_merge:
                 self._add_branches(commit, commits)
             self._main_line.append(len(self.order))
-            self._add(commit, len(self.order))
+            self._add(commit, len(self.order), start=0)
 
     def is_ancestor(self, older: int, newer: int) -> bool:
         """Whether `newer` descends from `older`, and is not `older` itself."""
         if older >= newer:
             return False
-        if older <= self._fork[newer]:
+        if older <= self._fork[newer] or older >= self._start[newer]:
             return True
         if self.landing(older) == older:
             return False
         seen, waiting = set(), [newer]
         while waiting:
             for parent in self.parents(waiting.pop()):
-                if parent == older:
+                if self._start[parent] <= older <= parent:
                     return True
                 if parent > older and parent not in seen:
                     seen.add(parent)
@@ -58,27 +59,24 @@ class Graph:
         parents = self.parents(position)
         if len(parents) < 2:
             return range(0)
-        return range(max(parents[0], self._previous_landing(position)) + 1, position)
-
-    def _previous_landing(self, position: int) -> int:
-        index = bisect_left(self._main_line, position)
-        return self._main_line[index - 1] if index else -1
+        return range(max(parents[0] + 1, self._start[position]), position)
 
     def _add_branches(self, merge: Commit, commits: Mapping[str, Commit]) -> None:
-        waiting = [(sha, False) for sha in reversed(merge.parents)]
+        waiting: list[tuple[str, int | None]] = [(sha, None) for sha in reversed(merge.parents)]
         while waiting:
-            sha, parents_done = waiting.pop()
+            sha, start = waiting.pop()
             if sha in self.position or sha not in commits:
                 continue
             parents = commits[sha].parents
-            if parents_done:
+            if start is not None:
                 forks = (self._fork[self.position[parent]] for parent in parents if parent in self.position)
-                self._add(commits[sha], max(forks, default=-1))
+                self._add(commits[sha], max(forks, default=-1), start)
             else:
-                waiting.append((sha, True))
-                waiting.extend((parent, False) for parent in reversed(parents))
+                waiting.append((sha, len(self.order)))
+                waiting.extend((parent, None) for parent in reversed(parents))
 
-    def _add(self, commit: Commit, fork: int) -> None:
+    def _add(self, commit: Commit, fork: int, start: int) -> None:
         self.position[commit.sha] = len(self.order)
         self.order.append(commit)
         self._fork.append(fork)
+        self._start.append(start)

@@ -1,7 +1,9 @@
 """Comparing changes line by line, for reverts of files that other commits had changed in between."""
 
+import re
 import subprocess
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -68,6 +70,21 @@ def undone_lines(fix: LineChange, earlier: LineChange) -> int:
         for line in fix.keys() & earlier
         if fix[line] * earlier[line] < 0
     )
+
+
+def brings_back_its_words(pairs: Sequence[tuple[LineChange, LineChange]]) -> bool:
+    """Whether half of the words that a fix adds to some files are ones that an earlier change removed."""
+    added = [+_words(fix) for fix, _ in pairs]
+    returned = [new & -_words(earlier) for new, (_, earlier) in zip(added, pairs, strict=True) if new]
+    return sum(words.total() for words in returned) >= sum(words.total() for words in added) / 2
+
+
+def _words(change: LineChange) -> Counter[bytes]:
+    words: Counter[bytes] = Counter()
+    for line, count in change.items():
+        for word in re.findall(rb"\w+", line):
+            words[word] += count
+    return words
 
 
 def size(change: LineChange) -> int:

@@ -28,6 +28,7 @@ _OVERRIDES = (
     "core.fsmonitor=",
     f"core.hooksPath={os.devnull}",
     "core.useReplaceRefs=false",
+    "core.commitGraph=false",
     "core.quotePath=true",
     "i18n.logOutputEncoding=UTF-8",
     "color.ui=never",
@@ -67,7 +68,9 @@ class Git:
 
     def _command(self, arguments: Iterable[str]) -> list[str]:
         overrides = [part for setting in _OVERRIDES for part in ("-c", setting)]
-        return ["git", "--no-pager", f"--git-dir={self.directory}", *overrides, *arguments]
+        # No command looks at a work tree, but git stops if the configured one has gone.
+        places = [f"--git-dir={self.directory}", f"--work-tree={self.directory.parent}"]
+        return ["git", "--no-pager", *places, *overrides, *arguments]
 
     def _run(
         self, arguments: Iterable[str], given: bytes, seconds: float | None

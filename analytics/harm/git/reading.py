@@ -17,6 +17,7 @@ _SHALLOW = (
     "this is a shallow clone, so older commits and reverts of them are missing; "
     "`git fetch --unshallow` brings them"
 )
+_PARTIAL = "this is a partial clone, so a revert whose message does not name its culprit may be missed"
 
 
 def read_history(repo: Path, default_branch: str | None = None) -> History:
@@ -40,11 +41,10 @@ def _read(repo: Path, git: Git, wanted_branch: str | None) -> History:
         )
     graph = Graph(commits, tip)
     changes, failure = read_changes(git, _worth_comparing(graph))
-    if failure:
-        notes.append(
-            "some commits' files are missing, as in a treeless clone, so reverts among them are found by "
-            f"their messages alone: {failure}"
-        )
+    if git.ask("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"):
+        notes.append(_PARTIAL)
+    elif failure:
+        notes.append(f"some commits' files are damaged, so reverts may be missed: {failure}")
     problems = tuple(Problem(str(repo), None, note) for note in notes)
     return History(repo, _names(repo, git), problems, branch, shallow, graph, changes, git)
 
