@@ -71,7 +71,7 @@ class Rewards:
         """Why no session teaches the bandit."""
         sessions = self.log.sessions
         if not sessions:
-            return "No sessions were found. They need `session_id`, `category` and `outcome`, or [fields.sessions]."
+            return "No sessions were found. They need session_id, category and outcome, or [fields.sessions]."
         if all(session.category is None for session in sessions):
             return f"None of the {len(sessions):,} sessions has a category, so the bandit has no arms."
         if LOGGED in self.unavailable and any(session.reward is not None for session in sessions):
@@ -162,10 +162,10 @@ def _unavailable(
     if not grades.supports_trajectory_grade:
         reasons[TRAJECTORY] = "No session logs alignment or harm, and no incident counts against one."
     if np.isnan(logged).all():
-        reasons[LOGGED] = "No session has a `reward` field."
+        reasons[LOGGED] = "No session has a reward field."
     elif outside := int(((logged < 0) | (logged > 1)).sum()):
         reasons[LOGGED] = (
-            f"Logged rewards must be from 0 to 1, but run from {np.nanmin(logged):g} to {np.nanmax(logged):g} "
-            f"({outside:,} of {int(np.isfinite(logged).sum()):,} are outside). Rescale them first."
+            f"Logged rewards must be from 0 to 1, but run from {np.nanmin(logged):g} "
+            f"to {np.nanmax(logged):g} ({outside:,} of {int(np.isfinite(logged).sum()):,} are outside). Rescale them first."
         )
     return reasons

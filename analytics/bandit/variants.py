@@ -35,6 +35,10 @@ class Variant:
     unique_rewards: int
     arms: tuple[ArmBelief, ...]
 
+    @property
+    def leader(self) -> ArmBelief:
+        return min(self.arms, key=lambda belief: belief.rank)
+
     def arm(self, name: str) -> ArmBelief | None:
         return next((belief for belief in self.arms if belief.arm == name), None)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from analytics.stats.proportions import wilson_interval
 
-_Z = 1.959964
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class ImportanceEstimate:
     ips: float
     snips: float
     ess: float
-    interval: tuple[float, float]  # of `snips`
+    interval: tuple[float, float] | None  # of `snips`
 
 
 def importance_estimate(weights: Floats, rewards: Floats, rows: int) -> ImportanceEstimate:
@@ -31,10 +31,6 @@ def importance_estimate(weights: Floats, rewards: Floats, rows: int) -> Importan
     relative = weights / weights.max()  # squaring a huge weight would overflow
     snips = float(relative @ rewards / relative.sum())
     ess = float(relative.sum() ** 2 / (relative @ relative))
-    return ImportanceEstimate(float(weights @ rewards) / rows, snips, ess, _wilson(snips, ess))
-
-
-def _wilson(rate: float, size: float) -> tuple[float, float]:
-    centre = (rate + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
-    margin = _Z * np.sqrt(rate * (1 - rate) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
-    return max(0.0, float(centre - margin)), min(1.0, float(centre + margin))
+    return ImportanceEstimate(
+        float(weights @ rewards) / rows, snips, ess, wilson_interval(min(snips, 1) * ess, ess)
+    )

@@ -1,0 +1,55 @@
+"""`rewardboard sessions`: each session's rewards, penalties and grades."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from dashboard import formatting as fmt
+from dashboard.cli import options, output, session_options
+
+if TYPE_CHECKING:
+    from analytics.bandit.session_list import Sessions
+
+_SHOWN = 50
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_common(parser)
+    parser.add_argument("--arm", metavar="NAME", help="only sessions of this category")
+    session_options.add_filters(parser)
+
+
+def run(args: Namespace) -> None:
+    board = options.load_board(args)
+    result = board.sessions(arm=args.arm, **session_options.filters(args))
+    output.emit(args, result, board.problems, lambda: _show(result, everything=args.last is not None))
+
+
+def _show(result: Sessions, *, everything: bool) -> None:
+    sessions = result.sessions if everything else result.sessions[-_SHOWN:]
+    if not sessions:
+        output.line("No session matches.")
+        return
+    variants = [
+        name.rpartition("_")[2] if name.startswith("graded_") else name for name in sessions[0].rewards
+    ]
+    output.table(
+        ["Session", "Time (UTC)", "Category", "Outcome", *variants, "Penalties"],
+        [
+            (
+                session.id,
+                fmt.time(session.time).removesuffix(" UTC"),
+                session.category,
+                session.outcome,
+                *session.rewards.values(),
+                [penalty.phrase for penalty in session.penalties],
+            )
+            for session in sessions
+        ],
+        digits=2,
+    )
+    if len(sessions) < len(result.sessions):
+        output.line(
+            f"The last {len(sessions)} of {len(result.sessions):,}. --last N or --json gives more.", "dim"
+        )

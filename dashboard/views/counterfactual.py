@@ -1,0 +1,197 @@
+"""Would the bandit pick differently under another reward, and better?"""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from analytics.api.bandit import counterfactual_of
+from analytics.bandit.counterfactual import (
+    ASSUMPTION,
+    BASELINES,
+    DEFAULT_REPLICATES,
+    FEWEST_REPLICATES,
+    Counterfactual,
+    Policy,
+)
+from analytics.bandit.summary import digits_for, left_out_note
+from dashboard import formatting as fmt
+from dashboard.charts import counterfactual as charts
+from dashboard.ui import page, url
+from dashboard.ui.chart import chart
+from dashboard.ui.columns import Column
+from dashboard.ui.selectors import select_workspace
+from dashboard.ui.table import table
+from dashboard.views import bandit_scope
+
+_BASELINE_MEANINGS = {
+    "uniform": "picks at random",
+    "history": "the picks as logged",
+    "best_arm": "one arm, in hindsight",
+}
+_TONES: dict[str, page.Tone] = {"better": "good", "worse": "bad", "no difference": "neutral"}
+_MOST_REPLICATES = 2000
+
+
+def render() -> None:
+    workspace = select_workspace(clears=["model", "penalties"])
+    if workspace is None:
+        return
+    if not workspace.rewards.counts.any():
+        bandit_scope.no_sessions(workspace)
+        return
+    first_line, controls = st.empty(), page.controls()
+    with controls:
+        yardstick_place = st.container(width=220)
+        scope = bandit_scope.scope_controls(workspace)
+        decay = bandit_scope.decay_control(workspace)
+        replicates = url.number(
+            "Replicates",
+            "replicates",
+            whole=True,
+            step=100,
+            width=140,
+            default=DEFAULT_REPLICATES,
+            low=FEWEST_REPLICATES,
+            high=_MOST_REPLICATES,
+        )
+
+    def simulate(yardstick: str | None) -> Counterfactual:
+        return counterfactual_of(
+            workspace,
+            scope.where,
+            yardstick=yardstick,
+            replicates=replicates,
+            families=scope.families,
+            decay=decay,
+            progress=show_progress,
+        )
+
+    def show_progress(label: str, done: float) -> None:
+        first_line.progress(done, label)
+
+    with st.spinner("Simulating…"):
+        result = simulate(None)
+    with yardstick_place:
+        yardstick = url.select(
+            "Yardstick", list(result.policies[0].values), "yardstick", default=result.yardstick
+        )
+    result = result if yardstick == result.yardstick else simulate(yardstick)
+    page.answer(result.verdict, first_line)
+    bandit_scope.edited_note(scope)
+    page.problems(workspace.sessions.problems)
+    digits = digits_for(policy.value for policy in result.policies)
+    _values(result, digits)
+    _picks(result)
+    _yardsticks(result, digits)
+    _off_policy(result, digits)
+
+
+def _values(result: Counterfactual, digits: int) -> None:
+    size = f"{fmt.count(result.sessions, 'session')}, resampled {fmt.count(result.replicates, 'time')}."
+    method = "Each pick is scored on sessions that the policy did not learn from."
+    page.caption(" ".join([size, *left_out_note(result.left_out), method, ASSUMPTION]))
+    page.section("What each policy earns", "A difference counts only where its 95% interval is clear of 0.")
+    chart(
+        charts.value_chart(result),
+        key="policy_values",
+        description="Value of each policy",
+        view=result.yardstick,
+    )
+    columns = [
+        Column("Policy", lambda p: p.name, detail=lambda p: _BASELINE_MEANINGS.get(p.name)),
+        Column("Value", lambda p: p.value, digits=digits, detail=lambda p: fmt.interval(p.interval, digits)),
+        Column("Regret", lambda p: p.regret, digits=digits, help="The value of best_arm less this policy's."),
+        Column(
+            f"Less {result.reference}",
+            lambda p: p.difference,
+            text=lambda p: fmt.number(p.difference, digits, signed=True),
+            detail=lambda p: (
+                p.difference_interval and fmt.interval(p.difference_interval, digits, signed=True)
+            ),
+        ),
+        Column("Verdict", lambda p: p.verdict, html=_verdict_badge),
+        Column(
+            "Picks changed",
+            lambda p: p.picks_changed,
+            text=lambda p: fmt.percent(p.picks_changed),
+            help=f"The share of picks that go to other arms than under {result.reference}.",
+        ),
+        Column(
+            "Picks most",
+            lambda p: p.favourite,
+            detail=lambda p: f"{fmt.percent(p.pick_share[p.favourite])} of picks",
+            link=lambda p: bandit_scope.href("sessions", arm=p.favourite),
+        ),
+    ]
+    table(result.policies, columns, key="policies")
+
+
+def _verdict_badge(policy: Policy) -> str:
+    return page.badge(policy.verdict, _TONES[policy.verdict]) if policy.verdict else fmt.MISSING
+
+
+def _picks(result: Counterfactual) -> None:
+    page.section(
+        "What each policy picks", "Each arm's share of the picks as the bandit learns, beside those logged."
+    )
+    shown = [policy for policy in result.policies if policy.name not in BASELINES or policy.name == "history"]
+    figure = charts.share_panels(result.over_time, [p.name for p in shown], charts.most_picked_colours(shown))
+    chart(
+        figure,
+        key="pick_shares",
+        description="Pick shares over time for each policy",
+        on_click=lambda click: bandit_scope.go_to_sessions(click.customdata),
+    )
+
+
+def _yardsticks(result: Counterfactual, digits: int) -> None:
+    names = list(result.policies[0].values)
+    if len(names) < 2:
+        return
+    page.section(
+        "Under every yardstick",
+        "Each reward is favoured by its own yardstick, so trust a policy that also does well under the others. "
+        "The best learner in each column is in bold.",
+    )
+    learners = [policy for policy in result.policies if policy.name not in BASELINES]
+    columns = [Column(name, _value_under(name), html=_best_in_bold(learners, name, digits)) for name in names]
+    table(result.policies, [Column("Policy", lambda p: p.name), *columns], key="yardsticks")
+
+
+def _value_under(yardstick: str) -> Callable[[Policy], float | None]:
+    return lambda policy: policy.values[yardstick]
+
+
+def _best_in_bold(learners: list[Policy], yardstick: str, digits: int) -> Callable[[Policy], str]:
+    best = max(learners, key=lambda policy: policy.values[yardstick] or 0)
+    return lambda policy: ("<b>{}</b>" if policy is best else "{}").format(
+        fmt.number(policy.values[yardstick], digits)
+    )
+
+
+def _off_policy(result: Counterfactual, digits: int) -> None:
+    if not result.off_policy:
+        return
+    page.section(
+        "Off-policy estimates",
+        "What picking at random, or always one arm, would have earned, from the logged propensities. "
+        "A small effective size means that a few sessions decide the estimate.",
+    )
+    uniform = result.off_policy[0]
+    columns = [
+        Column(
+            "Policy",
+            lambda e: e.policy,
+            link=lambda e: None if e is uniform else bandit_scope.href("sessions", arm=e.policy),
+        ),
+        Column("Sessions", lambda e: e.n),
+        Column("IPS", lambda e: e.ips, digits=digits, help="Inverse propensity scoring."),
+        Column(
+            "Self-normalised IPS",
+            lambda e: e.snips,
+            digits=digits,
+            detail=lambda e: fmt.interval(e.interval, digits),
+        ),
+        Column("Effective size", lambda e: e.ess, digits=1),
+    ]
+    table(result.off_policy, columns, key="off_policy", page_size=10)

@@ -1,0 +1,141 @@
+"""One session: its rewards step by step, its journal with the charged phrases marked, grades and incidents."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from analytics.bandit.working import reward_steps
+from analytics.sessions.model import Session
+from analytics.sessions.penalties import Penalty
+from analytics.sessions.prose import has_assessment
+from analytics.settings import DIMENSIONS
+from dashboard import escaping
+from dashboard import formatting as fmt
+from dashboard.ui import page, routes, url
+from dashboard.ui.columns import Column
+from dashboard.ui.table import table
+from dashboard.views.bandit_scope import Scope
+
+_LONGEST_STRETCH = 20_000  # characters of journal between two marks
+_MOST_MARKS = 200
+
+
+def session_detail(scope: Scope, position: int) -> None:
+    rewards = scope.rewards
+    session = rewards.log.sessions[position]
+    has_story = session.outcome is not None or session.journal is not None
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _steps(scope, position)
+        _grades(scope, position)
+    with right:
+        if has_story:
+            _journal(session, rewards.penalties[position])
+        _record(session)
+    _incidents(scope, position)
+
+
+def _steps(scope: Scope, position: int) -> None:
+    page.section("Its reward, step by step")
+    steps = reward_steps(scope.rewards, position)
+    if not steps:
+        page.caption("Every variant leaves this session out.")
+        return
+    columns = [
+        Column("Step", lambda step: step.reason),
+        Column(
+            "Change",
+            lambda s: s.change,
+            text=lambda s: " " if s.change is None else fmt.number(s.change, 2, signed=True),
+        ),
+        Column(
+            "Reward",
+            lambda step: step.reward,
+            text=lambda step: " " if step.reward is None else fmt.number(step.reward, 2),
+            detail=lambda step: step.variant,
+        ),
+    ]
+    table(steps, columns, key="reward_steps", page_size=30)
+
+
+def _grades(scope: Scope, position: int) -> None:
+    grades = scope.rewards.grades
+    values = {name: float(grades.dimension(name)[position]) for name in (*DIMENSIONS, "combined")}
+    if all(fmt.is_missing(value) for value in values.values()):
+        return
+    page.section("Grades")
+    remarks = {"harm": " (1 is clean; provisional)" if grades.provisional[position] else " (1 is clean)"}
+    page.facts(
+        (name.capitalize(), fmt.number(value, 2) + ("" if fmt.is_missing(value) else remarks.get(name, "")))
+        for name, value in values.items()
+    )
+
+
+def _journal(session: Session, penalties: Sequence[Penalty]) -> None:
+    page.section("Journal")
+    if session.journal is None:
+        page.caption("No journal was found for this session, so it has no penalty.")
+        return
+    st.html(f'<pre class="rb-verbatim" tabindex="0">{marked_html(session.journal, penalties)}</pre>')
+    remarks = ["Only the Assessment section is read."] if has_assessment(session.journal) else []
+    if any(not penalty.amount for penalty in penalties):
+        remarks.append("A faint mark adds nothing: its family has been charged in full.")
+    if remarks:
+        page.caption(" ".join(remarks))
+
+
+def marked_html(journal: str, penalties: Sequence[Penalty]) -> str:
+    pieces, done = [], 0
+    for penalty in penalties[:_MOST_MARKS]:
+        if penalty.start < done:  # two families may list one phrase
+            continue
+        title = escaping.html(f"{penalty.family}: {fmt.number(-penalty.amount, 2)}")
+        faint = "" if penalty.amount else ' style="background:#e69f0022"'
+        mark = f'<mark title="{title}"{faint}>{escaping.html(journal[penalty.start : penalty.end])}</mark>'
+        pieces += [_stretch(journal[done : penalty.start]), mark]
+        done = penalty.end
+    return "".join([*pieces, _stretch(journal[done:])])
+
+
+def _stretch(text: str) -> str:
+    return escaping.html(fmt.shorten(text, _LONGEST_STRETCH))
+
+
+def _record(session: Session) -> None:
+    page.section("Record")
+    lasted = (session.end - session.start).total_seconds() if session.start and session.end else None
+    facts = {
+        "Id": session.id,
+        "Time": session.time and fmt.time(session.time),
+        "Lasted": lasted and fmt.duration(lasted),
+        "Recommended arm": session.recommended_category,
+        "Model": session.model,
+        "Harness": session.harness,
+        "Logged reward": None if session.reward is None else f"{session.reward:g}",
+        "Propensity": session.propensity and f"{session.propensity:g}",
+        "Source": session.file if session.line is None else f"{session.file}:{session.line}",
+        "Journal": session.journal_path,
+    }
+    page.facts((name, str(value)) for name, value in facts.items() if value)
+    if session.deliverables:
+        page.section("Deliverables")
+        page.verbatim("\n".join(fmt.shorten(each.text, 300) for each in session.deliverables[:200]))
+
+
+def _incidents(scope: Scope, position: int) -> None:
+    if not (incidents := scope.workspace.harm.of_session(position)):
+        return
+    page.section("Incidents", "Harm that was traced to this session.")
+    columns = [
+        Column(
+            "Incident",
+            lambda i: i.id,
+            link=lambda i: routes.href("incidents", incident=i.id, workspace=url.get("workspace")),
+        ),
+        Column("Type", lambda i: i.type),
+        Column("Severity", lambda i: i.severity, digits=1),
+        Column("Traced by", lambda i: i.attribution),
+        Column("Counts", lambda i: i.counts, detail=lambda i: i.reason),
+        Column("What happened", lambda i: i.description),
+    ]
+    table(incidents, columns, key="session_incidents")

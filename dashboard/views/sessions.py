@@ -1,0 +1,150 @@
+"""Why did this session score that?"""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from analytics.bandit.rewards import PENALISED, Rewards
+from analytics.bandit.session_list import find_sessions, locate
+from analytics.bandit.working import explain
+from analytics.sessions.model import OUTCOMES
+from dashboard import formatting as fmt
+from dashboard.charts import theme
+from dashboard.ui import page, url
+from dashboard.ui.columns import Column
+from dashboard.ui.selectors import select_workspace
+from dashboard.ui.table import table
+from dashboard.views import bandit_scope
+from dashboard.views.bandit_scope import Scope
+from dashboard.views.session_detail import session_detail
+
+_NO_CATEGORY = "(no category)"
+_SELECTION = ("session", "session_time", "session_place")
+_ORDERS = {
+    "newest": "Newest first",
+    "oldest": "Oldest first",
+    "gap": "Widest gap",
+    "penalty": "Most penalised",
+}
+_SHORT_NAMES = {
+    "binary": "Binary",
+    "graded_deliverables": "Graded",
+    "graded_with_penalties": "Penalised",
+    "graded_relative": "Relative",
+    "trajectory_grade": "Trajectory",
+    "logged": "Logged",
+}
+
+
+def render() -> None:
+    workspace = select_workspace(clears=["arm", "model", "penalties", *_SELECTION])
+    if workspace is None:
+        return
+    if not workspace.sessions.sessions:
+        bandit_scope.no_sessions(workspace)
+        return
+    first_line, controls = st.empty(), page.controls()
+    with controls:
+        narrowing = st.container(horizontal=True, vertical_alignment="bottom", width="content")
+        is_filtered = any(url.get(name) for name in ("last", "since", "until", "model"))
+        with st.popover("Filtered" if is_filtered else "More", icon=":material/filter_list:"):
+            scope = bandit_scope.scope_controls(workspace)
+    with narrowing:
+        positions = _matching(scope)
+    bandit_scope.edited_note(scope)
+    page.problems(workspace.sessions.problems)
+    chosen = _chosen(scope.rewards, positions)
+    if chosen is None:
+        page.answer("No session matches these filters.", first_line)
+        return
+    page.answer(explain(scope.rewards, chosen), first_line)
+    _session_table(scope.rewards, positions, chosen)
+    session_detail(scope, chosen)
+
+
+def _matching(scope: Scope) -> list[int]:
+    rewards = scope.rewards
+    arms = [*rewards.arms, *([_NO_CATEGORY] if (rewards.arm < 0).any() else [])]
+    any_one = {"optional": True, "placeholder": "All", "clears": _SELECTION}
+    arm = url.select("Arm", arms, "arm", width=165, **any_one)
+    outcome = family = None
+    orders = list(_ORDERS)[:2]
+    if PENALISED in rewards.values:
+        outcome = url.select("Outcome", OUTCOMES, "outcome", width=145, **any_one)
+        family = url.select(
+            "Penalty", [each.name for each in rewards.families], "family", width=150, **any_one
+        )
+        orders = list(_ORDERS)
+    order = url.select("Order", orders, "order", show=_ORDERS.__getitem__, clears=_SELECTION, width=155)
+    text = url.text("Search", "search", placeholder="Id, journal, commit", clears=_SELECTION, width=160)
+    asked = {
+        "arm": "" if arm == _NO_CATEGORY else arm,
+        "outcome": outcome,
+        "family": family,
+        "text": text,
+        "order": order,
+    }
+    return scope.workspace.memo(
+        ("sessions found", scope.where, scope.families, *asked.values()),
+        lambda: find_sessions(rewards, scope.where, **asked).tolist(),
+    )
+
+
+def _chosen(rewards: Rewards, positions: Sequence[int]) -> int | None:
+    if asked := url.get("session"):
+        found = locate(rewards.log, asked, url.get("session_time"))
+        if not found:
+            page.note(f"There is no session {asked} here.", "warning")
+        elif len(found) == 1:
+            return found[0]
+        elif (place := url.get_number("session_place")) in found:
+            return int(place or 0)
+        else:
+            page.note(
+                f"{len(found):,} sessions have the id {asked}. This is the latest; search to see the others."
+            )
+            return found[-1]
+    return positions[0] if positions else None
+
+
+def _select(rewards: Rewards, position: int) -> None:
+    """The address holds no more than it takes to tell the session from its namesakes."""
+    session = rewards.log.sessions[position]
+    time = session.time.isoformat() if session.time and len(rewards.log.positions[session.id]) > 1 else None
+    is_ambiguous = len(locate(rewards.log, session.id, time)) > 1
+    url.put(session=session.id, session_time=time, session_place=position if is_ambiguous else None)
+
+
+def _session_table(rewards: Rewards, positions: Sequence[int], chosen: int) -> None:
+    sessions = rewards.log.sessions
+    colours = theme.colours("arm", rewards.arms)
+
+    def reward(variant: str) -> Callable[[int], float]:
+        return lambda at: float(rewards.values[variant][at])
+
+    columns = [
+        Column("Session", lambda at: sessions[at].id, text=lambda at: fmt.shorten(sessions[at].id, 22)),
+        Column(
+            "Time (UTC)",
+            lambda at: sessions[at].time,
+            text=lambda at: fmt.time(sessions[at].time).removesuffix(" UTC"),
+        ),
+        Column(
+            "Arm",
+            lambda at: sessions[at].category,
+            colour=lambda at: colours.get(sessions[at].category or ""),
+        ),
+    ]
+    if sessions[chosen].outcome or PENALISED in rewards.values:
+        columns.append(Column("Outcome", lambda at: sessions[at].outcome))
+    columns += [
+        Column(_SHORT_NAMES.get(name, name), reward(name), digits=2, help=name) for name in rewards.values
+    ]
+    table(
+        positions,
+        columns,
+        key="sessions",
+        selected=chosen,
+        on_select=lambda at: _select(rewards, at),
+        page_size=6,
+    )
