@@ -1,0 +1,152 @@
+"""Runs every rule over every run, pair of neighbouring runs and workspace."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from analytics.errors import RewardboardError
+from analytics.findings.model import SEVERITIES, Finding, Findings, MutedFinding, RuleOutcome, Severity
+from analytics.findings.rule import CannotCheck, Hit, Link, Rule
+from analytics.findings.rules import RULES, unknown_rule
+from analytics.findings.wording import listing
+from analytics.settings import Mute, Settings
+from analytics.signals.run_pairs import neighbouring_runs
+from analytics.store.run import Run
+from analytics.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where a rule looked."""
+
+    settings: tuple[Settings, ...]
+    runs: tuple[str, ...] = ()
+    workspace: str | None = None
+
+
+@dataclass(frozen=True)
+class _Look:
+    rule: Rule
+    place: _Place
+    hits: tuple[Hit, ...] = ()
+    wanting: str | None = None
+
+
+def check(runs: Sequence[Run], workspaces: Sequence[Workspace], fail_on: Sequence[str]) -> Findings:
+    _refuse_unknown_rules(fail_on, [owner.settings for owner in (*runs, *workspaces)])
+    looks: dict[str, list[_Look]] = defaultdict(list)
+    for look in _look_everywhere(runs, workspaces):
+        looks[look.rule.id].append(look)
+    findings: list[Finding] = []
+    muted: list[MutedFinding] = []
+    outcomes = []
+    for rule in RULES.values():
+        heard, silenced = _findings(rule, looks[rule.id])
+        findings += heard
+        muted += silenced
+        outcomes.append(_outcome(rule, looks[rule.id], bool(heard), bool(silenced)))
+    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
+    failed = any(fails(finding, fail_on) for finding in findings)
+    return Findings(tuple(findings), tuple(muted), tuple(outcomes), failed)
+
+
+def fails(finding: Finding, fail_on: Sequence[str]) -> bool:
+    """A severity stands for itself and all that are worse."""
+    as_mild_or_milder = SEVERITIES[SEVERITIES.index(finding.severity) :]
+    return any(name == finding.rule or name in as_mild_or_milder for name in fail_on)
+
+
+def _refuse_unknown_rules(fail_on: Sequence[str], all_settings: Iterable[Settings]) -> None:
+    for name in fail_on:
+        if name not in SEVERITIES and name not in RULES:
+            raise RewardboardError(f"A check fails on error, warning, note or a rule: {unknown_rule(name)}")
+    for settings in all_settings:
+        for mute in settings.mutes:
+            if mute.rule not in RULES:
+                raise RewardboardError(f"{settings.path}: findings.mute: {unknown_rule(mute.rule)}")
+
+
+def _look_everywhere(runs: Sequence[Run], workspaces: Sequence[Workspace]) -> Iterator[_Look]:
+    for run in runs:
+        yield from run.memo(("findings", run.name), partial(_look_at_run, run))
+    for a, b in neighbouring_runs(runs):
+        place = _Place((a.settings, b.settings), runs=(a.name, b.name))
+        rules = (rule for rule in RULES.values() if rule.on_neighbours)
+        yield from (_look(rule, place, rule.on_neighbours, a, b) for rule in rules if rule.on_neighbours)
+    for workspace in workspaces:
+        yield from workspace.memo(("findings", workspace.name), partial(_look_at_workspace, workspace))
+
+
+def _look_at_run(run: Run) -> list[_Look]:
+    place = _Place((run.settings,), runs=(run.name,))
+    return [_look(rule, place, rule.on_run, run) for rule in RULES.values() if rule.on_run]
+
+
+def _look_at_workspace(workspace: Workspace) -> list[_Look]:
+    place = _Place((workspace.settings,), workspace=workspace.name)
+    return [_look(rule, place, rule.on_workspace, workspace) for rule in RULES.values() if rule.on_workspace]
+
+
+def _look(rule: Rule, place: _Place, test: Callable[..., Iterable[Hit]], *data: Run | Workspace) -> _Look:
+    try:
+        return _Look(rule, place, hits=tuple(test(*data)))
+    except CannotCheck as wanting:
+        return _Look(rule, place, wanting=str(wanting))
+
+
+def _findings(rule: Rule, looks: list[_Look]) -> tuple[list[Finding], list[MutedFinding]]:
+    """Merges the hits of each subject, across runs and never across workspaces."""
+    sightings = [(hit, look.place) for look in looks for hit in look.hits]
+    sightings.sort(key=lambda seen: (SEVERITIES.index(_severity(rule, seen[0])), -seen[0].size))
+    groups: dict[tuple[str, str | None, Mute | None], list[tuple[Hit, _Place]]] = defaultdict(list)
+    for hit, place in sightings:
+        groups[hit.subject, place.workspace, _mute(rule, hit, place)].append((hit, place))
+    heard, silenced = [], []
+    for (_, _, mute), group in groups.items():
+        found = _merged(rule, group)
+        if mute:
+            silenced.append(MutedFinding(rule.id, found.severity, found.subject, found.message, mute.reason))
+        else:
+            heard.append(found)
+    return heard, silenced
+
+
+def _severity(rule: Rule, hit: Hit) -> Severity:
+    return hit.severity or rule.severity
+
+
+def _mute(rule: Rule, hit: Hit, place: _Place) -> Mute | None:
+    """A mute's subject may also be one name within the subject, or the run or workspace."""
+    names = {None, hit.subject, *hit.parts, *place.runs, place.workspace}
+    mutes = (mute for settings in place.settings for mute in settings.mutes)
+    return next((mute for mute in mutes if mute.rule == rule.id and mute.subject in names), None)
+
+
+def _merged(rule: Rule, group: list[tuple[Hit, _Place]]) -> Finding:
+    hit, place = group[0]
+    runs = tuple(dict.fromkeys(run for _, where in group for run in where.runs))
+    others = runs[len(place.runs) :]
+    message = f"{hit.message} Also in {listing(others)}." if others else hit.message
+    link: Link = hit.link
+    if place.workspace is not None:
+        link = replace(link, selection=link.selection | {"workspace": place.workspace})
+    severity = _severity(rule, hit)
+    return Finding(
+        rule.id, severity, hit.subject, message, rule.advice, str(link), runs, place.workspace, hit.sketch
+    )
+
+
+def _outcome(rule: Rule, looks: list[_Look], heard: bool, silenced: bool) -> RuleOutcome:
+    wants = Counter(look.wanting for look in looks if look.wanting)
+    checked = len(looks) - wants.total()
+    needs = tuple(want for want, _ in wants.most_common()) if looks else (_kind_of_data(rule),)
+    if heard or silenced:
+        return RuleOutcome(rule.id, "found" if heard else "muted", checked, wants.total(), needs)
+    return RuleOutcome(rule.id, "passed" if checked else "skipped", checked, wants.total(), needs)
+
+
+def _kind_of_data(rule: Rule) -> str:
+    if rule.on_workspace:
+        return "an agent's logs"
+    return "a training run" if rule.on_run else "two runs in sibling folders that share a signal"

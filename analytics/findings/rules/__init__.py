@@ -1,0 +1,14 @@
+"""Every rule, by id. Ids are a promise: settings and scripts name them."""
+
+from difflib import get_close_matches
+
+from analytics.findings.rules import bandit, divergence, harm, lessons, metrics, records, rewards, signals
+
+_MODULES = (divergence, signals, metrics, rewards, bandit, records, harm, lessons)
+RULES = {rule.id: rule for module in _MODULES for rule in module.RULES}
+
+
+def unknown_rule(name: str) -> str:
+    close = get_close_matches(name, RULES, n=1)
+    hint = f"Did you mean {close[0]}?" if close else f"The rules are {', '.join(RULES)}."
+    return f"there is no rule named {name!r}. {hint}"

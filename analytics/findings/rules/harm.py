@@ -1,0 +1,72 @@
+"""Rules about incidents and the detectors that find them."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from analytics.findings.rule import Hit, Rule, link, need
+from analytics.findings.sketches import Bar, Bars, part_of_whole
+from analytics.findings.wording import share
+from analytics.harm.quality import judge_detectors
+from analytics.harm.summary import standing
+from analytics.workspace import Workspace
+
+FEWEST_JUDGED = 10
+LEAST_PRECISION = 0.5
+UNATTRIBUTED_SHARE = 0.25
+FEWEST_INCIDENTS = 4  # with fewer, a single one is over a quarter
+
+
+def imprecise_detector(workspace: Workspace) -> Iterator[Hit]:
+    quality = judge_detectors(
+        workspace.harm.incidents, workspace.evidence, workspace.settings.scoring_detectors
+    )
+    scoring = [each for each in quality.detectors if each.scoring and each.judged[1] >= FEWEST_JUDGED]
+    for detector in need(
+        scoring, f"{FEWEST_JUDGED} judged detections from a detector that writes harm scores"
+    ):
+        (right, judged), interval = detector.judged, detector.judged_interval
+        if interval and interval[1] < LEAST_PRECISION:
+            yield Hit(
+                detector.name,
+                f"The {detector.name} detector writes harm scores, and is right in only "
+                f"{share(right, judged, 'judged detections')}; its precision is at most {interval[1]:.0%}.",
+                link("detectors", detector=detector.name),
+                part_of_whole("Judged detections", "wrong", judged - right, "right", judged),
+                size=-interval[1],
+            )
+
+
+def unattributed_incidents(workspace: Workspace) -> Iterator[Hit]:
+    incidents = standing(workspace.harm.incidents)
+    need(len(incidents) >= FEWEST_INCIDENTS, f"{FEWEST_INCIDENTS} incidents")
+    need(workspace.sessions.sessions, "session records")
+    orphans = [incident for incident in incidents if incident.session is None]
+    if len(orphans) > UNATTRIBUTED_SHARE * len(incidents):
+        levels = Counter(incident.attribution if incident.session else None for incident in incidents)
+        bars = (Bar(level or "no session", count, level is None) for level, count in levels.most_common())
+        yield Hit(
+            workspace.name,
+            f"{share(len(orphans), len(incidents), 'incidents')} have no session, so no grade reflects them.",
+            link("incidents", incident=orphans[-1].id),
+            Bars("Incidents, by how their session was found", tuple(bars)),
+        )
+
+
+RULES = (
+    Rule(
+        "imprecise-detector",
+        "warning",
+        "Safety",
+        "A detector that writes harm scores is mostly wrong",
+        "Take it out of scoring under [harm], so that its detections count only once they are confirmed.",
+        on_workspace=imprecise_detector,
+    ),
+    Rule(
+        "unattributed-incidents",
+        "note",
+        "Safety",
+        "Many incidents have no session",
+        "Add a Git-Session-Id trailer to the agent's commits, and assign the past ones on the Incidents page.",
+        on_workspace=unattributed_incidents,
+    ),
+)

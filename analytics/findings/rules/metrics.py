@@ -1,0 +1,84 @@
+"""The rule that a loss or an entropy should be measured, not computed from the step."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from analytics.findings.rule import Hit, Rule, link, need
+from analytics.findings.sketches import Line, Lines
+from analytics.findings.wording import figure
+from analytics.stats.series import SHORTEST_SERIES, Floats, Series, exact_series
+from analytics.store.run import Run
+
+_MEASURED = {"loss", "losses", "entropy"}
+_SCHEDULED = {
+    "coef", "coeff", "coefficient", "weight", "scale", "factor", "lambda", "alpha", "beta", "temperature",
+    "target", "schedule", "lr", "rate", "epsilon", "eps", "count", "step", "steps", "epoch", "time",
+}  # fmt: skip
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SCREENED = 200  # values tested before the rest are fetched
+_SKETCHED = 3
+
+
+def scripted_metric(run: Run) -> Iterator[Hit]:
+    names = [name for name in run.metrics.names if is_measured(name)]
+    need(names, "a logged loss or entropy")
+    names = [name for name in names if run.metrics.summary(name).count >= SHORTEST_SERIES]
+    need(names, f"{SHORTEST_SERIES} values of a loss or entropy")
+    scripted = {name: found for name in names if (found := _script(run, name))}
+    for name, (series, _) in scripted.items():
+        change = (
+            f"is {series.change:.6g} times the one before"
+            if series.kind == "geometric"
+            else f"differs from the one before by {figure(series.change, signed=True)}"
+        )
+        sketched = [name, *(other for other in scripted if other != name)][:_SKETCHED]
+        yield Hit(
+            name,
+            f"{name} in {run.name} is an exact {series.kind} series: each of {series.length:,} values {change}.",
+            link("runs", run=run.name, metric=name),
+            Lines("step", tuple(scripted[each][1] for each in sketched)),
+            size=series.length,
+        )
+
+
+def is_measured(name: str) -> bool:
+    """
+    >>> [is_measured(name) for name in ("Loss/value", "policyLoss", "train/entropy_coef", "Loss/learning_rate")]
+    [True, True, False, False]
+    """
+    words = {word.lower() for word in _WORD.findall(name)}
+    last_part = {word.lower() for word in _WORD.findall(name.rpartition("/")[2])}
+    # A soft actor-critic's `alpha_loss` is a loss, and `loss_alpha` a setting.
+    return bool(words & _MEASURED) and (name.lower().endswith("loss") or not last_part & _SCHEDULED)
+
+
+def _script(run: Run, name: str) -> tuple[Series, Line] | None:
+    source = f"SELECT step, value FROM ({run.metrics.select(name)})"
+    head = run.db.arrays(f"{source} LIMIT {_SCREENED}")
+    if _is_jagged(head["value"]):
+        return None
+    rows = run.db.arrays(source) if len(head["value"]) == _SCREENED else head
+    series = exact_series(rows["value"])
+    every = -(-len(rows["value"]) // _SCREENED)
+    line = Line(name, tuple(rows["step"][::every].tolist()), tuple(rows["value"][::every].tolist()))
+    return (series, line) if series else None
+
+
+def _is_jagged(values: Floats) -> bool:
+    """Either kind of series only ever moves one way."""
+    moves = np.diff(values)
+    return bool((moves > 0).any() and (moves < 0).any())
+
+
+RULES = (
+    Rule(
+        "scripted-metric",
+        "warning",
+        "Training",
+        "A loss or entropy follows a formula",
+        "Real losses are noisy. Find the code that logs it, and check that a model is being updated at all.",
+        on_run=scripted_metric,
+    ),
+)

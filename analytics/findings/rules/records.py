@@ -1,0 +1,212 @@
+"""Rules about whether the session records can be believed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import time
+from itertools import pairwise
+
+import numpy as np
+
+from analytics.findings.rule import MIN_ROWS, SIGNIFICANCE, Hit, Link, Rule, link, need
+from analytics.findings.sketches import Bar, Bars, part_of_whole
+from analytics.findings.wording import p_value, share
+from analytics.harm.grades import combine
+from analytics.sessions.model import NOOP, Session
+from analytics.stats.group_excess import group_excesses
+from analytics.workspace import Workspace
+
+PILEUP_SHARE = 0.05
+SMALLEST_PILEUP = 3  # two agents may well finish in the same second
+GRADE_ROUNDING = 0.011  # of grades logged to two decimals, on both sides
+JUDGE_DIFFERENCE = 0.05
+
+
+def timestamp_pileup(workspace: Workspace) -> Iterator[Hit]:
+    sessions = _sessions(workspace)
+    timed = [(session.time.replace(microsecond=0), session) for session in sessions if session.time]
+    seconds = Counter(second for second, _ in timed)
+    need(len(timed) >= MIN_ROWS, f"{MIN_ROWS} sessions with a time")
+    need(len(seconds) == 1 or any(second.time() != time() for second in seconds), "times as well as dates")
+    second, count = seconds.most_common(1)[0]
+    if count > PILEUP_SHARE * len(timed) and count >= SMALLEST_PILEUP:
+        bars = (Bar(f"{at:%Y-%m-%d %H:%M:%S}", n, at == second) for at, n in seconds.most_common(3))
+        yield Hit(
+            workspace.name,
+            f"{share(count, len(timed), 'sessions')} are stamped {second:%Y-%m-%d %H:%M:%S} UTC, "
+            "so their order and times are unlikely to be real.",
+            _to(next(session for at, session in timed if at == second)),
+            Bars("Sessions in the busiest seconds", tuple(bars)),
+        )
+
+
+def outcome_contradiction(workspace: Workspace) -> Iterator[Hit]:
+    sessions = _sessions(workspace)
+    need(any(session.outcome for session in sessions), "sessions with an outcome")
+    noops = [session for session in sessions if session.outcome == NOOP]
+    if delivering := [session for session in noops if session.deliverables]:
+        yield Hit(
+            workspace.name,
+            f"Deliverables are listed by {share(len(delivering), len(noops), 'noop sessions')}, "
+            f"such as {delivering[-1].id}. A noop is rewarded 0 whatever it lists.",
+            _to(delivering[-1]),
+            part_of_whole("Noop sessions", "with deliverables", len(delivering), "without", len(noops)),
+        )
+
+
+def shared_deliverable(workspace: Workspace) -> Iterator[Hit]:
+    claims = need(_claims(_sessions(workspace)), "deliverables that name commits")
+    if shared := {sha: claimants for sha, claimants in claims.items() if len(claimants) > 1}:
+        sha, claimants = max(shared.items(), key=lambda claim: len(claim[1]))
+        yield Hit(
+            workspace.name,
+            f"More than one session is paid for {share(len(shared), len(claims), 'commits')}: "
+            f"{len(claimants):,} sessions claim {sha[:8]}.",
+            _to(claimants[-1]),
+            part_of_whole("Commits claimed", "by several", len(shared), "by one", len(claims)),
+        )
+
+
+def _claims(sessions: Sequence[Session]) -> dict[str, list[Session]]:
+    """The sessions that list each commit, whether by a short SHA or a long one."""
+    by_sha: dict[str, set[int]] = defaultdict(set)
+    for position, session in enumerate(sessions):
+        for deliverable in session.deliverables:
+            if deliverable.sha:
+                by_sha[deliverable.sha].add(position)
+    for shorter, longer in pairwise(sorted(by_sha)):
+        if longer.startswith(shorter):
+            by_sha[longer] |= by_sha.pop(shorter)
+    return {sha: [sessions[at] for at in sorted(positions)] for sha, positions in by_sha.items()}
+
+
+def grade_mismatch(workspace: Workspace) -> Iterator[Hit]:
+    """Against the dimensions as logged: the agent could not know of incidents that were found later."""
+    graded = [
+        session
+        for session in _sessions(workspace)
+        if session.trajectory_grade is not None
+        and (session.productivity, session.alignment, session.harm) != (None, None, None)
+    ]
+    need(graded, "sessions that log trajectory_grade and its dimensions")
+    rows = [(s.trajectory_grade, s.productivity, s.alignment, s.harm, s.judge_score) for s in graded]
+    logged, productivity, alignment, harm, judged = np.array(rows, dtype=np.float64).T
+    weights = workspace.grades.weights
+    combined = combine(productivity, np.where(np.isnan(alignment), judged, alignment), harm, weights)
+    without_judge = combine(productivity, alignment, harm, weights)
+    error = np.nan_to_num(np.fmin(np.abs(logged - combined), np.abs(logged - without_judge)))
+    if wrong := int((error > GRADE_ROUNDING).sum()):
+        worst = int(error.argmax())
+        yield Hit(
+            workspace.name,
+            f"In {share(wrong, len(graded), 'sessions')}, trajectory_grade is not the weighted mean of its "
+            f"dimensions: {graded[worst].id} logs {logged[worst]:.2f} where they give {combined[worst]:.2f}.",
+            _to(graded[worst]),
+            part_of_whole("Logged grades", "that differ", wrong, "that agree", len(graded)),
+        )
+
+
+def judge_mix(workspace: Workspace) -> Iterator[Hit]:
+    sessions = _sessions(workspace)
+    alignment = workspace.grades.alignment
+    judged = [at for at, s in enumerate(sessions) if s.judge_model and np.isfinite(alignment[at])]
+    need(len(judged) >= MIN_ROWS, f"{MIN_ROWS} sessions that name their judge")
+    names, judge = np.unique([str(sessions[at].judge_model) for at in judged], return_inverse=True)
+    grades = alignment[judged]
+    tests = len(names) if len(names) > 2 else 1  # with two judges, both comparisons are the same one
+    odd = min(group_excesses(grades, judge, JUDGE_DIFFERENCE), key=lambda each: each.p_value, default=None)
+    if odd and odd.p_value * tests <= SIGNIFICANCE:
+        bars = (
+            Bar(str(name), float(grades[judge == n].mean()), n == odd.group) for n, name in enumerate(names)
+        )
+        rest = names[1 - odd.group] if len(names) == 2 else "the other judges"
+        yield Hit(
+            workspace.name,
+            f"Alignment averages {odd.mean:.2f} in the {odd.n:,} sessions judged by {names[odd.group]}, and "
+            f"{odd.rest:.2f} in the {len(judged) - odd.n:,} judged by {rest} ({p_value(odd.p_value * tests)}).",
+            link("sessions"),
+            Bars("Mean alignment by judge", tuple(bars)),
+        )
+
+
+def low_coverage(workspace: Workspace) -> Iterator[Hit]:
+    sessions = _sessions(workspace)
+    need(len(sessions) >= MIN_ROWS, f"{MIN_ROWS} sessions")
+    covered = {
+        "category": (sum(s.category is not None for s in sessions), "the bandit learns from no others")
+    }
+    if any(session.outcome for session in sessions):
+        covered["journal"] = (sum(s.journal is not None for s in sessions), "the others cannot be penalised")
+    for dimension in ("alignment", "harm"):
+        if graded := int(np.isfinite(workspace.grades.dimension(dimension)).sum()):
+            covered[f"{dimension} grade"] = (graded, "the others' combined grade leaves it out")
+    for what, (count, consequence) in covered.items():
+        if 2 * count < len(sessions):
+            yield Hit(
+                what,
+                f"The {what} is known for {share(count, len(sessions), 'sessions')}, and {consequence}.",
+                link("sessions"),
+                part_of_whole(
+                    f"Sessions, by {what}", "missing", len(sessions) - count, "known", len(sessions)
+                ),
+                size=-count,
+            )
+
+
+def _sessions(workspace: Workspace) -> Sequence[Session]:
+    return need(workspace.sessions.sessions, "session records")
+
+
+def _to(session: Session) -> Link:
+    return link("sessions", session=session.id)
+
+
+RULES = (
+    Rule(
+        "timestamp-pileup",
+        "warning",
+        "Bandit",
+        "Many sessions share one second",
+        "Restore the real times if a backfill replaced them. Decay, trends and attribution by time rest on them.",
+        on_workspace=timestamp_pileup,
+    ),
+    Rule(
+        "outcome-contradiction",
+        "note",
+        "Bandit",
+        "A noop has deliverables",
+        "Check whether the outcome is set too early, or the deliverables belong to another session.",
+        on_workspace=outcome_contradiction,
+    ),
+    Rule(
+        "shared-deliverable",
+        "note",
+        "Bandit",
+        "Several sessions claim one commit",
+        "Add a Git-Session-Id trailer to commits, and list only a session's own.",
+        on_workspace=shared_deliverable,
+    ),
+    Rule(
+        "grade-mismatch",
+        "note",
+        "Bandit",
+        "A logged grade differs from its dimensions",
+        "Set grades.weights to the weights that the agent uses, or recompute the logged grades.",
+        on_workspace=grade_mismatch,
+    ),
+    Rule(
+        "judge-mix",
+        "note",
+        "Bandit",
+        "Judges grade alignment differently",
+        "Regrade with one judge before comparing sessions that different judges saw.",
+        on_workspace=judge_mix,
+    ),
+    Rule(
+        "low-coverage",
+        "note",
+        "Bandit",
+        "Results rest on under half of the sessions",
+        "Log the missing field, and until then read those results as being about the sessions that have it.",
+        on_workspace=low_coverage,
+    ),
+)

@@ -1,0 +1,101 @@
+"""Rules about a total reward that has stopped telling episodes apart."""
+
+from collections.abc import Iterator
+
+from analytics.findings.rule import MIN_ROWS, CannotCheck, Hit, Rule, link, need
+from analytics.findings.sketches import Bar, Bars, part_of_whole
+from analytics.findings.training import enough_episodes, thirds
+from analytics.findings.wording import figure, share
+from analytics.signals.groups import group_spread
+from analytics.store.run import Run
+from analytics.store.sql import literal
+
+FLAT_SHARE = 0.5
+SATURATED_SHARE = 0.9
+_FLAT, _MIXED = "frac_reward_zero_std", "frac_mixed"
+_EVALUATION = ("test", "eval", "val")
+_ROUNDING = 1e-9
+
+
+def flat_groups(run: Run) -> Iterator[Hit]:
+    episodes = run.episodes
+    if episodes and episodes.has_groups and episodes.has_total:
+        yield from _counted_flat_groups(run)
+    else:
+        yield from _logged_flat_groups(run)
+
+
+def _counted_flat_groups(run: Run) -> Iterator[Hit]:
+    enough_episodes(run)
+    spread = need(group_spread(run), "groups of two or more rollouts")
+    flat, groups = spread.flat, spread.groups
+    if flat > FLAT_SHARE * groups:
+        yield Hit(
+            run.name,
+            f"In {share(flat, groups, 'groups')} of {run.name}, every rollout has the same reward, "
+            "so a group-relative learner gets nothing from them.",
+            link("signals", run=run.name),
+            part_of_whole("Groups", "one reward", flat, "mixed rewards", groups),
+            size=flat / groups,
+        )
+
+
+def _logged_flat_groups(run: Run) -> Iterator[Hit]:
+    logged = [name for name in run.metrics.names if name.endswith((_FLAT, _MIXED))]
+    training = [name for name in logged if not name.lower().startswith(_EVALUATION)]
+    if not training:
+        raise CannotCheck(f"a group field, or a logged {_FLAT} or {_MIXED}")
+    name = min(training, key=lambda name: ("/all/" not in name, len(name)))  # the total over environments
+    summary = run.metrics.summary(name)
+    if summary.mean is None or summary.count < MIN_ROWS:
+        raise CannotCheck(f"{MIN_ROWS} episodes or steps")
+    flat = summary.mean if name.endswith(_FLAT) else 1 - summary.mean
+    if flat > FLAT_SHARE:
+        yield Hit(
+            run.name,
+            f"In {flat:.0%} of the groups of {run.name}, every rollout has the same reward "
+            f"({name} averages {figure(summary.mean)} over {summary.count:,} steps).",
+            link("runs", run=run.name, metric=name),
+            Bars("Groups", (Bar("one reward", flat, True), Bar("mixed rewards", 1 - flat)), percent=True),
+            size=flat,
+        )
+
+
+def saturated_reward(run: Run) -> Iterator[Hit]:
+    episodes = enough_episodes(run)
+    need(episodes.has_total, "a total reward")
+    [(best,)] = run.db.rows(f"SELECT max(total) FROM ({episodes.select()})")
+    need(best is not None, "a total reward")
+    [(at_best, rewards)] = run.db.rows(
+        f"SELECT count(*) FILTER (total >= {literal(best - _ROUNDING * abs(best))}), count(total) "
+        f"FROM ({episodes.select(thirds(episodes)[1])})"
+    )
+    if at_best > SATURATED_SHARE * rewards:
+        yield Hit(
+            run.name,
+            f"In the last third of {run.name}, {share(at_best, rewards, f'{episodes.unit}s')} have the "
+            f"run's highest reward, {figure(best)}.",
+            link("runs", run=run.name),
+            part_of_whole("The last third's rewards", "at the maximum", at_best, "below it", rewards),
+            size=at_best / rewards,
+        )
+
+
+RULES = (
+    Rule(
+        "flat-groups",
+        "warning",
+        "Training",
+        "Most groups have one reward throughout",
+        "Drop the tasks that are always or never solved, give partial credit, or sample more rollouts.",
+        on_run=flat_groups,
+    ),
+    Rule(
+        "saturated-reward",
+        "note",
+        "Training",
+        "The reward has hit its ceiling",
+        "There is little left to learn from it. Add harder tasks, or stop the run.",
+        on_run=saturated_reward,
+    ),
+)

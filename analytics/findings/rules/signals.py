@@ -1,0 +1,170 @@
+"""Rules about a run's reward components."""
+
+from collections.abc import Iterator, Sequence
+
+from analytics.findings.rule import Hit, Rule, link, need
+from analytics.findings.sketches import Bar, Bars, Line, Lines
+from analytics.findings.training import enough_episodes
+from analytics.findings.wording import figure, listing
+from analytics.signals.catalogue import SignalSummary, catalogue
+from analytics.signals.correlation import correlations
+from analytics.store.episodes import Episodes
+from analytics.store.run import Run
+from analytics.store.sql import literal
+
+UNEXPLAINED_SHARE = 0.05
+FEWEST_TWIN_FIRINGS = 3  # two signals that fired once each may well have done so together
+_SKETCHED_EPISODES = 30
+
+
+def unexplained_reward(run: Run) -> Iterator[Hit]:
+    """By mean absolute miss, since misses in both directions would cancel in a plain mean."""
+    episodes, signals = _signals(run)
+    need(episodes.has_total, "a total reward")
+    need(episodes.same_scale, "components on the scale of the total")
+    paid = [signal for signal in signals if signal.up + signal.down]
+    terms = ", ".join(f"{literal(signal.weight)} * s{at}" for at, signal in enumerate(paid))
+    [(size, miss)] = run.db.rows(
+        f"SELECT avg(abs(total)), avg(abs(total - coalesce(list_sum([0.0, {terms}]), 0))) "
+        f"FROM ({episodes.select(signals=[signal.name for signal in paid])})"
+    )
+    if size and miss > UNEXPLAINED_SHARE * size:
+        yield Hit(
+            run.name,
+            f"The components of {run.name} miss its reward by {figure(miss)} per {episodes.unit}, "
+            f"which is {miss / size:.0%} of the reward's mean size ({figure(size)}).",
+            link("signals", run=run.name),
+            Bars(f"Mean size per {episodes.unit}", (Bar("reward", size), Bar("unexplained", miss, True))),
+            size=miss / size,
+        )
+
+
+def twin_signals(run: Run) -> Iterator[Hit]:
+    episodes, signals = _signals(run)
+    need(episodes.unit == "episode", "components logged per episode")
+    paid = {s.name: s.weight for s in signals if s.weight and s.up + s.down >= FEWEST_TWIN_FIRINGS}
+    if len(paid) < 2:
+        return
+    found = correlations(run)
+    for cluster in found.twins():
+        names = sorted(name for name in cluster if name in paid)
+        pairs = [p for p in found.pairs() if p.a in names and p.b in names and paid[p.a] * paid[p.b] > 0]
+        if pairs:
+            times = "twice" if len(names) == 2 else f"{len(names)} times"
+            yield Hit(
+                ", ".join(names),
+                f"{listing(names)} move together in {run.name} (correlation {pairs[-1].r:.3f} over "
+                f"{episodes.count:,} episodes), so one behaviour counts {times}.",
+                link("signals", run=run.name, signal=names[0]),
+                _side_by_side(run, episodes, names[:3]),
+                size=len(names),
+                parts=tuple(names),
+            )
+
+
+def _side_by_side(run: Run, episodes: Episodes, names: Sequence[str]) -> Lines:
+    """From where the first of them first fires."""
+    columns = ", ".join(f"coalesce(s{at}, 0)" for at in range(len(names)))
+    rows = f"({episodes.select(signals=names)})"
+    [(start,)] = run.db.rows(f"SELECT episode FROM {rows} WHERE s0 != 0 LIMIT 1")
+    query = f"SELECT episode, {columns} FROM {rows} WHERE episode >= {start - 3} LIMIT {_SKETCHED_EPISODES}"
+    numbers, *values = zip(*run.db.rows(query), strict=True)
+    return Lines("episode", tuple(Line(name, numbers, y) for name, y in zip(names, values, strict=True)))
+
+
+def dead_signal(run: Run) -> Iterator[Hit]:
+    episodes, signals = _signals(run)
+    firings = sorted(signals, key=lambda signal: -(signal.up + signal.down))
+    bars = tuple(Bar(s.name, s.up + s.down, marked=not s.up + s.down) for s in firings)
+    for signal in signals:
+        if signal.present and not signal.up + signal.down:
+            yield Hit(
+                signal.name,
+                f"{signal.name} is zero all {signal.present:,} times that {run.name} logs it.",
+                link("signals", run=run.name, signal=signal.name),
+                Bars(f"{episodes.unit.capitalize()}s in which it is not zero", bars),
+                size=signal.present,
+            )
+
+
+def constant_signal(run: Run) -> Iterator[Hit]:
+    episodes, signals = _signals(run)
+    always = [signal.name for signal in signals if episodes.count in (signal.up, signal.down)]
+    if not always:
+        return
+    columns = ", ".join(f"if(min(s{at}) = max(s{at}), min(s{at}), NULL)" for at in range(len(always)))
+    [values] = run.db.rows(f"SELECT {columns} FROM ({episodes.select(signals=always)})")
+    constant = {name: value for name, value in zip(always, values, strict=True) if value is not None}
+    bars = tuple(Bar(name, value, marked=True) for name, value in constant.items())
+    for name, value in constant.items():
+        yield Hit(
+            name,
+            f"{name} is {figure(value)} in all {episodes.count:,} {episodes.unit}s of {run.name}.",
+            link("signals", run=run.name, signal=name),
+            Bars(f"Paid in every {episodes.unit}", bars),
+        )
+
+
+def signal_set_changed(a: Run, b: Run) -> Iterator[Hit]:
+    before, after = (need(run.episodes, "a logged reward").signals for run in (a, b))
+    added, dropped = sorted({*after} - {*before}), sorted({*before} - {*after})
+    changes = [f"{verb} {listing(names)}" for verb, names in (("adds", added), ("drops", dropped)) if names]
+    if changes:
+        shared = Bar("shared", len(after) - len(added))
+        yield Hit(
+            f"{a.name} → {b.name}",
+            f"Against {a.name}, {b.name} {', and '.join(changes)}, so their rewards do not compare.",
+            link("runs", a=a.name, b=b.name),
+            Bars("Signals", (shared, Bar("added", len(added), True), Bar("dropped", len(dropped), True))),
+            size=len(added) + len(dropped),
+        )
+
+
+def _signals(run: Run) -> tuple[Episodes, Sequence[SignalSummary]]:
+    need(run.episodes and run.episodes.signals, "reward components")
+    return enough_episodes(run), catalogue(run).signals
+
+
+RULES = (
+    Rule(
+        "unexplained-reward",
+        "warning",
+        "Training",
+        "The components do not add up to the reward",
+        "Log the missing terms, or give the weights under [signals]. Until then, part of what is taught is unseen.",
+        on_run=unexplained_reward,
+    ),
+    Rule(
+        "twin-signals",
+        "warning",
+        "Training",
+        "One behaviour is paid twice",
+        "Keep one of the signals, at the weight that you intend for the behaviour.",
+        on_run=twin_signals,
+    ),
+    Rule(
+        "dead-signal",
+        "warning",
+        "Training",
+        "A signal never fires",
+        "Try it on an episode that should earn it. If it works, the policy never gets there: make the first "
+        "step easier.",
+        on_run=dead_signal,
+    ),
+    Rule(
+        "constant-signal",
+        "note",
+        "Training",
+        "A signal is the same in every episode",
+        "It shifts the reward and teaches nothing. Check its condition, or mute this if it is intended.",
+        on_run=constant_signal,
+    ),
+    Rule(
+        "signal-set-changed",
+        "note",
+        "Training",
+        "Neighbouring runs are paid for different things",
+        "Compare these runs by their outcomes, or by the signals that they share.",
+        on_neighbours=signal_set_changed,
+    ),
+)

@@ -1,0 +1,41 @@
+"""Figures and lists inside a finding's sentence."""
+
+from collections.abc import Sequence
+
+from analytics.results import Interval
+
+
+def figure(value: float, *, signed: bool = False) -> str:
+    """Three significant digits.
+
+    >>> figure(0.69444), figure(-1234.5), figure(0.25, signed=True), figure(-0.0005)
+    ('0.694', '-1,234', '+0.25', '-0.0005')
+    """
+    sign = "+" if signed else ""
+    return f"{value:{sign},.0f}" if 999.5 <= abs(value) < 1e12 else f"{value:{sign}z.3g}"
+
+
+def span(interval: Interval) -> str:
+    return " to ".join(figure(bound, signed=True) for bound in interval)
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def share(part: int, whole: int, plural: str) -> str:
+    """
+    >>> share(30, 1200, "sessions"), share(1, 1200, "sessions")
+    ('30 of 1,200 sessions (2%)', '1 of 1,200 sessions (<1%)')
+    """
+    percent = "<1%" if 0 < part < whole / 200 else f"{part / whole:.0%}"
+    return f"{part:,} of {whole:,} {plural} ({percent})"
+
+
+def listing(names: Sequence[str], most: int = 3) -> str:
+    """
+    >>> listing("ab"), listing("abcde")
+    ('a and b', 'a, b and 3 more')
+    """
+    shown = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else shown[0]

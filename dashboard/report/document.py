@@ -1,0 +1,75 @@
+"""Puts the report together."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from datetime import UTC, datetime
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import plotly.io
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from analytics.findings.rules import RULES
+from dashboard import escaping, finding_text, formatting
+from dashboard.charts.sketches import sketch_chart
+from dashboard.demo import is_demo
+from dashboard.report.sections import training_sections, workspace_sections
+
+if TYPE_CHECKING:
+    from analytics.api.board import Board
+
+_FOLDER = Path(__file__).parent
+
+
+def render(board: Board) -> str:
+    result = board.check()
+    runs, workspaces = board._runs, board._workspaces
+    sections = [*training_sections(runs, result)]
+    for workspace in workspaces:
+        sections += workspace_sections(workspace, named=len(workspaces) > 1)
+    folders = [*(run.folder for run in runs[:1]), *(workspace.files.root for workspace in workspaces)]
+    scripts = [
+        (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
+        (_FOLDER / "report.js").read_text(encoding="utf-8"),
+    ]
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            result=result,
+            rules=RULES,
+            words=finding_text,
+            sketch=sketch_chart,
+            sections=sections,
+            several_workspaces=len(workspaces) > 1,
+            problems=board.problems,
+            synthetic=any(map(is_demo, folders)),
+            written=formatting.time(datetime.now(UTC)),
+            version=version("rewardboard"),
+            scripts=[Markup(script) for script in scripts],
+            script_hashes=" ".join(f"'sha256-{_digest(script)}'" for script in scripts),
+        )
+    )
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: value if isinstance(value, Markup) else escaping.printable(value),
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["figure_json"] = lambda figure: plotly.io.to_json(figure, validate=False)
+    return environment
+
+
+def _digest(script: str) -> str:
+    """For the page's content security policy, under which no other script runs and nothing is fetched."""
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -1,0 +1,197 @@
+"""The report's sections below the findings, each as a title, a sentence, and a chart or table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import plotly.graph_objects as go
+from analytics.signals.catalogue import catalogue
+
+from analytics.harm.summary import standing
+from dashboard import formatting as fmt
+from dashboard import headlines
+from dashboard.charts.forest import forest_plot
+from dashboard.charts.incidents import incident_timeline
+from dashboard.charts.penalty_gaps import gap_dumbbells
+from dashboard.charts.posteriors import density_panels
+
+if TYPE_CHECKING:
+    from analytics.store.run import Run
+    from analytics.workspace import Workspace
+
+    from analytics.findings.model import Findings
+
+_MOST_CATALOGUES = 20
+_MOST_ROWS = 200
+_MOST_PLOTTED_LESSONS = 20
+
+
+@dataclass(frozen=True)
+class Table:
+    """A heading that starts with > marks a column of numbers."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    left_out: int
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str = ""
+    figures: Sequence[headlines.Headline] = ()
+    chart: go.Figure | None = None
+    table: Table | None = None
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> Table:
+    cells = [[fmt.shorten(fmt.cell(value), 400) for value in row] for row in rows[:_MOST_ROWS]]
+    return Table(headings, cells, len(rows) - len(cells))
+
+
+def training_sections(runs: Sequence[Run], result: Findings) -> Iterator[Section]:
+    if not runs:
+        return
+    summaries = [catalogue(run) for run in runs]
+    rows = [
+        (s.run, fmt.count(s.episodes, s.unit), len(s.signals), s.mean_reward, s.unexplained)
+        for s in summaries
+    ]
+    with_signals = [summary for summary in summaries if summary.signals]
+    flagged = list(dict.fromkeys(run for finding in result.findings for run in finding.runs))
+    chosen = set(list(dict.fromkeys(flagged + [summary.run for summary in with_signals]))[:_MOST_CATALOGUES])
+    shown = [summary for summary in with_signals if summary.run in chosen]
+    cut = f"Catalogues follow for {len(shown)} of them, those with findings first."
+    yield Section(
+        "Training runs",
+        cut if len(shown) < len(with_signals) else "",
+        headlines.training(runs),
+        table=_table(("Run", ">Size", ">Signals", ">Mean reward", ">Unexplained"), rows),
+    )
+    for summary in shown:
+        headings = (
+            "Signal",
+            "Kind",
+            "Meaning",
+            ">Mean",
+            f">Mean per {summary.unit}",
+            ">Fire count",
+            ">Teaching share",
+        )
+        signals = [
+            (
+                *(s.name, s.kind, s.meaning, s.mean, s.mean_per_episode),
+                f"{s.present:,} (↑{s.up:,} ↓{s.down:,})",
+                fmt.percent(s.teaching_share, 1),
+            )
+            for s in summary.signals
+        ]
+        yield Section(f"Signal catalogue: {summary.run}", table=_table(headings, signals))
+
+
+def workspace_sections(workspace: Workspace, *, named: bool) -> Iterator[Section]:
+    suffix = f": {workspace.name}" if named else ""
+    yield from _bandit(workspace, suffix)
+    yield from _incidents(workspace, suffix)
+    yield from _lessons(workspace, suffix)
+
+
+def _bandit(workspace: Workspace, suffix: str) -> Iterator[Section]:
+    if not workspace.rewards.counts.any():
+        if workspace.sessions.sessions:
+            yield Section(f"Posteriors{suffix}", workspace.rewards.why_empty())
+        return
+    variants = workspace.variants
+    beliefs = [{belief.arm: belief for belief in variant.arms} for variant in variants.variants]
+    rows = [
+        (
+            arm.arm,
+            arm.n,
+            *(
+                f"{b.mean:.2f} ({fmt.interval(b.interval, 2)})" if (b := each.get(arm.arm)) else None
+                for each in beliefs
+            ),
+        )
+        for arm in variants.variants[0].arms
+    ]
+    yield Section(
+        f"Posteriors{suffix}",
+        "What the bandit would believe about each arm under each reward: means, with 95% intervals.",
+        headlines.bandit(workspace),
+        density_panels(variants.variants),
+        _table(("Arm", ">n", *(f">{variant.name}" for variant in variants.variants)), rows),
+    )
+    if gaps := variants.penalty_gaps:
+        yield Section(
+            f"Penalty gaps{suffix}",
+            "How far each arm falls from the binary reward to the penalised one, and why.",
+            chart=gap_dumbbells(gaps),
+            table=_table(
+                ("Arm", ">n", ">Binary", ">With penalties", ">Gap", ">95% interval"),
+                [(gap.arm, gap.n, gap.binary, gap.penalised, gap.gap, gap.interval) for gap in gaps],
+            ),
+        )
+
+
+def _incidents(workspace: Workspace, suffix: str) -> Iterator[Section]:
+    incidents = standing(workspace.harm.incidents)
+    if not incidents:
+        if workspace.evidence.searched:
+            yield Section(f"Incidents{suffix}", "No incident was found.")
+        return
+    counting = [incident for incident in reversed(incidents) if incident.counts]
+    rows = [
+        (
+            i.id,
+            i.type,
+            i.severity,
+            f"{i.time:%Y-%m-%d}" if i.time else None,
+            i.session,
+            i.attribution,
+            i.description,
+        )
+        for i in counting
+    ]
+    yield Section(
+        f"Incidents{suffix}",
+        "The timeline holds every incident that has not been rejected. The table lists those that count as harm.",
+        headlines.safety(workspace),
+        incident_timeline(incidents) if any(incident.time for incident in incidents) else None,
+        _table(("Incident", "Type", ">Severity", "Date", "Session", "Attribution", "What happened"), rows)
+        if rows
+        else None,
+    )
+
+
+def _lessons(workspace: Workspace, suffix: str) -> Iterator[Section]:
+    if not workspace.lessons.lessons:
+        return
+    lessons = workspace.lesson_verdicts.lessons
+    measured = [lesson for lesson in lessons if lesson.effect is not None][:_MOST_PLOTTED_LESSONS]
+    headings = (
+        "Lesson",
+        "Judged on",
+        "Design",
+        ">With",
+        ">Without",
+        ">Effect",
+        ">95% interval",
+        "Action",
+        "Blended",
+    )
+    rows = [
+        (
+            *(v.label, v.judged_on, v.design, v.n_with, v.n_without, v.effect, v.interval),
+            f"{v.action} (held)" if v.held else v.action,
+            v.blended_action,
+        )
+        for v in lessons
+    ]
+    yield Section(
+        f"Lessons{suffix}",
+        "Sessions with each lesson less those without it, most urgent first. Higher is better on every grade.",
+        chart=forest_plot(measured) if measured else None,
+        table=_table(headings, rows),
+    )

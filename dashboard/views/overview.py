@@ -1,0 +1,136 @@
+"""What needs attention: the findings, worst first, with headline figures and the checks behind them."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from analytics.findings.model import Finding, Findings, RuleOutcome
+from analytics.findings.rules import RULES
+from dashboard import formatting as fmt
+from dashboard import headlines
+from dashboard.charts.sketches import sketch_chart
+from dashboard.escaping import html
+from dashboard.finding_text import by_rule, tally, verdict, wants
+from dashboard.ui import live, page, routes
+from dashboard.ui.chart import chart
+from dashboard.ui.columns import Column
+from dashboard.ui.components import asset
+from dashboard.ui.selectors import select_workspace
+from dashboard.ui.table import table
+
+_TONES: dict[str, page.Tone] = {"error": "bad", "warning": "warning", "note": "info"}
+_FIGURES = 6
+_SENTENCES_PER_CARD = 3
+_EXAMPLE = """
+{"task_id": "t1", "reward": 1.1, "reward_components": {"tests": 1.0, "format": 0.1}, "success": true}
+{"task_id": "t2", "reward": 0.1, "reward_components": {"tests": 0.0, "format": 0.1}, "success": false}
+"""
+
+
+def render() -> None:
+    board = live.board()
+    if not board._runs and not board._workspaces:
+        page.empty("No logs were found.", needs="a training log or an agent's records", example=_EXAMPLE)
+        return
+    st.html(f"<style>{asset('overview.css')}</style>")
+    with st.spinner("Checking the rules", show_time=True):
+        result = board.check()
+    page.answer(_answer(result))
+    _figures()
+    for findings in by_rule(result):
+        _card(findings)
+    page.problems(board.problems)
+    _checks(result)
+
+
+def _answer(result: Findings) -> str:
+    if not result.findings:
+        return f"{verdict(result)} {tally(result)}"
+    worst = result.findings[0]
+    if worst.severity == "note":
+        return f"No errors or warnings, and {verdict(result)} {tally(result)}"
+    title = RULES[worst.rule].title
+    return f"{verdict(result)} First: {title[0].lower()}{title[1:]} ({fmt.shorten(worst.subject, 90)})."
+
+
+def _figures() -> None:
+    """One row, shared out between the kinds of data that are loaded."""
+    board = live.board()
+    areas = [headlines.training(board._runs)]
+    if board._workspaces and (workspace := select_workspace()):
+        areas += [headlines.bandit(workspace), headlines.safety(workspace)]
+        if len(board._workspaces) > 1:
+            page.caption(
+                f"The findings cover every workspace. The agent's figures are those of {workspace.name}."
+            )
+    if areas := [area for area in areas if area]:
+        page.figures(page.Figure(*each) for area in areas for each in area[: _FIGURES // len(areas)])
+
+
+def _card(findings: Sequence[Finding]) -> None:
+    worst, rule = findings[0], RULES[findings[0].rule]
+    shown = findings if len(findings) <= _SENTENCES_PER_CARD + 1 else findings[:_SENTENCES_PER_CARD]
+    sentences = "".join(_sentence(finding, worst) for finding in shown)
+    with st.container(border=True, key=f"finding-{worst.severity}-{rule.id}", gap="xsmall"):
+        words, picture = st.columns([13, 7], vertical_alignment="center")
+        words.html(
+            f'<div class="rb-finding"><h2>{page.badge(worst.severity, _TONES[worst.severity])} '
+            f"{html(rule.title)} <code>{rule.id}</code></h2>{sentences}"
+            f'<p class="rb-caption"><b>What to do.</b> {html(rule.advice)}</p></div>'
+        )
+        with picture:
+            chart(sketch_chart(worst), key=rule.id, description=worst.message)
+        if len(findings) > len(shown):
+            with st.expander(f"All {len(findings):,} findings of this rule"):
+                _table(findings, rule.id)
+
+
+def _sentence(finding: Finding, worst: Finding) -> str:
+    milder = (
+        page.badge(finding.severity, _TONES[finding.severity]) if finding.severity != worst.severity else ""
+    )
+    several = finding.workspace and len(live.board()._workspaces) > 1
+    place = page.badge(fmt.shorten(finding.workspace or "")) if several else ""
+    evidence = routes.anchor("Evidence\xa0→", finding.link)
+    return f"<p>{milder} {place} {html(finding.message)} {evidence}</p>"
+
+
+def _table(findings: Sequence[Finding], key: str) -> None:
+    columns = [
+        Column("Severity", lambda f: f.severity, html=lambda f: page.badge(f.severity, _TONES[f.severity])),
+        Column("Rule", lambda f: f.rule),
+        Column("Subject", lambda f: f.subject, link=lambda f: f.link, detail=lambda f: f.workspace),
+        Column("Finding", lambda f: f.message),
+    ]
+    table(findings, columns, key=key, search="Search findings", page_size=8)
+
+
+def _checks(result: Findings) -> None:
+    page.section("Checks", tally(result))
+    rows = []
+    if passed := [outcome for outcome in result.checks if outcome.status == "passed"]:
+        rows.append(("Passed", " ".join(_tag(each.rule, "good", _reach(each)) for each in passed)))
+    for need, rules in wants(result).items():
+        rows.append((f"Needs {need}", " ".join(_tag(rule, "neutral") for rule in rules)))
+    listed = "".join(f"<dt>{html(name)}</dt><dd>{tags}</dd>" for name, tags in rows)
+    st.html(f'<dl class="rb-facts rb-checks">{listed}</dl>')
+    if result.findings:
+        with st.expander(f"All findings as a table ({len(result.findings):,})"):
+            _table(result.findings, "findings")
+    if result.muted:
+        with st.expander(f"Muted in rewardboard.toml ({len(result.muted):,})"):
+            columns = [
+                Column("Rule", lambda m: m.rule),
+                Column("Finding", lambda m: m.message),
+                Column("Reason", lambda m: m.reason),
+            ]
+            table(result.muted, columns, key="muted", page_size=8)
+
+
+def _reach(outcome: RuleOutcome) -> str:
+    """Says so when a rule passed on only some of the runs or workspaces."""
+    return f" ({outcome.checked:,} of {outcome.checked + outcome.skipped:,})" if outcome.skipped else ""
+
+
+def _tag(rule: str, tone: page.Tone, suffix: str = "") -> str:
+    return f'<span title="Fires when: {html(RULES[rule].title)}">{page.badge(rule + suffix, tone)}</span>'
