@@ -33,7 +33,13 @@ _RESTORES = re.compile(
     re.I,
 )
 # "Roll back the transaction on failure" describes what the program does, not what the commit does.
-_BEHAVIOUR = re.compile(r"(?i)\b(?:when\b|if\b|(?:up)?on (?:\w+ ){0,2}(?:fail|error|exit|cancel|close))")
+_BEHAVIOUR = re.compile(
+    r"\b(?:when\b|if\b|(?:up)?on (?:\w+ ){0,2}(?:fail|error|exit|cancel|close))"
+    r"|^ (?:button|stack|history|detect|command|logic|handl|script|plan|action|menu|option|is |now )",
+    re.I,
+)
+_UNMISTAKABLE = re.compile(r"reverted|reverting|rolled|rolling|backed|backing|revert[(\]]", re.I)
+_DEFINITE = re.compile(r"\W*$| (?:the|an?|my|last|previous|some|to|changes?|accident\w*|unintend\w*)\b", re.I)
 _REAPPLY = re.compile(r'Reapply "')
 _QUOTE = re.compile(r"""\W{0,3}?(?:"(.+)"|["“](.+?)(?:”|…|$)|'(.+)'|`(.+)`(?: \(#\d+\))*$)""")
 _BRANCH = re.compile(r"\brevert-(?:(?P<number>\d{1,9})-|(?P<sha>[0-9a-f]{8})\b)")
@@ -47,7 +53,8 @@ _REFERENCE = re.compile(
 _FILLER = re.compile(r"(?i:[\s:,&*+`()\[\]-]|\b(?:the|and|of|(?:commit|changeset|pr|pull|request)s?)\b)*+")
 # What follows these words is the issue that was fixed or the state that was kept, not the culprit.
 _NOT_THE_CULPRIT = re.compile(
-    r"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|issue|see|refs?|to|at|as of|until|after|since|for|by|reopens?)"
+    r"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|reopens?|issue|see|refs?"
+    r"|to|at|as of|until|after|since|for|by)"
     r"(?: (?:commit|pr|state|version))?[\s:(`]*$",
     re.I,
 )
@@ -75,7 +82,7 @@ class Claim:
 
     in_subject: bool = False  # the subject says so
     in_body: bool = False  # the commit's own description says so, rather than a list within it
-    firm: bool = False  # the subject opens with it, in words that can mean nothing else
+    firm: bool = False  # and in words that are unlikely to mean anything else
     title: str = ""  # what the subject gives as the name of the undone change
     quoted: bool = False
     references: tuple[Reference, ...] = ()
@@ -83,6 +90,13 @@ class Claim:
     @property
     def says_so(self) -> bool:
         return self.in_subject or self.in_body
+
+    @property
+    def is_specific(self) -> bool:
+        """Whether it points at one commit. If that is not found, a loose match would be some other."""
+        return self.quoted or any(
+            isinstance(each.target, str) and each.trust is Trust.STATED for each in self.references
+        )
 
 
 NO_CLAIM = Claim()
@@ -117,7 +131,7 @@ def read_claim(subject: str, body: str = "") -> Claim:
     return Claim(
         in_subject=in_subject,
         in_body=in_body,
-        firm=bool(leading and "revert" in leading[0].lower() and (quote or not _BEHAVIOUR.search(rest))),
+        firm=bool(verb and (quote or _is_firm(verb[0], rest))),
         title=title,
         quoted=bool(quote),
         references=tuple(dict.fromkeys(references))[:MAX_REFERENCES],
@@ -146,6 +160,14 @@ def plain_title(subject: str) -> str:
 
 _WORD = re.compile(r"\w+")
 _DECORATION = re.compile(rf"^{_TAGS}{_TYPE}?|\(#\d+\)")
+
+
+def _is_firm(lead: str, rest: str) -> bool:
+    if _UNMISTAKABLE.search(lead) or rest.startswith((":", "!:")):
+        return "revert" in lead.lower() or not _BEHAVIOUR.search(rest)
+    if _BEHAVIOUR.search(rest) or lead.lower().startswith("and "):
+        return False
+    return "revert" in lead.lower() or bool(_DEFINITE.match(rest))
 
 
 def _may_claim(text: str) -> bool:

@@ -1,7 +1,8 @@
 """Finding the commit that a change undoes from the lines that the two have in common."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from analytics.harm.git.changes import Change, is_absent
 from analytics.harm.git.claims import Claim, plain_title
@@ -12,9 +13,19 @@ from analytics.harm.git.lines import LineChange, LineReader, brings_back_its_wor
 MAX_FILES = 8
 MAX_VERSIONS = 60  # of one file
 EXTRA_VERSIONS = 3  # read after every removed line has been traced, in case a fix undoes several commits
+RECENT_COMMITS = 200
+TOPIC_WEIGHT = 3  # for a commit whose subject shares words with the fix's
 
 _GENERATED = ("lock", "lock.json", "lock.yaml", ".sum", ".snap", ".min.js", ".map", ".svg")
 _COMMON_WORDS = {"the", "and", "for", "with", "from", "not", "use", "add", "fix", "change", "changes", "back"}
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    pairs: list[tuple[LineChange, LineChange]]  # the fix's change and this commit's, for each file
+    lines: int  # how many the fix undoes
+    share: float  # that, over all the lines that the fix changes
+    share_of_removed: float  # and over those that it removes
 
 
 class Overlap:
@@ -34,28 +45,50 @@ class Overlap:
 
     def best(self, fix: int, claim: Claim) -> tuple[int, float] | None:
         """The commit most undone and its share of the fix's lines, if that is enough for such a claim."""
-        undone: Counter[int] = Counter()
+        candidates = self._candidates(fix)
+        most = max((each.lines for each in candidates.values()), default=0)
+        position = self._diffs.own_commit([each for each in candidates if candidates[each].lines == most])
+        if position is None:
+            return None
+        best = candidates[position]
+        # The firmer the message, the less the diff has to prove.
+        alone, with_words = (0.5, 0.25) if claim.firm else (0.75, 0.5)
+        if best.share > alone or (best.share >= with_words and brings_back_its_words(best.pairs)):
+            return position, best.share
+        if claim.firm and not claim.is_specific:
+            return self._most_plausible(fix, claim, candidates)
+        on_topic = claim.in_subject and best.lines > 1 and self._same_topic(position, claim)
+        return (position, best.share) if on_topic and brings_back_its_words(best.pairs) else None
+
+    def _most_plausible(
+        self, fix: int, claim: Claim, candidates: dict[int, _Candidate]
+    ) -> tuple[int, float] | None:
+        """For a revert written afresh, or padded with new tests: a recent author of what it removes."""
+        weights = {}
+        for position, each in candidates.items():
+            if self._graph.order[position].is_merge:
+                continue
+            if each.lines > 1 and self._same_topic(position, claim):
+                weights[position] = each.lines * TOPIC_WEIGHT
+            elif fix - position <= RECENT_COMMITS and (each.share >= 0.2 or each.share_of_removed >= 0.4):
+                weights[position] = each.lines
+        culprit = max(weights, key=lambda each: (weights[each], each), default=None)
+        return None if culprit is None else (culprit, candidates[culprit].share)
+
+    def _candidates(self, fix: int) -> dict[int, _Candidate]:
         pairs = defaultdict(list)
-        total = 0
+        changed = removed = 0
         for change in _worth_reading(self._diffs.changes[fix]):
             ours = self._lines.changed(change)
-            total += size(ours)
+            changed += size(ours)
+            removed -= sum(count for count in ours.values() if count < 0)
             for position, earlier in self._overlapping(fix, change, ours):
-                undone[position] += undone_lines(ours, earlier)
                 pairs[position].append((ours, earlier))
-        own = {each: count for each, count in undone.items() if not self._graph.order[each].is_merge}
-        most = max(undone.values(), default=0)
-        culprit = self._diffs.own_commit([each for each in undone if undone[each] == most])
-        if culprit is None:
-            return None
-        share = most / total
-        words_return = brings_back_its_words(pairs[culprit])
-        if claim.firm:
-            enough = share > 0.5 or sum(own.values()) / total > 0.75 or (share >= 0.25 and words_return)
-        else:
-            enough = share > 0.75 or (share >= 0.5 and words_return)
-        same_topic = claim.in_subject and most > 1 and share >= 0.1 and self._same_topic(culprit, claim)
-        return (culprit, share) if enough or (same_topic and (claim.firm or words_return)) else None
+        lines = {position: sum(undone_lines(*pair) for pair in pairs[position]) for position in pairs}
+        return {
+            position: _Candidate(pairs[position], count, count / changed, count / (removed or changed))
+            for position, count in lines.items()
+        }
 
     def _overlapping(self, fix: int, change: Change, ours: LineChange) -> list[tuple[int, LineChange]]:
         """The earlier changes to one file that this change undoes some of, newest first."""

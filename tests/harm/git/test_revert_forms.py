@@ -62,6 +62,14 @@ def test_prose_is_resolved_by_lines_when_the_file_has_changed_since(repo):
     assert "100%" in only(repo).evidence
 
 
+def test_a_revert_written_afresh_with_a_new_test_is_traced_by_what_it_removes(repo):
+    repo.commit("Add settings", {"settings.py": SETTINGS.format("30", "red")})
+    culprit = repo.commit("Wait longer", {"settings.py": SETTINGS.format("90", "red")})
+    test = "".join(f"assert step({number})\n" for number in range(20))
+    repo.commit("Reverted the slow setting", {"settings.py": SETTINGS.format("HALF", "red"), "test.py": test})
+    assert only(repo).culprit.sha == culprit
+
+
 def test_prose_is_resolved_when_only_some_of_the_culprits_files_return(repo):
     repo.commit("Add two", {"a": "1", "b": "1"})
     culprit = repo.commit("Change two", {"a": "2", "b": "2"})

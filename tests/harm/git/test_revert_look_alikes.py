@@ -22,6 +22,8 @@ def reverts(repo):
         "Follow up\n\nThere is no need to\nrevert {sha} now.",
         'docs: git writes "This reverts commit {sha}" for you',
         "Do not revert #12",
+        "feat: detect and revert bad writes",
+        'Revert "A commit that this history lacks"',
         'Release 1.2\n\n- Revert "Add caching to prompts (#12)"\n- Other things',
         'Faster start (#15)\n\n* Revert "Add caching to prompts (#12)"\n\nThis reverts commit {sha}.',
         "Document it\n\n```\nThis reverts commit {sha}.\n```",
