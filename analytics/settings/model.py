@@ -8,6 +8,14 @@ from typing import Any
 DIMENSIONS = ("productivity", "alignment", "harm")
 DEFAULT_GRADE_WEIGHTS = {"productivity": 0.40, "alignment": 0.35, "harm": 0.25}
 
+# The names that `[fields.sessions]` can map to a log's own.
+SESSION_FIELDS = (
+    *("session_id", "timestamp", "start_time", "end_time", "duration_seconds", "duplicate_of"),
+    *("category", "recommended_category", "outcome", "deliverables", "journal", "journal_path", "lessons"),
+    *("grades", *DIMENSIONS, "trajectory_grade", "llm_judge_score", "llm_judge_model"),
+    *("model", "harness", "reward", "propensity"),
+)
+
 
 @dataclass(frozen=True)
 class SignalSettings:

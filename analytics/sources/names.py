@@ -1,0 +1,34 @@
+"""Matching field names however they were typed."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_PUNCTUATION = re.compile(r"[\W_]+")
+_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])")
+
+
+@lru_cache(maxsize=1 << 16)
+def fold(name: str) -> str:
+    """The key on which two spellings of a name match.
+
+    >>> {fold(name) for name in ("head_sha", "headSha", " Head SHA ")}
+    {'headsha'}
+    """
+    return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", name)).casefold()
+
+
+@lru_cache(maxsize=1 << 16)
+def words(name: str) -> tuple[str, ...]:
+    """
+    >>> words("isCorrect"), words("Grade total")
+    (('is', 'correct'), ('grade', 'total'))
+    """
+    return tuple(word.casefold() for word in _WORD_BREAK.split(name) if word)
+
+
+def clean_text(text: str) -> str:
+    """Trimmed, with accents in one form, and with no lone surrogate, which nothing could store or print."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.encode(errors="replace").decode()).strip("\ufeff\u200b")
+    return text.replace("\0", "").strip()

@@ -1,0 +1,45 @@
+"""Finding the `rewardboard.toml` that applies to a file."""
+
+from pathlib import Path
+
+from analytics.errors import RewardboardError
+from analytics.settings import Settings
+from analytics.settings.reading import parse_settings
+from analytics.sources.text import UnreadableFile, read_text
+
+SETTINGS_FILE = "rewardboard.toml"
+_SPELLINGS = (SETTINGS_FILE, "rewardboard.TOML", "Rewardboard.toml", "rewardboard.toml.txt")
+
+
+class SettingsFinder:
+    """The settings given by name, else the nearest at or above a folder."""
+
+    def __init__(self, config: Path | None = None) -> None:
+        self._given = read_settings(config) if config else None
+        self._nearest: dict[Path, Settings] = {}
+
+    def for_folder(self, folder: Path) -> Settings:
+        if self._given:
+            return self._given
+        if folder not in self._nearest:
+            if found := settings_file_in(folder):
+                self._nearest[folder] = read_settings(found)
+            else:
+                self._nearest[folder] = (
+                    Settings() if folder.parent == folder else self.for_folder(folder.parent)
+                )
+        return self._nearest[folder]
+
+
+def settings_file_in(folder: Path) -> Path | None:
+    try:
+        return next((folder / name for name in _SPELLINGS if (folder / name).is_file()), None)
+    except OSError:
+        return None
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        return parse_settings(read_text(path), path)
+    except UnreadableFile as error:
+        raise RewardboardError(f"The settings in {path} cannot be used: {error.problem.message}.") from None
