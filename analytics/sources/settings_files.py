@@ -30,6 +30,11 @@ class SettingsFinder:
                 )
         return self._nearest[folder]
 
+    def candidates(self) -> list[Path]:
+        """The files whose change, or appearance, would change an answer given so far."""
+        read = [settings.path for settings in (self._given, *self._nearest.values()) if settings]
+        return [*filter(None, set(read)), *(folder / SETTINGS_FILE for folder in self._nearest)]
+
 
 def settings_file_in(folder: Path) -> Path | None:
     try:

@@ -46,7 +46,7 @@ class Packing:
 
 
 def inspect(path: Path) -> Packing:
-    with _reporting(path):
+    with reporting(path):
         with path.open("rb") as file:
             gzipped = file.read(2) == b"\x1f\x8b"
         wide_encoding = _wide_encoding(read_head(path, Packing(gzipped)))
@@ -62,7 +62,7 @@ def read_head(path: Path, packing: Packing, size: int = HEAD_BYTES) -> bytes:
 def blocks(path: Path, packing: Packing, start: int = 0, size: int = _BLOCK_BYTES) -> Iterator[bytes]:
     """The text in pieces. `start` is an offset in a plain file."""
     decoder = packing.wide_encoding and codecs.getincrementaldecoder(packing.wide_encoding)("replace")
-    with _reporting(path), path.open("rb") as file:
+    with reporting(path), path.open("rb") as file:
         file.seek(start)
         for block in _unzipped(path, file, size) if packing.gzipped else iter(lambda: file.read(size), b""):
             text = decoder.decode(block).encode() if decoder else block
@@ -70,7 +70,7 @@ def blocks(path: Path, packing: Packing, start: int = 0, size: int = _BLOCK_BYTE
 
 
 def read_bytes(path: Path, packing: Packing) -> bytes:
-    with _reporting(path):
+    with reporting(path):
         if path.stat().st_size > limits.DOCUMENT_BYTES:
             raise UnreadableFile(path, limits.DOCUMENT_TOO_LARGE)
         # Measuring first refuses an oversized document without holding any of it.
@@ -130,7 +130,7 @@ def _wide_encoding(head: bytes) -> str | None:
 
 
 @contextmanager
-def _reporting(path: Path) -> Iterator[None]:
+def reporting(path: Path) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:

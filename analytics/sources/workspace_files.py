@@ -29,6 +29,14 @@ class WorkspaceFiles:
     lessons_withheld: tuple[Path, ...] = ()
     file_settings: Mapping[Path, Settings] = field(default_factory=dict)
 
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return (
+            *(*self.sessions, *self.journals, *self.bandit_states, *self.grade_weights),
+            *(*self.ledgers, *self.merges, *self.ci_runs),
+            *(*self.lessons, *self.lessons_shown, *self.lessons_withheld),
+        )
+
     def settings_for(self, path: Path) -> Settings:
         """The settings nearest to one file, which say how its fields are named."""
         return self.file_settings.get(path, self.settings)

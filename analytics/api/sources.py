@@ -1,0 +1,116 @@
+"""What was read, and what was not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from analytics.api.core import BoardCore
+from analytics.results import INTERNAL, Result
+from analytics.sources.kinds import Kind, Probe, is_hinted
+from analytics.sources.table import read_table
+
+if TYPE_CHECKING:
+    from analytics.store.log import Log
+    from analytics.store.training_file import TrainingFile
+
+_NOT_TABLES = (Kind.JOURNAL, Kind.LESSON, Kind.BANDIT_STATE, Kind.GRADE_WEIGHTS)
+_AWAITED = "the last line is unfinished, and is awaited"
+_NOT_A_LOG = "no reward or reward components were recognised"
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str
+    format: str
+    run: str | None = None
+    rows: int = 0
+    skipped: int = 0
+    used: bool = False
+    workspace: str | None = None
+    container: str | None = None  # jsonl, json, csv, tsv, parquet or tfevents
+    note: str | None = None
+    log: Log | None = field(default=None, metadata=INTERNAL, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Sources(Result):
+    sources: tuple[Source, ...]
+
+    def _rows(self) -> Iterable[Any]:
+        return self.sources
+
+
+class SourceMethods(BoardCore):
+    def sources(self) -> Sources:
+        """Each file found, with its format, its run or workspace, and how many rows were read and skipped."""
+        for workspace in self._workspaces:
+            workspace.read_everything()
+        return self._memo("sources", lambda: Sources(tuple(self._each_source())))
+
+    def _each_source(self) -> Iterator[Source]:
+        runs = {log: run.name for run in self._runs for log in run.sources}
+        furthest = {log for run in self._runs for log in run.logs}
+        workspaces = {
+            path: workspace.name for workspace in self._workspaces for path in workspace.files.paths
+        }
+        for probe in filter(None, self._snapshot.probes.values()):
+            if file := self._snapshot.training_files.get(probe.path):
+                yield from (
+                    _of_training_file(file, runs, furthest) if file.used or is_hinted(probe.found) else ()
+                )
+            elif probe.problem:
+                yield Source(str(probe.path), probe.kind, note=probe.problem.message)
+            elif probe.path in workspaces:
+                yield _of_agent_file(probe, workspaces[probe.path], self._skipped_in_workspaces())
+        for workspace in self._workspaces:
+            for history in workspace.evidence.repositories.histories:
+                commits = len(history.commits)
+                yield Source(
+                    str(history.path), "git", rows=commits, used=commits > 0, workspace=workspace.name
+                )
+
+    def _skipped_in_workspaces(self) -> dict[str, int]:
+        return self._memo(
+            "skipped",
+            lambda: {file: n for each in self._workspaces for file, n in each.sessions.skipped.items()},
+        )
+
+
+def _of_training_file(file: TrainingFile, runs: dict[Log, str], furthest: set[Log]) -> Iterator[Source]:
+    path, cached = str(file.probe.path), file.cached
+    container = file.probe.dialect.container if file.probe.dialect else None
+    skipped = cached.skipped if cached else 0
+    awaited = _AWAITED if cached and cached.manifest.awaiting else None
+    if not file.used:
+        note = file.problems[0].message if file.problems else awaited or _NOT_A_LOG
+        rows, log = cached.rows if cached else 0, next(iter(file.logs), None)
+        yield Source(path, Kind.TABLE, None, rows, skipped, False, None, container, note, log)
+    for log in file.logs if file.used else ():
+        is_superseded = log.roles.merge == "furthest" and log not in furthest
+        note = "a later checkpoint holds the same history" if is_superseded else awaited
+        yield Source(
+            path,
+            log.roles.format,
+            runs[log],
+            log.table.rows,
+            skipped,
+            not is_superseded,
+            None,
+            container,
+            note,
+            log,
+        )
+        skipped = 0  # they belong to the file, not to each of its runs
+
+
+def _of_agent_file(probe: Probe, workspace: str, skipped: dict[str, int]) -> Source:
+    path = str(probe.path)
+    if probe.kind in _NOT_TABLES:
+        return Source(path, probe.kind, rows=1, used=True, workspace=workspace)
+    table = read_table(probe.path, probe.settings)
+    lost = skipped.get(path, table.skipped)
+    rows = len(table.rows) + table.skipped - lost
+    note = _AWAITED if table.awaiting else None
+    return Source(path, probe.kind, None, rows, lost, rows > 0, workspace, table.container, note)

@@ -1,0 +1,36 @@
+"""What the fields of a training log mean. One file per producer; the first that recognises a table wins."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from analytics.settings import Settings
+from analytics.sources.trainers import (
+    custom_loop,
+    dreamer,
+    stable_baselines,
+    tensorboard,
+    tinker,
+    trl,
+    verifiers,
+    verl,
+)
+from analytics.sources.trainers.chosen_fields import apply_settings
+from analytics.sources.trainers.roles import Outline, Roles
+from analytics.sources.trainers.usual_names import usual_roles
+
+PRODUCERS: tuple[Callable[[Outline], Roles | None], ...] = (
+    tensorboard.recognise,
+    verl.recognise,
+    trl.recognise,
+    stable_baselines.recognise,
+    dreamer.recognise,
+    tinker.recognise,
+    verifiers.recognise,
+    custom_loop.recognise,
+)
+
+
+def roles_of(outline: Outline, settings: Settings) -> Roles:
+    recognised = next(filter(None, (recognise(outline) for recognise in PRODUCERS)), None)
+    roles = replace(recognised, recognised=True) if recognised else usual_roles(outline)
+    return apply_settings(roles, outline.without(roles.wrapper), settings)

@@ -1,0 +1,27 @@
+"""TensorBoard event files. A resumed run adds a file to its folder."""
+
+from dataclasses import replace
+
+from analytics.sources.trainers.roles import Outline, Roles
+from analytics.sources.trainers.trl import reward_functions
+from analytics.sources.trainers.usual_names import fields_under, usual_roles
+
+
+def recognise(outline: Outline) -> Roles | None:
+    if outline.container != "tfevents":
+        return None
+    # The steps of a tag that ends in /time are seconds, so it lines up with no other tag.
+    by_step = replace(outline, fields=tuple(tag for tag in outline.fields if not tag.endswith("/time")))
+    roles = replace(usual_roles(by_step, "tensorboard", "step"), merge="chain", splits_steps=True)
+    if terms := _locomotion_terms(by_step):
+        # These are logged per second of episode, and the total per episode.
+        return replace(roles, components=terms, same_scale=False)
+    if functions := reward_functions(by_step, "train/rewards"):
+        return replace(roles, total=by_step.find_number("train/reward"), components=functions)
+    return replace(roles, total=roles.total or by_step.find_number("train/reward", "charts/episodic_return"))
+
+
+def _locomotion_terms(outline: Outline) -> dict[str, str]:
+    episode = fields_under(outline, "Episode")
+    terms = {name: tag for name, tag in episode.items() if name.startswith("rew_")}
+    return terms | fields_under(outline, "Episode_Reward")

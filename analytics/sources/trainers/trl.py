@@ -1,0 +1,21 @@
+"""TRL's `trainer_state.json`. Each checkpoint holds the whole history up to it."""
+
+from dataclasses import replace
+
+from analytics.sources.trainers.roles import Outline, Roles
+from analytics.sources.trainers.usual_names import signals_under, usual_roles
+
+# Preference trainers log these under `rewards/`. They are no parts of a total.
+_PREFERENCE_METRICS = {"chosen", "rejected", "accuracies", "margins"}
+
+
+def recognise(outline: Outline) -> Roles | None:
+    if not outline.is_named("trainer_state"):
+        return None
+    components = reward_functions(outline, "rewards")
+    return replace(usual_roles(outline, "trl", "step"), components=components, merge="furthest")
+
+
+def reward_functions(outline: Outline, container: str) -> dict[str, str]:
+    signals = signals_under(outline, container)
+    return {name: field for name, field in signals.items() if name not in _PREFERENCE_METRICS}

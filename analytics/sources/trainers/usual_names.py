@@ -1,0 +1,124 @@
+"""The field names that most training loops use."""
+
+import re
+from collections.abc import Iterable
+
+from analytics.sources.names import fold, words
+from analytics.sources.trainers.roles import Outline, Roles, Unit
+
+EPISODE_TOTALS = (
+    *("cumulative_reward", "total_reward", "final_reward", "episode_reward"),
+    *("reward", "return", "r", "score"),
+)
+STEP_TOTALS = (
+    *("reward", "mean_reward", "reward_mean", "env/all/reward/total", "episode/score"),
+    *("rollout/ep_rew_mean", "critic/score/mean", "Train/mean_reward"),
+)
+COMPONENT_OBJECTS = ("reward_breakdown", "reward_components", "components", "rewards", "reward")
+TASKS = ("task_id", "example_id", "problem_id", "task")
+GROUPS = ("group_id", "example_id", "prompt_id")
+STEPS = ("step", "global_step", "update", "iteration", "time/total_timesteps", "_step")
+TIMES = ("wall_time", "timestamp", "ts", "time", "created_at", "datetime", "date")
+EPISODE_IDS = ("episode", "episode_id")
+RUNS = ("run", "run_name")
+
+_OUTCOME_WORDS = {"success", "solved", "passed", "correct", "accuracy", "grade", "applied", "identified"}
+_SPREADS = {"std", "stdev", "stddev", "sd", "var", "variance", "stderr", "sem", "ci", "min", "max"}
+_SUMMARIES = {*_SPREADS, "mean", "avg", "median", "latest", "count"}
+_NOT_OUTCOMES = {*_SPREADS, "count", "n", "num", "weight", "coef", "threshold", "time", "ms", "s", "seconds"}
+# `best_reward` and `reward_total` are other views of the total, not parts of it.
+_VIEWS_OF_THE_TOTAL = {
+    *_SUMMARIES,
+    *("average", "best", "worst", "last", "running", "moving", "rolling", "smoothed", "ema", "sum"),
+    *("total", "cumulative", "final", "episode", "ep", "eval", "train", "test", "val", "raw", "normalized"),
+    *("weight", "scale", "coef", "zero", "baseline"),
+}
+
+
+def usual_roles(outline: Outline, label: str | None = None, unit: Unit | None = None) -> Roles:
+    step = outline.find_number(*STEPS)
+    task, group = outline.find(*TASKS), outline.find(*GROUPS)
+    inside, object_totals = _object_components(outline)
+    episode_totals = [*outline.find_numbers(*EPISODE_TOTALS), *object_totals]
+    step_totals = outline.find_numbers(*STEP_TOTALS)
+    if unit is None:
+        holds_steps = (step and not task and not group) or (step_totals and not episode_totals and not inside)
+        unit = "step" if holds_steps else "episode"
+    totals = [*step_totals, *episode_totals] if unit == "step" else episode_totals
+    total = totals[0] if totals else None
+    components = inside or (column_components(outline, total) if total else {})
+    return Roles(
+        format=label or f"{unit}s",
+        unit=unit,
+        total=total,
+        components=components,
+        outcomes=outcomes(outline, besides={total, *components.values()}),
+        task=task if unit == "episode" else None,
+        group=group if unit == "episode" else None,
+        step=step,
+        time=outline.find(*TIMES),
+        rival_totals=() if unit == "step" and step_totals else tuple(totals[1:]),
+    )
+
+
+def fields_under(outline: Outline, container: str) -> dict[str, str]:
+    """The numeric fields of an object, by key. A flattened table joins the two with a dot."""
+    depth, members = len(re.split("[/.]", container)), {}
+    for field in outline.fields:
+        *outer, key = re.split("[/.]", field, maxsplit=depth)
+        if field in outline.numeric and len(outer) == depth and fold("".join(outer)) == fold(container):
+            members[key] = field
+    return members
+
+
+def signals_under(outline: Outline, container: str) -> dict[str, str]:
+    """As `fields_under`, where `<name>/mean` is the signal `<name>` and its spread is no signal."""
+    signals = {}
+    for key, field in fields_under(outline, container).items():
+        name, _, ending = key.rpartition("/")
+        if name and fold(ending) == "mean":
+            signals[name] = field
+        elif fold(ending) not in _SUMMARIES and fold(key) != "total":
+            signals[key] = field
+    return signals
+
+
+def column_components(outline: Outline, total: str | None) -> dict[str, str]:
+    candidates = (field for field in outline.fields if field in outline.numeric and field != total)
+    return {field: field for field in candidates if "/" not in field and _names_a_component(field)}
+
+
+def outcomes(outline: Outline, besides: Iterable[str | None] = ()) -> tuple[str, ...]:
+    taken = set(besides)
+    return tuple(
+        field
+        for field in outline.fields
+        if field in outline.numeric and field not in taken and _is_outcome(field)
+    )
+
+
+def _object_components(outline: Outline) -> tuple[dict[str, str], list[str]]:
+    totals = []
+    for container in COMPONENT_OBJECTS:
+        members = fields_under(outline, container)
+        totals += [field for key, field in members.items() if fold(key) == "total"]
+        if signals := signals_under(outline, container):
+            return signals, totals
+    return {}, totals
+
+
+def _names_a_component(field: str) -> bool:
+    parts = words(field)
+    if len(parts) < 2 or parts[-1] in _SUMMARIES:
+        return False
+    if parts[-1] in ("bonus", "penalty") or parts[-2:] == ("reward", "func"):
+        return True
+    rest = parts[1:] if parts[0] == "reward" else parts[:-1] if parts[-1] == "reward" else ()
+    return not all(word in _VIEWS_OF_THE_TOTAL or word.isdigit() for word in rest)
+
+
+def _is_outcome(field: str) -> bool:
+    *outer, last = field.split("/")
+    parts = set(words(last))
+    is_under_reward = any(fold(name).startswith("reward") for name in (*outer, *field.split(".")[:-1]))
+    return bool(parts & _OUTCOME_WORDS) and not parts & _NOT_OUTCOMES and not is_under_reward

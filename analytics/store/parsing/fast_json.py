@@ -1,0 +1,179 @@
+"""Regular JSON Lines, parsed by DuckDB into typed columns.
+
+Typed columns drop any key that they were not told of, and any value of another type. But every key has a
+colon, so a line whose colons are all accounted for was read in full. The others go the general way.
+"""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from analytics.sources import json_lines, limits
+from analytics.sources.batch import Batch, Record
+from analytics.sources.chunks import Chunk, count_byte
+from analytics.sources.dialect import Dialect
+from analytics.sources.names import clean_text
+from analytics.store.arrow import from_numpy, from_texts, is_valid, to_numpy, whole
+from analytics.store.database import connect
+from analytics.store.parsing.block import EXACT_INTEGERS, Block, BlockBuilder, block_of_records, joined
+from analytics.store.parsing.cells import LIST
+from analytics.store.sql import literal, read_files
+
+Shape = dict[str, "Shape | str"]  # each key's DuckDB type, or the shape of its object
+
+_SAMPLE_LINES = 128
+_MOST_COLUMNS = 500
+_MOST_DEPTH = 8
+
+
+def parse(chunk: Chunk, dialect: Dialect) -> Block | None:
+    """None where the chunk is too irregular for this to be sure or worthwhile."""
+    shape: Shape = {}
+    for record in _sample(chunk.data):
+        _widen(shape, record, _MOST_DEPTH)
+    count = chunk.end.line - chunk.start.line
+    table = _typed_columns(chunk.data, shape) if 0 < _size(shape) <= _MOST_COLUMNS else None
+    if table is None:
+        return None
+    rows = np.arange(count) if table.num_rows == count else _filled_lines(chunk.data)
+    if table.num_rows != len(rows):
+        return None
+    colons = np.zeros(len(rows), np.int32)
+    columns = list(_leaves(shape, [whole(column) for column in table.columns], "", colons))
+    doubtful = colons <= 0
+    if doubtful.any() or colons.sum() != count_byte(chunk.data, b":"):
+        doubtful |= colons != _colons_by_line(chunk.data)[rows]
+    builder = BlockBuilder(chunk.start.line + rows[~doubtful], dialect)
+    sure = from_numpy(~doubtful)
+    for name, kind, column in columns:
+        _add_column(builder, name, kind, column.filter(sure) if doubtful.any() else column)
+    block = builder.build(Batch())
+    return joined([block, _general_way(chunk, rows[doubtful], dialect)]) if doubtful.any() else block
+
+
+def _sample(data: bytes) -> list[Record]:
+    starts = {data.rfind(b"\n", 0, at) + 1 for at in range(0, len(data), len(data) // _SAMPLE_LINES + 1)}
+    return json_lines.parse_lines((0, data[at : data.find(b"\n", at)]) for at in sorted(starts)).records
+
+
+def _widen(shape: Shape, record: Record, depth: int) -> None:
+    for key, value in record.items():
+        known = shape.get(key)
+        # DuckDB cannot tell apart names that differ only in case.
+        if known is None and (not key.isprintable() or not key or key.lower() in map(str.lower, shape)):
+            continue
+        if isinstance(value, dict):
+            inner = known if isinstance(known, dict) else {}
+            if depth and len(inner) <= _MOST_COLUMNS:
+                _widen(inner, value, depth - 1)
+            shape[key] = inner or known or "JSON"
+        elif known in (None, "DOUBLE") and len(shape) <= _MOST_COLUMNS:
+            is_text = isinstance(value, str) or (isinstance(value, int) and abs(value) >= EXACT_INTEGERS)
+            shape[key] = "JSON" if isinstance(value, list) else "VARCHAR" if is_text else "DOUBLE"
+
+
+def _size(shape: Shape) -> int:
+    return sum(_size(kind) if isinstance(kind, dict) else 1 for kind in shape.values())
+
+
+def _type(kind: "Shape | str") -> str:
+    if isinstance(kind, str):
+        return kind
+    members = ('"' + key.replace('"', '""') + f'" {_type(inner)}' for key, inner in kind.items())
+    return f"STRUCT({', '.join(members)})"
+
+
+@cache
+def _parser() -> duckdb.DuckDBPyConnection:
+    return connect(threads=1)  # each chunk already has a thread of its own
+
+
+def _typed_columns(data: bytes, shape: Shape) -> pa.Table | None:
+    if b"\\" in data and re.search(rb'\\u003[aA]|\\": ?null', data):
+        return None  # either would upset the count of colons or the change below
+    if b"null" in data[: 1 << 16]:
+        data = data.replace(b'": null', b'": NaN').replace(b'":null', b'":NaN')  # a null must be counted
+    columns = ", ".join(f"{literal(key)}: {literal(_type(kind))}" for key, kind in shape.items())
+    options = f"format='newline_delimited', ignore_errors=true, records=true, columns={{{columns}}}"
+    try:
+        with _as_file(data) as path, _parser().cursor() as cursor:
+            return cursor.sql(f"FROM {read_files('read_json', [path], options)}").to_arrow_table()
+    except (duckdb.Error, OSError):
+        return None
+
+
+@contextmanager
+def _as_file(data: bytes) -> Iterator[Path]:
+    """DuckDB reads only whole files. One in memory leaves nothing behind, even after a kill."""
+    if hasattr(os, "memfd_create") and Path("/proc/self/fd").is_dir():
+        with os.fdopen(os.memfd_create("chunk"), "wb") as file:
+            file.write(data)
+            file.flush()
+            yield Path(f"/proc/self/fd/{file.fileno()}")
+    else:
+        with tempfile.TemporaryDirectory(prefix="rewardboard-") as folder:
+            (Path(folder) / "chunk").write_bytes(data)
+            yield Path(folder) / "chunk"
+
+
+def _leaves(
+    shape: Shape, columns: list[pa.Array], prefix: str, colons: NDArray[Any]
+) -> Iterator[tuple[str, str, pa.Array]]:
+    """Each field's column. Adds to `colons` those that it accounts for, or spoils the count of a row."""
+    for (key, kind), column in zip(shape.items(), columns, strict=True):
+        name = prefix + clean_text(key)
+        colons += is_valid(column) * np.int32(1 + key.count(":"))
+        if isinstance(kind, dict):
+            yield from _leaves(kind, column.flatten(), f"{name}/", colons)
+            continue
+        if kind != "DOUBLE":
+            column = column.cast(pa.string())
+            colons += np.nan_to_num(to_numpy(pc.count_substring(column, ":"))).astype(np.int32)
+            is_list = to_numpy(pc.starts_with(column, "["))
+            is_other_type = ~is_list & is_valid(column) if kind == "JSON" else is_list
+            is_other_type |= to_numpy(pc.starts_with(column, "{"))
+            if kind == "JSON":
+                is_other_type |= np.nan_to_num(to_numpy(pc.count_substring(column, "["))) > limits.NESTING
+            colons[is_other_type] = -limits.LINE_BYTES
+        yield name, kind, column
+
+
+def _add_column(builder: BlockBuilder, name: str, kind: str, column: pa.Array) -> None:
+    if kind == "DOUBLE":
+        builder.add_numbers(name, column)
+    elif kind == "JSON":
+        builder.add_text(
+            name, from_texts([LIST]).take(from_numpy(np.zeros(len(column), int), is_valid(column)))
+        )
+    else:
+        builder.add_text(name, column)
+
+
+def _line_ends(data: bytes) -> NDArray[Any]:
+    return np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+
+
+def _filled_lines(data: bytes) -> NDArray[Any]:
+    return np.flatnonzero([bool(line.strip()) for line in data.split(b"\n")])
+
+
+def _colons_by_line(data: bytes) -> NDArray[Any]:
+    colons = np.flatnonzero(np.frombuffer(data, np.uint8) == ord(":"))
+    return np.diff(np.searchsorted(colons, _line_ends(data)), prepend=0)
+
+
+def _general_way(chunk: Chunk, rows: NDArray[Any], dialect: Dialect) -> Block:
+    bounds = np.concatenate([[0], _line_ends(chunk.data) + 1])
+    lines = ((chunk.start.line + row, chunk.data[bounds[row] : bounds[row + 1]]) for row in rows.tolist())
+    return block_of_records(json_lines.parse_lines(lines), dialect)

@@ -1,0 +1,180 @@
+"""Writing blocks to the cache as parts, each with a summary of its fields."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from analytics.sources import limits
+from analytics.sources.chunks import START, Position
+from analytics.sources.names import fold
+from analytics.sources.trainers.usual_names import RUNS
+from analytics.store.arrow import from_numpy, is_valid, to_numpy, whole
+from analytics.store.cache import Entry
+from analytics.store.manifest import MOST_EXAMPLES, FieldSummary, Manifest, Part, column_id
+from analytics.store.parsing.block import Block, TooManyNames, labels
+from analytics.store.parsing.pieces import Piece
+
+_MOST_PROBLEMS = 1_000
+_SMALL_PART_CELLS = 200_000
+_MOST_RUNS_IN_A_PIECE = 2_000
+
+
+class PartWriter:
+    """Adds pieces to a manifest. `row` numbers a run's rows in the file, and `record` all of the file's."""
+
+    def __init__(self, entry: Entry, manifest: Manifest, can_grow: bool) -> None:
+        self._entry, self._manifest, self._can_grow = entry, manifest, can_grow
+        self._rows: Counter[str | None] = Counter()
+        self._names: dict[str | None, set[str]] = {}
+        for part in manifest.parts:
+            self._count(part.run, part.rows, part.fields)
+
+    def add(self, piece: Piece) -> None:
+        manifest, batch = self._manifest, piece.block.batch
+        reading = manifest.tail if piece.is_tail else manifest.settled
+        records = self._rows.total()
+        start = (manifest.end, records) if self._can_grow else (START, 0)
+        table = piece.block.table
+        table = table.append_column("record", from_numpy(np.arange(records, records + table.num_rows)))
+        for run, rows in _by_run(Block(table, piece.block.names), batch.problems):
+            self._write(reading.parts, run, rows, piece.block.names, start)
+        reading.problems += batch.problems[: _MOST_PROBLEMS - len(reading.problems)]
+        reading.skipped += batch.skipped
+        manifest.end, manifest.awaiting = piece.end, batch.awaiting
+
+    def _count(self, run: str | None, rows: int, fields: dict[str, FieldSummary]) -> None:
+        self._rows[run] += rows
+        self._names.setdefault(run, set()).update(fields)
+        if len(self._names[run]) > limits.NAMES:
+            raise TooManyNames
+
+    def _write(
+        self,
+        parts: list[Part],
+        run: str | None,
+        table: pa.Table,
+        names: list[str],
+        start: tuple[Position, int],
+    ) -> None:
+        first = self._rows[run] + 1
+        table = table.append_column("row", from_numpy(np.arange(first, first + table.num_rows)))
+        fields = summarise(table, names)
+        self._count(run, table.num_rows, fields)
+        # A live log grows by a few lines at a time, which would make thousands of tiny parts.
+        last = next((index for index in reversed(range(len(parts))) if parts[index].run == run), None)
+        if last is not None and _cells(parts[last].rows + table.num_rows, fields) < _SMALL_PART_CELLS:
+            earlier = parts.pop(last)
+            stored = pq.ParquetFile(pa.BufferReader(self._entry.read_part(earlier.name))).read()
+            table = pa.concat_tables([stored, table], promote_options="default")
+            fields, start = (
+                summarise(table, [*earlier.fields, *fields]),
+                (earlier.start, earlier.first_record),
+            )
+        data = _parquet(table)
+        parts.append(Part(self._entry.add_part(data), zlib.crc32(data), table.num_rows, run, fields, *start))
+
+
+def summarise(table: pa.Table, names: list[str]) -> dict[str, FieldSummary]:
+    columns, rare = set(table.column_names), dict(_rare_values(table))
+    summaries = {}
+    for name in dict.fromkeys(names):
+        summary, numbers, text = FieldSummary(), f"n_{column_id(name)}", f"t_{column_id(name)}"
+        has_number = np.zeros(table.num_rows if text in columns else 0, bool)
+        if numbers in columns:
+            summary = _of_numbers(to_numpy(table[numbers]), table[numbers].null_count)
+            summary.in_numbers = True
+            has_number = is_valid(table[numbers])
+        if text in columns:
+            unread = np.flatnonzero(is_valid(table[text]) & ~has_number)
+            summary.in_text, summary.texts = True, len(unread)
+            for row in unread[
+                : MOST_EXAMPLES if summary.count or len(unread) < MOST_EXAMPLES else 1
+            ].tolist():
+                summary.examples.append((table["line"][row].as_py(), table[text][row].as_py()))
+        if name in rare:
+            summary = _with_rare(summary, table, numbers, *rare[name])
+        if summary.count or summary.non_finite or summary.texts:
+            summaries[name] = summary
+    return summaries
+
+
+def _of_numbers(values: NDArray[Any], absent: int = 0) -> FieldSummary:
+    is_finite = np.isfinite(values)
+    finite = values if is_finite.all() else values.compress(is_finite)
+    summary = FieldSummary(count=len(finite), non_finite=len(values) - len(finite) - absent)
+    if len(finite):
+        with np.errstate(over="ignore", invalid="ignore"):
+            summary.sum = float(finite.sum())
+        summary.min, summary.max, summary.last = float(finite.min()), float(finite.max()), float(finite[-1])
+    return summary
+
+
+def _with_rare(
+    summary: FieldSummary, table: pa.Table, column: str, rows: NDArray[Any], values: NDArray[Any]
+) -> FieldSummary:
+    rare = _of_numbers(values)
+    rare.in_rest = True
+    if summary.count and rare.count:
+        last_in_column = np.flatnonzero(np.isfinite(to_numpy(table[column])))[-1]
+        rare.last = summary.last if last_in_column > rows[np.isfinite(values)][-1] else rare.last
+    summary.add(rare)
+    return summary
+
+
+def _rare_values(table: pa.Table) -> Iterator[tuple[str, tuple[NDArray[Any], NDArray[Any]]]]:
+    if "rest" not in table.column_names:
+        return
+    rest = whole(table["rest"])
+    offsets = to_numpy(rest.offsets)
+    rows = np.repeat(np.arange(len(rest)), np.diff(offsets))
+    keys = rest.keys[offsets[0] : offsets[-1]].dictionary_encode()
+    values, owners = to_numpy(rest.items[offsets[0] : offsets[-1]]), to_numpy(keys.indices)
+    for name, places in zip(keys.dictionary.to_pylist(), _places_by_value(owners), strict=False):
+        yield name, (rows[places], values[places])
+
+
+def _places_by_value(codes: NDArray[Any]) -> list[NDArray[Any]]:
+    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+
+
+def _by_run(block: Block, problems: list[tuple[int | None, str]]) -> Iterator[tuple[str | None, pa.Table]]:
+    if not block.table.num_rows:
+        return
+    column = next((name for name in block.names if "/" not in name and fold(name) in map(fold, RUNS)), None)
+    runs: dict[str, int] = {}
+    codes = [runs.setdefault(label, len(runs)) for label in labels(block, column)] if column else []
+    if len(runs) > _MOST_RUNS_IN_A_PIECE:
+        line = block.table["line"][0].as_py()
+        problems.append(
+            (line, f"{column} has over {_MOST_RUNS_IN_A_PIECE:,} values, so it does not split the file")
+        )
+    if not 0 < len(runs) <= _MOST_RUNS_IN_A_PIECE:
+        yield None, block.table
+        return
+    for run, places in zip(runs, _places_by_value(np.array(codes)), strict=True):
+        yield run or None, block.table.take(from_numpy(places))
+
+
+def _cells(rows: int, fields: dict[str, FieldSummary]) -> int:
+    return rows * max(len(fields), 10)
+
+
+def _parquet(table: pa.Table) -> memoryview:
+    sink = pa.BufferOutputStream()
+    counters = dict.fromkeys(("line", "record", "row"), "DELTA_BINARY_PACKED")
+    text = [name for name in table.column_names if name.startswith("t_")]
+    pq.write_table(
+        table,
+        sink,
+        use_dictionary=text,
+        column_encoding=counters,
+        write_statistics=["row"],
+        store_schema=False,
+    )
+    return memoryview(sink.getvalue())

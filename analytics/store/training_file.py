@@ -1,0 +1,130 @@
+"""One file that may be a training log: read into the cache, interpreted, and checked."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from analytics.errors import Problem
+from analytics.sources import limits
+from analytics.sources.dialect import Dialect
+from analytics.sources.kinds import Probe, is_hinted
+from analytics.sources.names import fold, words
+from analytics.sources.table import NO_ROWS
+from analytics.sources.text import UnreadableFile
+from analytics.sources.times import parse_time
+from analytics.sources.trainers.chosen_fields import named_fields
+from analytics.sources.trainers.usual_names import EPISODE_TOTALS, STEP_TOTALS
+from analytics.sources.values import why_not_a_number
+from analytics.store.database import Database
+from analytics.store.ingest import CachedFile, ingest
+from analytics.store.log import Log, interpret
+from analytics.store.manifest import Part
+from analytics.store.stored_table import Member
+
+_ALWAYS_READ_BYTES = 16 * limits.MIB
+_TRAINING_WORDS = {"reward", "rewards", "return", "r", "score", "components", "step", "update", "iteration"}
+_TRAINING_WORDS |= {"loss", "episode", "timesteps", "epoch"}
+
+
+@dataclass(frozen=True)
+class TrainingFile:
+    probe: Probe
+    cached: CachedFile | None = None
+    logs: tuple[Log, ...] = ()  # one for each value of a `run` column
+    used: bool = False
+    problems: tuple[Problem, ...] = ()
+
+
+def read_training_file(
+    probe: Probe, dialect: Dialect, db: Database, advance: Callable[[int], None], earlier: CachedFile | None
+) -> TrainingFile:
+    if not _may_be_a_log(probe, dialect):
+        return TrainingFile(probe)
+    try:
+        cached = ingest(probe.path, dialect, advance, earlier)
+    except UnreadableFile as error:
+        return TrainingFile(probe, problems=(error.problem,))
+    by_run: dict[str | None, list[Part]] = defaultdict(list)
+    for part in cached.manifest.parts:
+        by_run[part.run].append(part)
+    logs = [interpret(Member(cached, tuple(parts)), probe.settings, db) for parts in by_run.values()]
+    if used := [log for log in logs if _is_used(log, probe, cached)]:
+        doubts = dict.fromkeys(problem for log in used for problem in _doubts(log))
+        return TrainingFile(probe, cached, tuple(used), True, (*cached.problems, *doubts))
+    return TrainingFile(probe, cached, tuple(logs), False, tuple(_why_unused(probe, cached, logs)))
+
+
+def _may_be_a_log(probe: Probe, dialect: Dialect) -> bool:
+    """Spares reading the whole of a data set, or of a text file, that only happens to lie in a run folder."""
+    is_small = probe.found.stamp[0] <= _ALWAYS_READ_BYTES
+    if probe.found.named or dialect.container == "tfevents" or (is_small and is_hinted(probe.found)):
+        return True
+    if not is_hinted(probe.found) and dialect.header and any(len(words(name)) > 6 for name in probe.names):
+        return False
+    chosen = [*named_fields(probe.settings.episode_fields), *named_fields(probe.settings.metric_fields)]
+    wanted = _TRAINING_WORDS.union(*map(words, chosen))
+    is_promising = any(wanted.intersection(words(name)) for name in probe.names)
+    return is_promising or (dialect.container == "jsonl" and is_hinted(probe.found) and len(probe.names) < 3)
+
+
+def _is_used(log: Log, probe: Probe, cached: CachedFile) -> bool:
+    roles = log.roles
+    if not log.table.outline.numeric:
+        return False
+    # A lone JSON object with a mean reward is a summary of the run beside it.
+    is_summary = cached.dialect.container == "json" and cached.rows == 1 and not roles.recognised
+    return probe.found.named or (not is_summary and bool(roles.recognised or roles.total or roles.components))
+
+
+def _why_unused(probe: Probe, cached: CachedFile, logs: list[Log]) -> Iterator[Problem]:
+    if probe.found.named or (not cached.rows and is_hinted(probe.found)):
+        yield from cached.problems
+        if not (cached.rows or cached.problems or cached.manifest.awaiting):
+            yield Problem(str(probe.path), None, NO_ROWS)
+    for log in logs if is_hinted(probe.found) else ():
+        yield from _unreadable_totals(log)
+
+
+def _doubts(log: Log) -> Iterator[Problem]:
+    roles, fields, path = log.roles, log.table.fields, str(log.table.outline.path)
+    section = "[fields.episodes]" if roles.unit == "episode" else "[fields.metrics]"
+    if rivals := [
+        name for name in roles.rival_totals if roles.total and fields[name].sum != fields[roles.total].sum
+    ]:
+        yield Problem(
+            path,
+            None,
+            f"both {roles.total} and {' and '.join(rivals)} could be the total, and {roles.total} was taken; "
+            f"to decide it, set reward under {section} in rewardboard.toml",
+        )
+    for name in roles.missing:
+        yield Problem(path, None, f"{section} names the field {name!r}, which this file does not have")
+    if roles.total is None:
+        yield from _unreadable_totals(log)
+    for name in fields:
+        is_label = name in (roles.task, roles.group) or words(name)[-1:] in (("id",), ("answer",))
+        if name == roles.time:
+            yield from _unreadable_times(log, name)
+        elif name in log.table.outline.numeric and not is_label:
+            yield from _unreadable_numbers(log, name)
+
+
+def _unreadable_totals(log: Log) -> Iterator[Problem]:
+    totals = {fold(name) for name in (*EPISODE_TOTALS, *STEP_TOTALS)}
+    for name in (name for name in log.table.fields if fold(name) in totals):
+        yield from _unreadable_numbers(log, name)
+
+
+def _unreadable_numbers(log: Log, name: str) -> Iterator[Problem]:
+    summary, path = log.table.fields[name], str(log.table.outline.path)
+    yield from (Problem(path, line, why_not_a_number(name, text)) for line, text in summary.examples)
+    if more := summary.texts - len(summary.examples):
+        yield Problem(path, None, f"{more:,} more values of {name} are not numbers")
+
+
+def _unreadable_times(log: Log, name: str) -> Iterator[Problem]:
+    for line, text in log.table.fields[name].examples[:1]:
+        try:
+            parse_time(text, log.settings.day_first)
+        except ValueError as error:
+            yield Problem(str(log.table.outline.path), line, f"{name} {error}")

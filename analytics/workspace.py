@@ -1,0 +1,99 @@
+"""One agent's data. Each part is read when first asked for, and kept."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from analytics.errors import Problem
+from analytics.memo import Memo
+from analytics.sources.walk import Stamp, stamp_of
+from analytics.sources.workspace_files import WorkspaceFiles
+
+if TYPE_CHECKING:
+    from analytics.bandit.rewards import Rewards
+    from analytics.harm.assessment import Harm
+    from analytics.harm.evidence import Evidence
+    from analytics.harm.grades import Grades
+    from analytics.lessons.model import LessonLog
+    from analytics.sessions.model import SessionLog
+
+T = TypeVar("T")
+
+
+class Workspace:
+    def __init__(self, files: WorkspaceFiles) -> None:
+        self.files, self.name, self.settings = files, files.name, files.settings
+        self._from_logs = Memo()
+        self._with_reviews: tuple[Stamp | None, Memo, Memo] = (None, Memo(), Memo())
+        self._read: dict[str, Any] = {}
+
+    @property
+    def memo(self) -> Memo:
+        """For results that rest on this workspace. It is emptied when the reviews change."""
+        return self._since_last_review()[2]
+
+    @property
+    def sessions(self) -> SessionLog:
+        from analytics.sessions.reading import read_sessions
+
+        return self._part("sessions", self._from_logs, lambda: read_sessions(self.files))
+
+    @property
+    def evidence(self) -> Evidence:
+        from analytics.harm.evidence import gather_evidence
+
+        return self._part("evidence", self._from_logs, lambda: gather_evidence(self.files, self.sessions))
+
+    @property
+    def harm(self) -> Harm:
+        from analytics.harm.assessment import assess_harm
+
+        memo = self._since_last_review()[1]
+        return self._part("harm", memo, lambda: assess_harm(self.files, self.sessions, self.evidence))
+
+    @property
+    def grades(self) -> Grades:
+        return self.harm.grades
+
+    @property
+    def rewards(self) -> Rewards:
+        from analytics.bandit.rewards import reward_table
+
+        memo = self._since_last_review()[1]
+        return memo("rewards", lambda: reward_table(self.sessions, self.grades, self.settings))
+
+    @property
+    def lessons(self) -> LessonLog:
+        from analytics.lessons.reading import read_lessons
+
+        return self._part("lessons", self._from_logs, lambda: read_lessons(self.files, self.sessions))
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Those met in the parts that have been read."""
+        return [problem for part in list(self._read.values()) for problem in part.problems]
+
+    def read_everything(self) -> None:
+        _ = self.harm, self.lessons
+
+    def _part(self, name: str, memo: Memo, read: Callable[[], T]) -> T:
+        self._read[name] = memo(name, read)
+        return cast(T, self._read[name])
+
+    def _since_last_review(self) -> tuple[Stamp | None, Memo, Memo]:
+        (stamp,) = stamps([self.files.reviews])
+        if stamp != self._with_reviews[0]:
+            self._with_reviews = (stamp, Memo(), Memo())
+        return self._with_reviews
+
+
+def stamps(paths: Iterable[Path]) -> tuple[Stamp | None, ...]:
+    found: list[Stamp | None] = []
+    for path in paths:
+        found.append(None)
+        with contextlib.suppress(OSError):
+            found[-1] = stamp_of(path.stat())
+    return tuple(found)
