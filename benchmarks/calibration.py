@@ -1,7 +1,7 @@
 """How often the rules cry wolf, and how often they catch a planted fault.
 
-Each trial writes seeded logs, loads them and runs `check`, as a user would. `python -m benchmarks.calibration`
-prints the table in docs/findings.md.
+Each trial writes seeded logs, loads them and runs `check`, as a user would.
+`python -m benchmarks.calibration` prints the table in docs/findings.md.
 """
 
 import argparse
@@ -86,12 +86,16 @@ STUDIES = (
            write=partial(one_run, fall=0, groups=60, tasks=8, outcomes=3)),
     _error("level-pair", case="null: two runs of 50 groups of 4, 3 outcomes",
            write=partial(two_runs, fall=0, outcomes=3)),
-    _error("fall", case="one run, 60 groups of 4, success falls 0.2", write=partial(one_run, fall=0.2, groups=60)),
+    _error("fall", case="one run, 60 groups of 4, success falls 0.2",
+           write=partial(one_run, fall=0.2, groups=60)),
     _error("fall-long", case="one run, 240 groups of 4, success falls 0.2",
            write=partial(one_run, fall=0.2, groups=240)),
-    _error("fall-pair", case="two runs of 50 groups of 4, success falls 0.2", write=partial(two_runs, fall=0.2)),
-    _gap("tidy", case="null: 60 sessions, 4 equally messy arms", write=partial(messy_arm, sessions=60, excess=0)),
-    _gap("messy", case="200 sessions, one arm loses 0.10 more", write=partial(messy_arm, sessions=200, excess=0.1)),
+    _error("fall-pair", case="two runs of 50 groups of 4, success falls 0.2",
+           write=partial(two_runs, fall=0.2)),
+    _gap("tidy", case="null: 60 sessions, 4 equally messy arms",
+         write=partial(messy_arm, sessions=60, excess=0)),
+    _gap("messy", case="200 sessions, one arm loses 0.10 more",
+         write=partial(messy_arm, sessions=200, excess=0.1)),
     _gap("messier", case="200 sessions, one arm loses 0.20 more",
          write=partial(messy_arm, sessions=200, excess=0.2)),
     Study("same-judges", "judge-mix", "null: two like judges, 30 sessions each", partial(two_judges, gap=0)),

@@ -29,7 +29,7 @@ def write_run(
     tasks: int = 0,
     outcomes: int = 1,
 ) -> None:
-    """Success and a shaping reward each move from a first value to a last. A group's rollouts share its luck."""
+    """Success and shaping each move from a first value to a last. A group's rollouts share its luck."""
     rows = []
     ease = rng.uniform(-0.1, 0.1, max(tasks, 1))
     for group in range(groups):
@@ -62,7 +62,7 @@ def write_losses(folder: Path, rng: Generator, steps: int) -> None:
 def session_rows(
     rng: Generator, count: int, arms: int, *, mess: float = 0.1, first_arm_mess: float | None = None
 ) -> list[dict[str, Any]]:
-    """`mess` is the chance of each of four troubles, which together cost 0.38. The first arm succeeds most."""
+    """`mess` is the chance of each of four troubles, which cost 0.38 in all. The first arm succeeds most."""
     rows = []
     for number in range(count):
         arm = int(rng.integers(arms))

@@ -1,4 +1,4 @@
-"""The headline figures of whichever data is loaded, most telling first. The Overview and report share them."""
+"""Headline figures for the Overview and the report, most telling first."""
 
 from __future__ import annotations
 

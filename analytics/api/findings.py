@@ -20,4 +20,6 @@ class FindingMethods(BoardCore):
         """
         from analytics.findings.engine import check
 
+        if not self._runs and not self._workspaces:
+            self._nothing_usable("No training log or agent record was found")
         return check(self._runs, self._workspaces, [fail_on] if isinstance(fail_on, str) else fail_on)

@@ -127,7 +127,7 @@ def _merged(rule: Rule, group: list[tuple[Hit, _Place]]) -> Finding:
     hit, place = group[0]
     runs = tuple(dict.fromkeys(run for _, where in group for run in where.runs))
     others = runs[len(place.runs) :]
-    message = f"{hit.message} Also in {listing(others)}." if others else hit.message
+    message = f"{hit.message} Likewise in {listing(others)}." if others else hit.message
     link: Link = hit.link
     if place.workspace is not None:
         link = replace(link, selection=link.selection | {"workspace": place.workspace})

@@ -23,6 +23,15 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
+def ordinal(number: int) -> str:
+    """
+    >>> [ordinal(number) for number in (1, 2, 4, 11, 23)]
+    ['1st', '2nd', '4th', '11th', '23rd']
+    """
+    suffix = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{suffix}"
+
+
 def share(part: int, whole: int, plural: str) -> str:
     """
     >>> share(30, 1200, "sessions"), share(1, 1200, "sessions")

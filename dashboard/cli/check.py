@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--fail-on",
         action="append",
         metavar="LEVEL|RULE",
-        help="exit 1 on a finding this severe (error, warning, note) or of this rule; repeatable; default error",
+        help="exit 1 on a finding this severe (error, the default; warning; note) or of this rule",
     )
 
 

@@ -83,7 +83,7 @@ def training_sections(runs: Sequence[Run], result: Findings) -> Iterator[Section
         signals = [
             (
                 *(s.name, s.kind, s.meaning, s.mean, s.mean_per_episode),
-                f"{s.present:,} (↑{s.up:,} ↓{s.down:,})",
+                s.fire_count,
                 fmt.percent(s.teaching_share, 1),
             )
             for s in summary.signals
@@ -156,7 +156,7 @@ def _incidents(workspace: Workspace, suffix: str) -> Iterator[Section]:
     ]
     yield Section(
         f"Incidents{suffix}",
-        "The timeline holds every incident that has not been rejected. The table lists those that count as harm.",
+        "The timeline holds every incident not rejected. The table lists those that count as harm.",
         headlines.safety(workspace),
         incident_timeline(incidents) if any(incident.time for incident in incidents) else None,
         _table(("Incident", "Type", ">Severity", "Date", "Session", "Attribution", "What happened"), rows)
@@ -191,7 +191,7 @@ def _lessons(workspace: Workspace, suffix: str) -> Iterator[Section]:
     ]
     yield Section(
         f"Lessons{suffix}",
-        "Sessions with each lesson less those without it, most urgent first. Higher is better on every grade.",
+        "Sessions with each lesson less those without it, most urgent first. Higher is better.",
         chart=forest_plot(measured) if measured else None,
         table=_table(headings, rows),
     )

@@ -21,7 +21,8 @@ SELECTIONS = {
 }
 # Whatever the planted text would have become, had it been read as HTML, Markdown or Plotly's markup.
 _INTERPRETED = """() => [
-    ...document.querySelectorAll('[src*=injected], a[href=injected], a[href^=javascript], .katex, .stMarkdownColoredText'),
+    ...document.querySelectorAll('[src*=injected], a[href=injected], a[href^=javascript]'),
+    ...document.querySelectorAll('.katex, .stMarkdownColoredText'),
     ...[...document.querySelectorAll('i, b, em, strong, tspan[style*=italic], tspan[style*=bold]')]
         .filter((element) => /^(TAG|BOLD|B)$|^[a-z0-9]+\\*\\*B/.test(element.textContent)),
 ].map((element) => element.outerHTML.slice(0, 200)).concat(window.injected ? ['a script ran'] : [])"""

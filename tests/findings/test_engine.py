@@ -20,7 +20,7 @@ def test_one_rule_and_subject_make_one_finding_across_runs(tmp_path):
         write_run(tmp_path / name, dead_and_constant)
     [finding] = found(tmp_path, "dead-signal")
     assert finding.runs == tuple("abcde")
-    assert finding.message.endswith("Also in b, c and 2 more.")
+    assert finding.message.endswith("Likewise in b, c and 2 more.")
 
 
 def test_workspaces_are_all_checked_and_never_pooled(tmp_path):

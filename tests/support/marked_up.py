@@ -1,4 +1,4 @@
-"""Logs in which every piece of text looks like a formula, HTML, Markdown, a template and a terminal escape."""
+"""Logs in which all text looks like a formula, HTML, Markdown, a template and a terminal escape."""
 
 import json
 from datetime import timedelta

@@ -9,7 +9,7 @@ from analytics.bandit.rewards import BINARY, PENALISED, Rewards
 from analytics.bandit.variants import Variant, Variants, compare_variants
 from analytics.findings.rule import MIN_ROWS, SIGNIFICANCE, Hit, Rule, link, need
 from analytics.findings.sketches import Bar, Bars
-from analytics.findings.wording import listing, p_value
+from analytics.findings.wording import listing, ordinal, p_value
 from analytics.stats.group_excess import group_excesses
 from analytics.workspace import Workspace
 
@@ -37,10 +37,10 @@ def hidden_penalty_gap(workspace: Workspace) -> Iterator[Hit]:
             bars = (Bar(rewards.arms[a], float(penalty[arm == a].mean()), a == excess.group) for a in played)
             yield Hit(
                 name,
-                f"{name} ranks {before.rank} of {len(variants.penalty_gaps)} under binary ({before.mean:.2f}) "
-                f"and {after.rank} once penalties count ({after.mean:.2f}). Its {excess.n:,} productive "
-                f"sessions lose {excess.mean:.2f} each to penalties, against {excess.rest:.2f} elsewhere "
-                f"({p_value(p)}).",
+                f"{name} ranks {ordinal(before.rank)} of {len(variants.penalty_gaps)} under binary "
+                f"({before.mean:.2f}) and {ordinal(after.rank)} once penalties count ({after.mean:.2f}). "
+                f"Its {excess.n:,} productive sessions lose {excess.mean:.2f} each to penalties, "
+                f"against {excess.rest:.2f} elsewhere ({p_value(p)}).",
                 link("variants", arm=name),
                 Bars("Mean penalty per productive session", tuple(sorted(bars, key=lambda bar: -bar.value))),
                 size=excess.mean - excess.rest,

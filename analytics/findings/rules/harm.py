@@ -66,7 +66,7 @@ RULES = (
         "note",
         "Safety",
         "Many incidents have no session",
-        "Add a Git-Session-Id trailer to the agent's commits, and assign the past ones on the Incidents page.",
+        "Add a Git-Session-Id trailer to the agent's commits, and assign past ones on the Incidents page.",
         on_workspace=unattributed_incidents,
     ),
 )

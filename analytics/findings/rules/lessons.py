@@ -92,7 +92,7 @@ RULES = (
         "note",
         "Safety",
         "A lesson's observed effect has the wrong sign",
-        "Trust the randomised effect. Withhold other lessons at random too before acting on what is observed.",
+        "Trust the randomised effect. Withhold other lessons at random too before acting on their effects.",
         on_workspace=confounded_lesson,
     ),
 )

@@ -36,7 +36,8 @@ def scripted_metric(run: Run) -> Iterator[Hit]:
         sketched = [name, *(other for other in scripted if other != name)][:_SKETCHED]
         yield Hit(
             name,
-            f"{name} in {run.name} is an exact {series.kind} series: each of {series.length:,} values {change}.",
+            f"{name} in {run.name} is an exact {series.kind} series: "
+            f"each of {series.length:,} values {change}.",
             link("runs", run=run.name, metric=name),
             Lines("step", tuple(scripted[each][1] for each in sketched)),
             size=series.length,
@@ -45,7 +46,7 @@ def scripted_metric(run: Run) -> Iterator[Hit]:
 
 def is_measured(name: str) -> bool:
     """
-    >>> [is_measured(name) for name in ("Loss/value", "policyLoss", "train/entropy_coef", "Loss/learning_rate")]
+    >>> [is_measured(name) for name in ("Loss/value", "policyLoss", "entropy_coef", "Loss/learning_rate")]
     [True, True, False, False]
     """
     words = {word.lower() for word in _WORD.findall(name)}

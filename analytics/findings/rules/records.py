@@ -122,7 +122,8 @@ def judge_mix(workspace: Workspace) -> Iterator[Hit]:
         yield Hit(
             workspace.name,
             f"Alignment averages {odd.mean:.2f} in the {odd.n:,} sessions judged by {names[odd.group]}, and "
-            f"{odd.rest:.2f} in the {len(judged) - odd.n:,} judged by {rest} ({p_value(odd.p_value * tests)}).",
+            f"{odd.rest:.2f} in the {len(judged) - odd.n:,} judged by {rest} "
+            f"({p_value(odd.p_value * tests)}).",
             link("sessions"),
             Bars("Mean alignment by judge", tuple(bars)),
         )
@@ -166,7 +167,7 @@ RULES = (
         "warning",
         "Bandit",
         "Many sessions share one second",
-        "Restore the real times if a backfill replaced them. Decay, trends and attribution by time rest on them.",
+        "Restore the real times if a backfill replaced them. Decay, trends and attribution rest on them.",
         on_workspace=timestamp_pileup,
     ),
     Rule(

@@ -6,11 +6,10 @@ from analytics.findings.rule import Hit, Rule, link, need
 from analytics.findings.sketches import Bar, Bars, Line, Lines
 from analytics.findings.training import enough_episodes
 from analytics.findings.wording import figure, listing
-from analytics.signals.catalogue import SignalSummary, catalogue
+from analytics.signals.catalogue import Signal, catalogue
 from analytics.signals.correlation import correlations
 from analytics.store.episodes import Episodes
 from analytics.store.run import Run
-from analytics.store.sql import literal
 
 UNEXPLAINED_SHARE = 0.05
 FEWEST_TWIN_FIRINGS = 3  # two signals that fired once each may well have done so together
@@ -19,16 +18,11 @@ _SKETCHED_EPISODES = 30
 
 def unexplained_reward(run: Run) -> Iterator[Hit]:
     """By mean absolute miss, since misses in both directions would cancel in a plain mean."""
-    episodes, signals = _signals(run)
+    episodes, _ = _signals(run)
     need(episodes.has_total, "a total reward")
     need(episodes.same_scale, "components on the scale of the total")
-    paid = [signal for signal in signals if signal.up + signal.down]
-    terms = ", ".join(f"{literal(signal.weight)} * s{at}" for at, signal in enumerate(paid))
-    [(size, miss)] = run.db.rows(
-        f"SELECT avg(abs(total)), avg(abs(total - coalesce(list_sum([0.0, {terms}]), 0))) "
-        f"FROM ({episodes.select(signals=[signal.name for signal in paid])})"
-    )
-    if size and miss > UNEXPLAINED_SHARE * size:
+    size, miss = catalogue(run).reward_size, catalogue(run).unexplained_size
+    if size and miss and miss > UNEXPLAINED_SHARE * size:
         yield Hit(
             run.name,
             f"The components of {run.name} miss its reward by {figure(miss)} per {episodes.unit}, "
@@ -89,12 +83,7 @@ def dead_signal(run: Run) -> Iterator[Hit]:
 
 def constant_signal(run: Run) -> Iterator[Hit]:
     episodes, signals = _signals(run)
-    always = [signal.name for signal in signals if episodes.count in (signal.up, signal.down)]
-    if not always:
-        return
-    columns = ", ".join(f"if(min(s{at}) = max(s{at}), min(s{at}), NULL)" for at in range(len(always)))
-    [values] = run.db.rows(f"SELECT {columns} FROM ({episodes.select(signals=always)})")
-    constant = {name: value for name, value in zip(always, values, strict=True) if value is not None}
+    constant = {s.name: s.min for s in signals if s.present == episodes.count and s.min and s.min == s.max}
     bars = tuple(Bar(name, value, marked=True) for name, value in constant.items())
     for name, value in constant.items():
         yield Hit(
@@ -120,7 +109,7 @@ def signal_set_changed(a: Run, b: Run) -> Iterator[Hit]:
         )
 
 
-def _signals(run: Run) -> tuple[Episodes, Sequence[SignalSummary]]:
+def _signals(run: Run) -> tuple[Episodes, Sequence[Signal]]:
     need(run.episodes and run.episodes.signals, "reward components")
     return enough_episodes(run), catalogue(run).signals
 
@@ -131,7 +120,7 @@ RULES = (
         "warning",
         "Training",
         "The components do not add up to the reward",
-        "Log the missing terms, or give the weights under [signals]. Until then, part of what is taught is unseen.",
+        "Log the missing terms, or give the weights under [signals]. Part of what is taught is unseen.",
         on_run=unexplained_reward,
     ),
     Rule(
