@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from analytics.errors import RewardboardError
@@ -70,6 +70,14 @@ def compare_runs(a: Run, b: Run, task: str | None = None) -> Comparison:
 
 def compare_ranges(run: Run, earlier: EpisodeFilter, later: EpisodeFilter) -> Comparison:
     return _compare(_means(run, earlier), _means(run, later))
+
+
+def compare_thirds(run: Run, task: str | None = None) -> Comparison:
+    """The last third of a run less its first."""
+    count, tasks = run.episodes.count if run.episodes else 0, () if task is None else (task,)
+    third = max(count // 3, 1)
+    earlier, later = EpisodeFilter(tasks, 1, third), EpisodeFilter(tasks, count - third + 1, count)
+    return replace(compare_ranges(run, earlier, later), a="the first third", b="the last third")
 
 
 def _means(run: Run, where: EpisodeFilter) -> RunMeans:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from analytics.store.run import Run
 
 DEFAULT_POINTS = 2000
+_POINTS_REMEMBERED = 10_000  # a longer series is read again, not kept in memory
 
 Axis = Literal["step", "time"]
 
@@ -101,10 +103,9 @@ def read_points(run: Run, metric: str, view: View) -> Points | None:
     if metric not in run.metrics.names:
         return None
     timed = view.axis == "time"
-    columns = run.db.arrays(
-        f"SELECT step::DOUBLE AS step, value {', time' if timed else ''} FROM ({run.metrics.select(metric)})"
-        f" WHERE isfinite({view.axis})"
-    )
+    read = partial(_read_columns, run, metric, view.axis)
+    short = run.metrics.summary(metric).count <= _POINTS_REMEMBERED
+    columns = curve_memo(run)((metric, view.axis), read) if short else read()
     step, value = columns["step"], columns["value"]
     if not len(value):
         return None
@@ -124,6 +125,11 @@ def logged_values(run: Run, metric: str, step: float, limit: int = 20) -> list[L
         f" WHERE step = {literal(step)} LIMIT {limit}"
     )
     return [LoggedValue(run.name, *row) for row in rows]
+
+
+def _read_columns(run: Run, metric: str, axis: Axis) -> dict[str, Floats]:
+    columns = "step::DOUBLE AS step, value" + (", time" if axis == "time" else "")
+    return run.db.arrays(f"SELECT {columns} FROM ({run.metrics.select(metric)}) WHERE isfinite({axis})")
 
 
 def _start_time(run: Run, times: Floats) -> float:

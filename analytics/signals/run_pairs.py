@@ -1,16 +1,18 @@
-"""Which runs are worth comparing with each other."""
+"""Which runs to compare: those that the user names, or those that are worth it."""
 
 from __future__ import annotations
 
-import re
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from analytics.errors import RewardboardError
 from analytics.signals.comparison import can_compare, compare_runs
 from analytics.signals.seeds import seed_groups
+from analytics.store.runs import natural_key
 
 if TYPE_CHECKING:
     from analytics.store.run import Run
@@ -18,13 +20,26 @@ if TYPE_CHECKING:
 _PAIRS_EXAMINED = 8
 
 
-def natural_key(name: str) -> list[tuple[str, int]]:
-    """Sorts numbers by value.
-
-    >>> sorted(["v10", "V9"], key=natural_key)
-    ['V9', 'v10']
-    """
-    return [(text, int(digits or -1)) for text, digits in re.findall(r"(\D*)(\d{0,100})", name.casefold())]
+def find_run(runs: Sequence[Run], asked: str | os.PathLike[str]) -> Run:
+    """The one run with this name, file or folder, or else the only one below that folder."""
+    if named := [run for run in runs if run.name == asked]:
+        return named[0]
+    path = Path(asked).expanduser().resolve()
+    inside = [run for run in runs if run.folder.resolve() == path]
+    found = (
+        [run for run in inside if run.name.rpartition("/")[2] == path.name]
+        or inside
+        or [run for run in runs if any(file.resolve().is_relative_to(path) for file in run.files)]
+    )
+    if len(found) == 1:
+        return found[0]
+    listed = found or runs
+    names = ", ".join(run.name for run in listed[:8]) + (", …" if len(listed) > 8 else "")
+    if found:
+        raise RewardboardError(
+            f"{asked} holds {len(found):,} runs ({names}); a comparison takes one of them."
+        )
+    raise RewardboardError(f"No run has the name or path {asked}. The runs are {names}.")
 
 
 def neighbouring_runs(runs: Iterable[Run]) -> list[tuple[Run, Run]]:

@@ -13,6 +13,7 @@ import numpy as np
 
 from analytics.results import Interval
 from analytics.signals.curves import WHOLE, View, curve_memo, read_points
+from analytics.sources.path_endings import shortest_endings
 from analytics.stats.differences import TEstimate, bounds, interquartile_mean, welch_difference
 from analytics.stats.polylines import Floats, latest_pass, on_grid
 
@@ -52,14 +53,16 @@ class GroupScore:
 def seed_groups(runs: Iterable[Run]) -> dict[str, tuple[Run, ...]]:
     """The groups named in the settings, then those of two or more names that differ only in seed<N>."""
     named: defaultdict[str, list[Run]] = defaultdict(list)
-    implied: defaultdict[str, list[Run]] = defaultdict(list)
+    alike: defaultdict[tuple[str, str], list[Run]] = defaultdict(list)
     for run in runs:
         if group := _named_group(run):
             named[group].append(run)
         else:
-            implied[_SEED.sub(r"\1*", run.name)].append(run)
-    several = {group: members for group, members in implied.items() if len(members) > 1}
-    return {group: tuple(members) for group, members in (named | several).items()}
+            alike[_unseeded(run.folder.as_posix()), _unseeded(run.name.rpartition("/")[2])].append(run)
+    several = {key: members for key, members in alike.items() if len(members) > 1}
+    paths = [(*folder.removesuffix(f"/{name}").split("/"), name) for folder, name in several]
+    implied = dict(zip(shortest_endings(paths), several.values(), strict=True))
+    return {group: tuple(members) for group, members in (implied | named).items()}
 
 
 def band(group: str, runs: Sequence[Run], metric: str, view: View = WHOLE) -> Band | None:
@@ -90,6 +93,10 @@ def _score(group: str, seeds: int, estimate: TEstimate, highest: TEstimate) -> G
         return score
     gap = welch_difference(highest, estimate)
     return replace(score, gap=float(gap.value), gap_interval=bounds(*gap.interval()))
+
+
+def _unseeded(name: str) -> str:
+    return _SEED.sub(r"\1*", name)
 
 
 def _named_group(run: Run) -> str | None:

@@ -1,0 +1,95 @@
+"""The metrics that runs log, summarised and searched."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any
+
+from analytics.errors import RewardboardError
+from analytics.results import Result
+
+if TYPE_CHECKING:
+    from analytics.store.run import Run
+
+_WATCHED = re.compile(r"loss|entropy|(?<![a-z])kl(?![a-z])", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`count` is of the finite values, from which alone the other figures come."""
+
+    name: str
+    count: int
+    non_finite: int
+    mean: float | None
+    min: float | None
+    max: float | None
+    last: float | None
+
+
+@dataclass(frozen=True)
+class RunMetrics:
+    run: str
+    metrics: tuple[Metric, ...]
+
+
+@dataclass(frozen=True)
+class Runs(Result):
+    runs: tuple[RunMetrics, ...]
+
+    def _rows(self) -> Iterable[Any]:
+        return ({"run": run.run, "": metric} for run in self.runs for metric in run.metrics)
+
+
+def summarise_runs(runs: Iterable[Run]) -> Runs:
+    return Runs(
+        tuple(RunMetrics(run.name, tuple(summarise(run, name) for name in run.metrics.names)) for run in runs)
+    )
+
+
+def summarise(run: Run, name: str) -> Metric:
+    found = run.metrics.summary(name)
+    return Metric(name, found.count, found.non_finite, found.mean, found.min, found.max, found.last)
+
+
+def metric_names(runs: Iterable[Run]) -> list[str]:
+    return sorted(
+        {name for run in runs for name in run.metrics.names}, key=lambda name: (name.casefold(), name)
+    )
+
+
+def runs_with_metric(runs: Sequence[Run], metric: str) -> list[Run]:
+    """Raises an error that suggests other names if there are none."""
+    if found := [run for run in runs if metric in run.metrics.names]:
+        return found
+    names = metric_names(runs)
+    near = search_metrics(names, metric)[:5] or get_close_matches(metric, names, 5)
+    hint = f"The nearest are {', '.join(near)}" if near else f"The metrics include {', '.join(names[:8])}"
+    raise RewardboardError(f"No run logs a metric named {metric!r}. {hint}.")
+
+
+def search_metrics(names: Iterable[str], query: str) -> list[str]:
+    """The names that hold every word of the query, or of one of its alternatives between bars.
+
+    >>> search_metrics(["train/Loss", "eval/loss", "train/kl"], "train loss | kl")
+    ['train/Loss', 'train/kl']
+    """
+    alternatives = [words for part in query.casefold().split("|") if (words := part.split())]
+    return [name for name in names if any(all(w in name.casefold() for w in words) for words in alternatives)]
+
+
+def leading_metrics(runs: Sequence[Run], limit: int) -> list[str]:
+    """What people look at first: rewards, outcomes, then losses, and of each what most runs log."""
+    totals = Counter(run.metrics.total for run in runs)
+    outcomes = {name for run in runs if run.episodes for name in run.episodes.outcomes}
+    logged = Counter(name for run in runs for name in run.metrics.names)
+
+    def rank(name: str) -> tuple[int, bool, bool, int]:
+        return -totals[name], name not in outcomes, not _WATCHED.search(name), -logged[name]
+
+    clocks = {name for run in runs for log in run.logs for name in (log.roles.step, log.roles.time)}
+    return sorted((name for name in logged if name not in clocks), key=rank)[:limit]

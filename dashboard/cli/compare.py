@@ -1,0 +1,83 @@
+"""`rewardboard compare A B`: why B's reward differs from A's, and what became of the outcomes."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dashboard import comparison_text
+from dashboard import formatting as fmt
+from dashboard.cli import options, output
+
+if TYPE_CHECKING:
+    from analytics.signals.comparison import Comparison
+
+_TASKS_SHOWN = 10
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("a", metavar="A", help="the folder or log file of the run to compare against")
+    parser.add_argument("b", metavar="B", help="that of the other run; differences are B less A")
+    options.add_common(parser, paths=False)
+
+
+def run(args: Namespace) -> None:
+    from analytics.signals.comparison import compare_runs
+    from analytics.signals.run_pairs import find_run
+
+    # Read together, two files of one folder might count as one run.
+    boards = {path: options.load_board(args, [path]) for path in (args.a, args.b)}
+    result = compare_runs(*(find_run(boards[path]._training_runs(), Path(path)) for path in (args.a, args.b)))
+    if result.a == result.b:
+        result = replace(result, a=args.a, b=args.b)
+    problems = [problem for board in boards.values() for problem in board.problems]
+    output.emit(args, result, problems, lambda: _show(result))
+
+
+def _show(comparison: Comparison) -> None:
+    output.line(comparison_text.verdict(comparison), "bold")
+    for caveat in comparison_text.caveats(comparison):
+        output.line(caveat, "dim")
+    _show_changes(comparison)
+    if comparison.signals:
+        _show_signals(comparison)
+    if comparison.tasks:
+        _show_tasks(comparison)
+
+
+def _show_changes(comparison: Comparison) -> None:
+    rows = [
+        (
+            change.name,
+            change.a,
+            change.b,
+            fmt.number(change.difference, signed=True),
+            fmt.number(change.paired_difference, signed=True),
+            fmt.interval(change.interval, signed=True),
+            comparison_text.method(change, comparison.unit),
+        )
+        for change in (comparison.reward, *comparison.outcomes)
+    ]
+    output.line()
+    output.table(["Measure", "A", "B", "Difference", "Paired", "95% interval", "From"], rows)
+
+
+def _show_signals(comparison: Comparison) -> None:
+    rows = [(s.name, s.status, s.a, s.b, fmt.number(s.contribution, signed=True)) for s in comparison.signals]
+    rest = ("(unexplained)", None, None, None, fmt.number(comparison.unexplained, signed=True))
+    output.line()
+    output.table(["Signal", "Status", "A", "B", "Contribution"], [*rows, rest])
+
+
+def _show_tasks(comparison: Comparison) -> None:
+    shown = comparison.tasks[:_TASKS_SHOWN]
+    rows = [
+        (t.task, t.n_a, t.n_b, t.a, t.b, fmt.number(t.difference, signed=True), fmt.interval(t.interval))
+        for t in shown
+    ]
+    output.line()
+    output.table(["Task", "n in A", "n in B", "A", "B", "Difference", "95% interval"], rows)
+    if comparison.shared_tasks > len(shown):
+        output.line(f"These moved most, of {fmt.count(comparison.shared_tasks, 'shared task')}.", "dim")

@@ -1,0 +1,180 @@
+"""Two runs compared, or the start of one run with its end."""
+
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+
+import streamlit as st
+
+from analytics.signals.changes import TaskChange
+from analytics.signals.comparison import Comparison, compare_runs, compare_thirds
+from analytics.store.run import Run
+from dashboard import comparison_text
+from dashboard import formatting as fmt
+from dashboard.charts.comparison import gap_waterfall, outcome_chart
+from dashboard.ui import page, routes, url
+from dashboard.ui.chart import Click, chart
+from dashboard.ui.columns import Column
+from dashboard.ui.table import table
+
+_OUTCOME_COLUMNS = 4
+
+
+def chosen_pair(runs: Sequence[Run], default: Callable[[], tuple[Run, Run] | None]) -> tuple[Run, Run] | None:
+    """The runs that the address names. One run twice stands for its first and last third."""
+    if not runs:
+        return None
+    by_name = {run.name: run for run in runs}
+    a, b, linked = (by_name.get(url.get(param) or "") for param in ("a", "b", "run"))
+    if a and b:
+        return a, b
+    usual = default() or (linked or runs[-1],) * 2
+    return a or usual[0], b or usual[1]
+
+
+def show_comparison(runs: Sequence[Run], a: Run, b: Run) -> str:
+    """Returns the verdict on all tasks."""
+    overall = _compare(a, b, None)
+    verdict = comparison_text.verdict(overall)
+    if a is b:
+        page.section("Start against end", "The first third of one run (A) against its last third (B).")
+        verdict = f"{a.name}: {verdict[0].lower()}{verdict[1:]}"
+    else:
+        page.section(
+            "Two runs", "Differences are B less A. They speak of these two runs, not of two methods."
+        )
+    with page.controls():
+        if len(runs) > 1:
+            names = [run.name for run in runs]
+            hint = "Choose the same run twice to compare its first third with its last."
+            url.select("Run A", names, "a", default=a.name, clears=["task"], help=hint)
+            url.select("Run B", names, "b", default=b.name, clears=["task"])
+        tasks = [change.task for change in overall.tasks]
+        looks = {"optional": True, "placeholder": "All tasks", "width": 200}
+        task = url.select("Task", tasks, "task", **looks) if tasks else None
+    shown = overall if task is None else _compare(a, b, task)
+    if task is not None:
+        page.text(f"On {task} alone. {comparison_text.verdict(shown)}")
+    _figures(shown)
+    _charts(shown, a, b)
+    for caveat in comparison_text.caveats(shown):
+        page.caption(caveat)
+    _details(overall, shown, a, b)
+    return verdict
+
+
+def _compare(a: Run, b: Run, task: str | None) -> Comparison:
+    with st.spinner("Comparing…"):
+        return compare_thirds(a, task) if a is b else compare_runs(a, b, task)
+
+
+def _figures(comparison: Comparison) -> None:
+    reward, unit = comparison.reward, comparison.unit
+    paired = "" if reward.paired_difference is None else f"paired {_signed(reward.paired_difference)}, "
+    interval = (
+        f"{paired}95%: {fmt.interval(reward.interval, signed=True)}" if reward.interval else "no interval"
+    )
+    figures = [
+        page.Figure("Mean reward, A", fmt.number(reward.a), f"n = {fmt.count(reward.n_a)}"),
+        page.Figure("Mean reward, B", fmt.number(reward.b), f"n = {fmt.count(reward.n_b)}"),
+        page.Figure("Difference", _signed(reward.difference), interval, comparison_text.method(reward, unit)),
+    ]
+    for status in ("added", "removed"):
+        if count := sum(signal.status == status for signal in comparison.signals):
+            amount = _signed(comparison.contribution_of(status))
+            figures.append(page.Figure(f"From {status} signals", amount, fmt.count(count, "signal")))
+    page.figures(figures)
+
+
+def _charts(comparison: Comparison, a: Run, b: Run) -> None:
+    def open_signal(click: Click) -> None:
+        for signal in comparison.signals:
+            if signal.name == click.customdata:
+                routes.go("signals", run=(a if signal.status == "removed" else b).name, signal=signal.name)
+
+    both = comparison.signals and comparison.outcomes
+    left, right = st.columns([11, 9], gap="medium") if both else (st.container(), st.container())
+    if comparison.signals:
+        with left:
+            page.text("Where the reward gap comes from")
+            about = "A waterfall of the reward gap, by signal"
+            chart(gap_waterfall(comparison), key="reward-gap", description=about, on_click=open_signal)
+    if comparison.outcomes:
+        with right:
+            page.text("What happened to the outcomes")
+            chart(outcome_chart(comparison), key="outcomes", description="The change in each outcome")
+            if comparison.opposed and comparison.reward.direction > 0:
+                advice = "B is paid more and achieves less. Check what the largest bars pay for."
+                page.note(advice, "bad")
+
+
+def _details(overall: Comparison, shown: Comparison, a: Run, b: Run) -> None:
+    with st.expander("All figures of this comparison"):
+        table([shown.reward, *shown.outcomes], _change_columns(shown.unit), key="changes")
+        if shown.signals:
+            table(shown.signals, _SIGNAL_COLUMNS, key="contributions")
+    if overall.tasks:
+        listed = (
+            ""
+            if len(overall.tasks) == overall.shared_tasks
+            else f"The {len(overall.tasks):,} largest moves. "
+        )
+        with st.expander(f"By task ({overall.shared_tasks:,} shared)"):
+            page.caption(
+                f"{listed}Click a task to see its own waterfall above, or a mean to see its episodes."
+            )
+            columns = _task_columns(overall, a, b)
+            table(overall.tasks, columns, key="tasks", select="task", row_id=attrgetter("task"), page_size=12)
+
+
+def _change_columns(unit: str) -> list[Column]:
+    return [
+        Column("Measure", attrgetter("name")),
+        Column("A", attrgetter("a")),
+        Column("B", attrgetter("b")),
+        _signed_column("Difference", attrgetter("difference")),
+        _signed_column("Paired", attrgetter("paired_difference")),
+        Column("95% interval", attrgetter("interval")),
+        Column("From", lambda change: comparison_text.method(change, unit)),
+    ]
+
+
+def _task_columns(comparison: Comparison, a: Run, b: Run) -> list[Column]:
+    def mean(side: str, run: Run) -> Column:
+        return Column(
+            f"Reward, {side.upper()}",
+            attrgetter(side),
+            detail=lambda task: f"n = {getattr(task, f'n_{side}'):,}",
+            link=lambda task: routes.href("episodes", run=run.name, task=task.task),
+        )
+
+    def outcome(name: str) -> Column:
+        def change(task: TaskChange) -> float:
+            return task.outcomes[name]
+
+        return _signed_column(f"Δ {name}", change)
+
+    return [
+        Column("Task", attrgetter("task")),
+        mean("a", a),
+        mean("b", b),
+        _signed_column("Difference", attrgetter("difference")),
+        Column("95% interval", attrgetter("interval")),
+        *(outcome(change.name) for change in comparison.outcomes[:_OUTCOME_COLUMNS]),
+    ]
+
+
+def _signed(value: float | None) -> str:
+    return fmt.number(value, signed=True)
+
+
+def _signed_column(label: str, value: Callable[..., float | None]) -> Column:
+    return Column(label, value, text=lambda row: _signed(value(row)))
+
+
+_SIGNAL_COLUMNS = [
+    Column("Signal", attrgetter("name")),
+    Column("Status", attrgetter("status")),
+    Column("A", attrgetter("a"), help="Weighted mean, with absence counted as 0"),
+    Column("B", attrgetter("b")),
+    _signed_column("Contribution", attrgetter("contribution")),
+]

@@ -1,0 +1,156 @@
+"""The curves, with their controls and the records behind a clicked point."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any
+
+import streamlit as st
+
+from analytics.results import Interval
+from analytics.signals.curves import View, curve, logged_values
+from analytics.signals.seeds import band
+from analytics.store.run import Run
+from dashboard import formatting as fmt
+from dashboard.charts.curves import Line, curve_chart, x_unit
+from dashboard.ui import page, url
+from dashboard.ui.chart import Click, chart
+from dashboard.ui.columns import Column
+from dashboard.ui.table import table
+from dashboard.views.runs.selection import MAX_CHARTS, Groups, Selection, select
+
+_POINTS_PER_LINE, _POINTS_PER_CHART = 1000, 8000
+_SEEDS_DRAWN = 20
+_SMOOTHINGS = ("0", "0.6", "0.9", "0.99", "0.999", "0.9999")
+_RESETS = "runs.zoom_resets"
+
+
+def show_curves(runs: Sequence[Run], groups: Groups, focus: Run) -> Selection:
+    page.section(
+        "Curves", "Drag across a chart to zoom in and fetch detail. Click a point for its file and line."
+    )
+    selection = select(runs, groups, focus)
+    view, log, each_seed = _view_controls(bool(selection.groups))
+    metrics = selection.metrics[:MAX_CHARTS]
+    if not metrics:
+        page.note(
+            f"No metric matches {selection.query}." if selection.query else "Choose a run and a metric."
+        )
+    for start in range(0, len(metrics), 2):
+        row = metrics[start : start + 2]
+        for metric, place in zip(row, st.columns(min(len(metrics), 2), gap="medium"), strict=False):
+            with place, st.spinner("Reading…"):
+                _metric_chart(metric, selection, view, log=log, each_seed=each_seed)
+        if (clicked := url.get("at_metric")) in row:
+            _records(selection, str(clicked))
+    if len(selection.metrics) > MAX_CHARTS:
+        page.caption(
+            f"These are the first {MAX_CHARTS} of {len(selection.metrics):,}; the table below has all."
+        )
+    return selection
+
+
+def _view_controls(has_groups: bool) -> tuple[View, bool, bool]:
+    window = _window()
+    with page.controls():
+        axis = url.choose("Against", ("step", "time"), "x", show=str.capitalize, clears=["from", "to"])
+        hint = "The weight of a debiased exponential average, drawn over the raw curve."
+        smoothing = url.choose("Smoothing", _SMOOTHINGS, "smoothing", show=_smoothing_label, help=hint)
+        log = url.toggle("Log scale", "log")
+        each_seed = has_groups and url.toggle("Each seed", "seeds")
+        if window:
+            st.button("Reset zoom", on_click=_zoom, args=(None, 1), icon=":material/zoom_out:")
+    return View("time" if axis == "time" else "step", float(smoothing), window), log, each_seed
+
+
+def _smoothing_label(weight: str) -> str:
+    return "Off" if weight == "0" else weight
+
+
+def _window() -> Interval | None:
+    low, high = url.get_number("from"), url.get_number("to")
+    return (low, high) if low is not None and high is not None and low < high else None
+
+
+def _zoom(x_range: tuple[Any, Any] | None, unit: int) -> None:
+    """One zoom serves every chart, and lives in the address."""
+    if x_range is None:
+        st.session_state[_RESETS] = st.session_state.get(_RESETS, 0) + 1
+    low, high = sorted(float(end) * unit for end in x_range) if x_range else (None, None)
+    url.put(**{"from": low, "to": high})
+
+
+def _metric_chart(metric: str, selection: Selection, view: View, *, log: bool, each_seed: bool) -> None:
+    lines = _lines(metric, selection, view, each_seed)
+    bands = [
+        (found, selection.colours[group])
+        for group, members in selection.groups.items()
+        if (found := band(group, members, metric, view))
+    ]
+    if not lines and not bands:
+        why = "in this range" if view.window else "with a time" if view.axis == "time" else "to draw"
+        page.note(f"{metric} has no finite values {why}.", "neutral")
+        return
+    unit, _ = x_unit(view, lines, bands)
+
+    def open_point(click: Click) -> None:
+        url.put(at=click.customdata, at_metric=None if click.customdata is None else metric)
+
+    chart(
+        curve_chart(metric, lines, bands, view, log=log, wide=len(selection.metrics) == 1),
+        key=f"curve-{metric}",
+        description=f"{metric} by {view.axis}",
+        view=(view.axis, log, st.session_state.get(_RESETS, 0)),
+        on_click=open_point,
+        on_zoom=lambda x_range: _zoom(x_range, unit),
+    )
+    if notes := _notes(metric, selection, lines, log):
+        page.caption(" ".join(notes))
+
+
+def _lines(metric: str, selection: Selection, view: View, each_seed: bool) -> list[Line]:
+    drawn = [(run, run.name, view, False) for run in selection.runs]
+    if view.smoothing:
+        drawn += [(run, run.name, replace(view, smoothing=0.0), True) for run in selection.runs]
+    if each_seed:
+        drawn += [
+            (run, name, view, True) for name, runs in selection.groups.items() for run in runs[:_SEEDS_DRAWN]
+        ]
+    points = max(100, min(_POINTS_PER_LINE, _POINTS_PER_CHART // max(len(drawn), 1)))
+    return [
+        Line(name, selection.colours[name], segments, faint)
+        for run, name, own_view, faint in drawn
+        if (segments := curve(run, metric, points, own_view))
+    ]
+
+
+def _notes(metric: str, selection: Selection, lines: list[Line], log: bool) -> list[str]:
+    summaries = [run.metrics.summary(metric) for run in selection.all_runs if metric in run.metrics.names]
+    notes = []
+    if any(part.segment for line in lines for part in line.segments):
+        notes.append("◇ marks where the step went back, as after a resume.")
+    if skipped := sum(summary.non_finite for summary in summaries):
+        notes.append(f"Left out as not finite: {fmt.count(skipped, 'value')}.")
+    if log and any(summary.min is not None and summary.min <= 0 for summary in summaries):
+        notes.append("A log scale cannot show the values at or below zero.")
+    return notes
+
+
+def _records(selection: Selection, metric: str) -> None:
+    step = url.get_number("at")
+    if step is None:
+        return
+    runs = [run for run in selection.runs if metric in run.metrics.names]
+    columns = [
+        Column("Run", attrgetter("run"), colour=lambda found: selection.colours[found.run]),
+        Column("Step", attrgetter("step"), text=lambda found: f"{found.step:,.15g}"),
+        Column(metric, attrgetter("value"), digits=5),
+        Column("File", attrgetter("file")),
+        Column("Line", attrgetter("line")),
+    ]
+    table(
+        [found for run in runs for found in logged_values(run, metric, step)],
+        columns,
+        key="points",
+        page_size=8,
+    )

@@ -1,0 +1,71 @@
+"""Which runs, groups and metrics the curves show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from analytics.signals.metrics import leading_metrics, metric_names, search_metrics
+from analytics.store.run import Run
+from dashboard.charts import theme
+from dashboard.ui import page, url
+
+Groups = dict[str, tuple[Run, ...]]
+
+GROUP_PREFIX = "seeds: "
+MAX_CHARTS = 12
+_FIRST_RUNS, _FIRST_GROUPS, _FIRST_METRICS, _MANY_RUNS = 8, 4, 4, 40
+
+
+@dataclass(frozen=True)
+class Selection:
+    chosen: list[str]  # the names of runs and prefixed groups, as in the address
+    runs: list[Run]
+    groups: Groups
+    metrics: list[str]
+    query: str
+    colours: dict[str, str]
+
+    @property
+    def all_runs(self) -> list[Run]:
+        return _with_seeds(self.runs, self.groups)
+
+
+def select(runs: Sequence[Run], groups: Groups, focus: Run) -> Selection:
+    by_name = {run.name: run for run in runs}
+    by_label = {GROUP_PREFIX + name: name for name in groups}
+    with page.controls():
+        first = _first_choice(runs, groups, focus)
+        chosen = url.multiselect("Runs", [*by_label, *by_name], "run", default=first, select_all=False)
+    lone = [by_name[name] for name in chosen if name in by_name]
+    banded = {by_label[label]: groups[by_label[label]] for label in chosen if label in by_label}
+    everyone = _with_seeds(lone, banded)
+    names = metric_names(everyone)
+    with page.controls():
+        leading = leading_metrics(everyone, _FIRST_METRICS if len(everyone) <= _MANY_RUNS else 1)
+        metrics = url.multiselect(
+            "Metrics", names, "metric", default=leading, clears=["find"], select_all=False
+        )
+        hint = "Charts every metric whose name holds all the words. A bar separates alternatives."
+        query = url.text(
+            "Or chart all that match", "find", placeholder="loss | eval reward", help=hint, width=240
+        )
+    if query.strip():
+        metrics = search_metrics(names, query)
+    colours = theme.colours("run", [*banded, *(run.name for run in lone)])
+    return Selection(chosen, lone, banded, metrics, query.strip(), colours)
+
+
+def _with_seeds(runs: list[Run], groups: Groups) -> list[Run]:
+    return list({run.name: run for members in (runs, *groups.values()) for run in members}.values())
+
+
+def _first_choice(runs: Sequence[Run], groups: Groups, focus: Run) -> list[str]:
+    """Groups of seeds if there are any, else the latest runs beside the one that the page is about."""
+    if groups:
+        grouped = {run.name for members in groups.values() for run in members}
+        others = [run.name for run in runs if run.name not in grouped] if len(runs) <= _MANY_RUNS else []
+        return [GROUP_PREFIX + name for name in list(groups)[-_FIRST_GROUPS:]] + others[-_FIRST_GROUPS:]
+    if len(runs) <= _FIRST_RUNS:
+        return [run.name for run in runs]
+    siblings = [run.name for run in runs if run.folder.parent == focus.folder.parent]
+    start = max(0, siblings.index(focus.name) + 1 - _FIRST_RUNS)
+    return siblings[start : start + _FIRST_RUNS]

@@ -1,0 +1,118 @@
+"""The table of runs and the table of their metrics."""
+
+from collections.abc import Sequence
+
+from analytics.signals.metrics import Metric, search_metrics, summarise
+from analytics.store.run import Run
+from dashboard import formatting as fmt
+from dashboard.ui import page, routes, url
+from dashboard.ui.columns import Column
+from dashboard.ui.table import table
+from dashboard.views.runs.selection import MAX_CHARTS, Groups, Selection
+
+_METRIC_COLUMNS = 3
+_RUNS_DETAILED = 12
+
+
+def show_runs(runs: Sequence[Run], groups: Groups, selection: Selection) -> None:
+    page.section("All runs", "Click a run to add it to the curves or take it out.")
+    group_of = {run.name: group for group, members in groups.items() for run in members}
+    totals = {run.name: summarise(run, run.metrics.total) for run in runs if run.metrics.total}
+
+    def total(field: str) -> Column:
+        label = f"{field.capitalize()} reward"
+        return Column(label, lambda run: getattr(totals.get(run.name), field, None))
+
+    def colour(run: Run) -> str | None:
+        return selection.colours.get(run.name) or selection.colours.get(group_of.get(run.name, ""))
+
+    others = [
+        name for name in selection.metrics if all(name != run.metrics.total for run in selection.all_runs)
+    ]
+    columns = [
+        Column("Run", lambda run: run.name, colour=colour, detail=_kind),
+        *([Column("Group", lambda run: group_of.get(run.name))] if groups else []),
+        Column("Logged", _length, text=_length_text, link=_episodes_link),
+        total("mean"),
+        total("max"),
+        total("last"),
+        *(_last_value(name) for name in others[:_METRIC_COLUMNS]),
+    ]
+    table(
+        runs,
+        columns,
+        key="runs",
+        row_id=lambda run: run.name,
+        on_select=lambda run: url.put(run=_toggled(selection.chosen, run.name)),
+        search="Search runs" if len(runs) > 10 else None,
+        page_size=10,
+    )
+
+
+def show_metrics(selection: Selection) -> None:
+    runs = selection.all_runs[:_RUNS_DETAILED]
+    rows = [
+        (run.name, summarise(run, name))
+        for run in runs
+        for name in (
+            search_metrics(run.metrics.names, selection.query) if selection.query else run.metrics.names
+        )
+    ]
+    if not rows:
+        return
+    whose = "the runs" if len(runs) == len(selection.all_runs) else f"the first {len(runs)} runs"
+    page.section("Metrics", f"Over every logged value of {whose} in the curves. Click one to chart it.")
+
+    def figure(label: str, field: str) -> Column:
+        return Column(label, lambda row: getattr(row[1], field), digits=4)
+
+    def chart_metric(row: tuple[str, Metric]) -> None:
+        kept = [] if selection.query else selection.metrics
+        url.put(metric=list(dict.fromkeys([row[1].name, *kept]))[:MAX_CHARTS], find=None)
+
+    columns = [
+        figure("Metric", "name"),
+        *([Column("Run", lambda row: row[0])] if len(runs) > 1 else []),
+        figure("Count", "count"),
+        figure("Not finite", "non_finite"),
+        *(figure(field.capitalize(), field) for field in ("mean", "min", "max", "last")),
+    ]
+    rows.sort(key=lambda row: row[1].name.casefold())
+    table(
+        rows,
+        columns,
+        key="metrics",
+        row_id=lambda row: f"{row[0]} {row[1].name}",
+        on_select=chart_metric,
+        search="Search metrics",
+        page_size=10,
+    )
+
+
+def _toggled(chosen: list[str], name: str) -> list[str]:
+    return [other for other in chosen if other != name] or [""] if name in chosen else [*chosen, name]
+
+
+def _kind(run: Run) -> str:
+    return " · ".join(filter(None, [run.format, run.metrics.total]))
+
+
+def _length(run: Run) -> int:
+    if run.episodes:
+        return run.episodes.count
+    return max((run.metrics.summary(name).count for name in run.metrics.names), default=0)
+
+
+def _length_text(run: Run) -> str:
+    return fmt.count(_length(run), run.episodes.unit if run.episodes else "step")
+
+
+def _episodes_link(run: Run) -> str | None:
+    return routes.href("episodes", run=run.name) if run.episodes else None
+
+
+def _last_value(metric: str) -> Column:
+    def last(run: Run) -> float | None:
+        return run.metrics.summary(metric).last if metric in run.metrics.names else None
+
+    return Column(f"Last {fmt.shorten(metric, 22)}", last, help=metric)

@@ -1,0 +1,55 @@
+import pytest
+
+from tests.support.pages import draw_page, page_text
+from tests.support.run_logs import steps, write_run, write_seeds
+
+
+def words(folder, **params):
+    return page_text(draw_page("runs", [folder], **params))
+
+
+def test_with_no_runs_it_says_what_it_needs(tmp_path):
+    (tmp_path / "sessions.jsonl").write_text('{"session_id": "a", "outcome": "noop"}\n')
+    assert "This page needs a trainer's log" in words(tmp_path)
+
+
+def test_one_run_is_compared_with_its_own_start(tmp_path):
+    assert "reward rose (4.50 → 24.50)" in words(write_run(tmp_path, steps(range(30))))
+
+
+def test_a_run_without_a_reward_still_has_its_metrics(tmp_path):
+    text = words(write_run(tmp_path, [{"step": 1, "loss": 0.125}]))
+    assert "no reward to compare" in text
+    assert "0.1250" in text
+
+
+def test_with_seeds_the_first_line_is_about_methods(tmp_path):
+    write_seeds(tmp_path, "ppo", 0.5)
+    write_seeds(tmp_path, "sac", 1.0)
+    assert words(tmp_path).startswith("sac-seed* ends higher than ppo-seed* on reward")
+
+
+def test_a_search_among_thousands_of_metrics(tmp_path):
+    write_run(tmp_path, [{"step": 1} | {f"layer{n}/norm": n for n in range(2000)}])
+    assert "first 12 of 111" in words(tmp_path, find="LAYER12 norm")
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"a": "gone", "b": "gone", "run": "gone", "metric": "gone", "task": "gone"},
+        {"from": "9", "to": "1", "smoothing": "7", "x": "sideways", "at": "x", "at_metric": "reward"},
+        {"from": "1e9", "to": "1e300", "smoothing": "0.9", "seeds": "true", "log": "true"},
+        {"x": "time", "at": "1e300", "at_metric": "reward"},
+        {"run": "", "metric": ""},
+    ],
+)
+def test_stale_or_odd_addresses_still_draw_the_page(tmp_path, params):
+    write_seeds(tmp_path, "ppo", 0.5, seeds=2)
+    write_run(tmp_path / "lone", steps([1]))
+    assert "All runs" in words(tmp_path, **params)
+
+
+def test_the_first_line_on_the_real_runs(shared):
+    first_line = words(shared / "real/incident-commander")[:200]
+    assert "reward rose (1.32 → 1.78) while mitigation_applied fell (0.69 → 0.44)" in first_line
