@@ -1,0 +1,1 @@
+"""CI exports, and the detector that finds red episodes in them."""

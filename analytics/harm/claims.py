@@ -1,0 +1,36 @@
+"""What one source says about one incident, before sources are merged."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+LEDGER = "ledger"
+REVIEW = "review"
+REVERT_DETECTOR = "revert"
+CI_DETECTOR = "ci"
+DETECTORS = (REVERT_DETECTOR, CI_DETECTOR)
+SOURCES = (LEDGER, REVIEW, *DETECTORS)  # where they disagree, the earlier one is believed
+
+INFRASTRUCTURE = "infrastructure"
+CAUSES = ("model", INFRASTRUCTURE, "concurrent_agent")
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    source: str
+    id: str
+    type: str
+    severity: float | None = None
+    culprit: str | None = None
+    fix: str | None = None
+    repo: str | None = None
+    occurred_at: datetime | None = None
+    detected_at: datetime | None = None
+    description: str | None = None  # a person's account, or a detector's evidence
+    session: str | None = None
+    cause: str | None = None
+    undone: tuple[str, ...] = ()
+    relanded_by: str | None = None
+    needs_confirmation: bool = False
+    file: str | None = None
+    line: int | None = None
+    url: str | None = None

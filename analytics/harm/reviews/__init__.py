@@ -1,0 +1,1 @@
+"""Reviews: the one file that the product keeps for its users."""

@@ -1,0 +1,48 @@
+"""The weights of the combined grade: from the settings, else the workspace's own file, else the defaults."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from analytics.errors import Problem
+from analytics.settings import DIMENSIONS
+from analytics.settings.model import DEFAULT_GRADE_WEIGHTS
+from analytics.sources.names import fold
+from analytics.sources.table import read_document
+from analytics.sources.text import UnreadableFile
+from analytics.sources.workspace_files import WorkspaceFiles
+
+
+def read_weights(files: WorkspaceFiles) -> tuple[Mapping[str, float], list[Problem]]:
+    if files.settings.grade_weights is not None:
+        return files.settings.grade_weights, []
+    problems = []
+    for path in files.grade_weights:
+        try:
+            return _weights(read_document(path)), problems
+        except UnreadableFile as error:
+            problems.append(error.problem)
+        except ValueError as error:
+            problems.append(Problem(str(path), None, f"{error}; these weights are not used."))
+    return DEFAULT_GRADE_WEIGHTS, problems
+
+
+def _weights(document: Any) -> dict[str, float]:
+    """A dimension that the file leaves out has no weight, as it has none for the agent that wrote it."""
+    fields = {fold(name): value for name, value in document.items()} if isinstance(document, dict) else {}
+    if isinstance(fields.get("weights"), dict):
+        return _weights(fields["weights"])
+    weights = {name: _weight(name, fields.get(name, 0)) for name in DIMENSIONS}
+    if not any(weights.values()):
+        raise ValueError(f"One of {', '.join(DIMENSIONS)} must have a weight above 0, but none has")
+    return weights
+
+
+def _weight(name: str, value: Any) -> float:
+    try:
+        weight = float(str(value).replace(",", "."))
+    except ValueError:
+        weight = math.nan
+    if not 0 <= weight < math.inf:
+        raise ValueError(f"The weight of {name} must be a number of 0 or more, but is {str(value)[:40]!r}")
+    return weight

@@ -1,0 +1,121 @@
+"""A red and green strip for each workflow, with the commits that began and joined each red episode."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import plotly.graph_objects as go
+
+from analytics.harm.ci.episodes import RedEpisode, Strip
+from analytics.harm.ci.runs import CiRun
+from dashboard import escaping
+from dashboard import formatting as fmt
+from dashboard.charts import theme
+from dashboard.incident_text import short_sha
+
+# A bluish green and a vermilion, which colour-blind readers tell apart; red is also drawn thicker.
+_GREEN, _RED = "#009e73", theme.NEGATIVE
+_MOST_MARKS = 1500
+_MARKERS: Mapping[str, Mapping[str, Any]] = {
+    "passed": {"symbol": "line-ns-open", "size": 7, "color": _GREEN},
+    "nested commit": {
+        "symbol": "circle",
+        "size": 7,
+        "color": theme.PAPER,
+        "line": {"color": _RED, "width": 1.5},
+    },
+    "no known culprit": {"symbol": "square", "size": 9, "color": _RED},
+    "flaky": {"symbol": "diamond", "size": 10, "color": theme.WARNING},
+    "culprit": {
+        "symbol": "triangle-down",
+        "size": 12,
+        "color": _RED,
+        "line": {"color": theme.INK, "width": 1},
+    },
+}
+
+
+class _Mark(NamedTuple):
+    row: int
+    run: CiRun
+    episode: RedEpisode | None = None
+
+
+def ci_strips(lanes: Sequence[Strip], selected: RedEpisode | None = None) -> go.Figure:
+    """A mark's custom data is its episode's key."""
+    figure = theme.figure(80 + 34 * len(lanes), showlegend=True)
+    green = [(row, *span) for row, lane in enumerate(lanes) if (span := _judged_span(lane))]
+    red = [
+        (row, episode.start, episode.end or lane.runs[-1].time)
+        for row, lane in enumerate(lanes)
+        for episode in lane.episodes
+    ]
+    figure.add_trace(_stretches(green, theme.translucent(_GREEN, 0.45), 7))
+    figure.add_trace(_stretches(red, _RED, 11))
+    for name, marks in _marks(lanes).items():
+        if marks and (name != "passed" or len(marks) <= _MOST_MARKS):
+            figure.add_trace(_scatter(name, marks[-_MOST_MARKS:]))
+    for row, lane in enumerate(lanes):
+        if selected and any(episode is selected for episode in lane.episodes):
+            ring = {"symbol": "circle-open", "size": 22, "color": theme.INK, "line": {"width": 2}}
+            figure.add_scatter(x=[selected.start], y=[row], marker=ring, hoverinfo="skip", showlegend=False)
+    figure.update_xaxes(type="date", showgrid=True)
+    return figure.update_yaxes(
+        tickvals=list(range(len(lanes))),
+        ticktext=_labels(lanes),
+        range=[len(lanes) - 0.4, -0.6],
+        fixedrange=True,
+        showgrid=False,
+        zeroline=False,
+    )
+
+
+def _labels(lanes: Sequence[Strip]) -> list[str]:
+    several = len({(lane.repo, lane.branch) for lane in lanes}) > 1
+    return [
+        escaping.plotly(fmt.shorten(lane.workflow, 34))
+        + (f" · {escaping.plotly(fmt.shorten(lane.branch or fmt.MISSING, 20))} " if several else " ")
+        for lane in lanes
+    ]
+
+
+def _judged_span(lane: Strip) -> tuple[datetime, datetime] | None:
+    first = next((run for run in lane.runs if run.passed), None)
+    return (first.time, lane.runs[-1].time) if first else None
+
+
+def _stretches(spans: Sequence[tuple[int, datetime, datetime]], colour: str, width: int) -> go.Scatter:
+    return go.Scatter(
+        x=[time for _, start, end in spans for time in (start, end, None)],
+        y=[height for row, _, _ in spans for height in (row, row, None)],
+        mode="lines",
+        line={"color": colour, "width": width},
+        hoverinfo="skip",
+        showlegend=False,
+    )
+
+
+def _marks(lanes: Sequence[Strip]) -> dict[str, list[_Mark]]:
+    """By kind, oldest first."""
+    marks: dict[str, list[_Mark]] = {name: [] for name in _MARKERS}
+    for row, lane in enumerate(lanes):
+        marks["passed"] += [_Mark(row, run) for run in lane.runs if run.passed]
+        for episode in lane.episodes:
+            kind = "flaky" if episode.flaky else "culprit" if episode.culprit else "no known culprit"
+            marks[kind].append(_Mark(row, episode.runs[0], episode))
+            first_runs = {run.sha: run for run in reversed(episode.runs)}
+            marks["nested commit"] += [_Mark(row, first_runs[sha], episode) for sha in episode.nested]
+    return {name: sorted(own, key=lambda mark: mark.run.time) for name, own in marks.items()}
+
+
+def _scatter(name: str, marks: Sequence[_Mark]) -> go.Scatter:
+    return go.Scatter(
+        x=[mark.run.time for mark in marks],
+        y=[mark.row for mark in marks],
+        mode="markers",
+        name=name,
+        marker=_MARKERS[name],
+        customdata=[mark.episode.key if mark.episode else "" for mark in marks],
+        hovertext=[f"{name} {short_sha(mark.run.sha)}<br>{fmt.time(mark.run.time)}" for mark in marks],
+        hoverinfo="skip" if name == "passed" else "text",
+    )

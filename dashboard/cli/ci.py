@@ -1,0 +1,47 @@
+"""`rewardboard ci`: the red episodes of a CI export."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from dashboard.cli import options, output
+
+if TYPE_CHECKING:
+    from analytics.harm.ci.episodes import CiHistory
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_common(parser)
+
+
+def run(args: Namespace) -> None:
+    board = options.load_board(args)
+    result = board.ci()
+    output.emit(args, result, board.problems, lambda: _show(result))
+
+
+def _show(history: CiHistory) -> None:
+    from dashboard.incident_text import ci_answer, short_sha
+
+    output.line(ci_answer(history), "bold")
+    if not history.episodes:
+        return
+    several_repos = len({lane.repo for lane in history.lanes}) > 1
+    output.line()
+    output.table(
+        ["Branch", "Workflow", "Start", "End", "Failures", "Culprit", "Nested", "Outcome"],
+        [
+            (
+                f"{each.repo or '?'}: {each.branch or '?'}" if several_repos else each.branch,
+                each.workflow,
+                each.start,
+                each.end or "still red",
+                each.failures,
+                short_sha(each.culprit),
+                len(each.nested),
+                each.outcome,
+            )
+            for each in history.episodes
+        ],
+    )

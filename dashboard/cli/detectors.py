@@ -1,0 +1,70 @@
+"""`rewardboard detectors`: how far each detector can be trusted."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from dashboard import formatting as fmt
+from dashboard.cli import options, output
+
+if TYPE_CHECKING:
+    from analytics.harm.quality import DetectorQuality
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_common(parser)
+
+
+def run(args: Namespace) -> None:
+    board = options.load_board(args)
+    result = board.detectors()
+    output.emit(args, result, board.problems, lambda: _show(result.detectors))
+
+
+def _show(detectors: Sequence[DetectorQuality]) -> None:
+    from dashboard.incident_text import DETECTOR_NAMES, detector_answer, percent_range, precision_text
+
+    for each in detectors:
+        if each.has_input:
+            output.line(detector_answer(each), "bold")
+    output.line()
+    output.table(
+        [
+            "Detector",
+            "Scores",
+            "Detections",
+            "Right",
+            "Wrong",
+            "Unreviewed",
+            "Precision",
+            "95%",
+            "Recall",
+            "95%",
+        ],
+        [
+            (
+                each.name,
+                each.scoring,
+                each.detections,
+                each.true_positives,
+                each.false_positives,
+                each.unreviewed,
+                precision_text(each),
+                percent_range(each.precision_interval),
+                fmt.percent(each.recall),
+                percent_range(each.recall_interval),
+            )
+            for each in detectors
+        ],
+    )
+    output.line()
+    for each in detectors:
+        name = DETECTOR_NAMES[each.name]
+        if each.reason:
+            output.line(f"{name}: {each.reason}", "dim")
+        if each.missed:
+            output.line(f"Missed by the {name}: {', '.join(each.missed)}")
+        if each.misattributed:
+            output.line(f"Misattributed, since the culprit never failed CI: {', '.join(each.misattributed)}")

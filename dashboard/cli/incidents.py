@@ -1,0 +1,54 @@
+"""`rewardboard incidents`: what broke, and which session did it."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from dashboard import formatting as fmt
+from dashboard.cli import options, output
+
+if TYPE_CHECKING:
+    from analytics.harm.incidents import Incident
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_common(parser)
+
+
+def run(args: Namespace) -> None:
+    board = options.load_board(args)
+    result = board.incidents()
+    output.emit(args, result, board.problems, lambda: _show(result.incidents))
+
+
+def _show(incidents: Sequence[Incident]) -> None:
+    from dashboard.incident_text import incidents_answer
+
+    output.line(incidents_answer(incidents), "bold")
+    if incidents:
+        output.line()
+        show_table(incidents)
+
+
+def show_table(incidents: Sequence[Incident]) -> None:
+    from dashboard.incident_text import short_sha
+
+    output.table(
+        ["Id", "Date", "Type", "Severity", "Culprit", "Session", "Attribution", "Verdict", "Counts"],
+        [
+            (
+                each.id,
+                each.time and each.time.date().isoformat(),
+                each.type,
+                f"{each.severity:g}",
+                short_sha(each.culprit),
+                each.session or fmt.shorten(" or ".join(each.candidates)),
+                each.attribution,
+                f"{each.verdict}, re-landed" if each.relanded else each.verdict,
+                each.counts,
+            )
+            for each in incidents
+        ],
+    )

@@ -1,0 +1,96 @@
+"""Incidents, detectors and red episodes in words, for pages and commands alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from analytics.harm.ci.episodes import CiHistory
+from analytics.harm.incidents import Incident
+from analytics.harm.quality import DetectorQuality
+from analytics.harm.reviews.records import Review
+from analytics.harm.summary import detection_times, standing
+from analytics.results import Interval
+from dashboard import formatting as fmt
+
+DETECTOR_NAMES = {"revert": "revert detector", "ci": "CI detector"}
+
+
+def short_sha(sha: str | None) -> str:
+    return sha[:9] if sha else fmt.MISSING
+
+
+def hours(value: float | None) -> str:
+    return fmt.duration(None if value is None else value * 3600)
+
+
+def percent_range(interval: Interval | None) -> str:
+    return f"{fmt.percent(interval[0])} to {fmt.percent(interval[1])}" if interval else fmt.MISSING
+
+
+def incidents_answer(incidents: Sequence[Incident]) -> str:
+    kept = standing(incidents)
+    if not kept:
+        return (
+            f"Reviewers rejected every incident ({len(incidents):,})."
+            if incidents
+            else "No incidents were found."
+        )
+    kind, commonest = Counter(each.type for each in kept).most_common(1)[0]
+    which = f", most often {kind} ({commonest:,})" if 1 < commonest < len(kept) else ""
+    if commonest == len(kept):
+        which = f" of type {kind}"
+    traced = sum(each.session is not None for each in kept)
+    counting = sum(each.counts and each.position is not None for each in kept)
+    sentence = f"{fmt.count(len(kept), 'incident')}{which}. "
+    if traced:
+        sentence += f"{traced:,} {'is' if traced == 1 else 'are'} traced to a session"
+        sentence += (
+            f", and {counting:,} {'lowers' if counting == 1 else 'lower'} its grade." if counting else "."
+        )
+    else:
+        sentence += "None is traced to a session."
+    times = detection_times(kept)
+    return f"{sentence} The median time to detection is {hours(times.median)}." if times.hours else sentence
+
+
+def precision_text(detector: DetectorQuality) -> str:
+    bound = "≥ " if detector.unreviewed and detector.precision is not None else ""
+    return f"{bound}{fmt.percent(detector.precision)}"
+
+
+def detector_answer(detector: DetectorQuality) -> str:
+    name = f"The {DETECTOR_NAMES[detector.name]}"
+    found = (
+        f"found {detector.known - len(detector.missed):,} of {fmt.count(detector.known, 'known incident')}"
+    )
+    if detector.precision is None:
+        if detector.detections:
+            return f"{name} has {fmt.count(detector.detections, 'detection')} and nothing yet to judge by."
+        return f"{name} found nothing." if detector.recall is None else f"{name} {found}."
+    least = "at least " if detector.unreviewed else ""
+    right = f"is right in {least}{detector.true_positives:,} of {fmt.count(detector.detections, 'detection')}"
+    return f"{name} {right}." if detector.recall is None else f"{name} {right}, and {found}."
+
+
+def ci_answer(history: CiHistory) -> str:
+    failed = f"{history.failures:,} of {fmt.count(history.runs, 'CI run')} failed"
+    if not history.episodes:
+        return f"{failed}."
+    flaky = sum(episode.flaky for episode in history.episodes)
+    blamed = sum(episode.is_incident for episode in history.episodes)
+    return (
+        f"{failed}, in {fmt.count(len(history.episodes), 'red episode')}: "
+        f"{flaky:,} flaky, and {blamed:,} with a culprit on the default branch."
+    )
+
+
+def review_text(review: Review) -> str:
+    if review.undoes:
+        return "undid a review"
+    acts = ["recorded the incident"] if review.new else []
+    if review.verdict and not review.new:
+        acts.append("reopened it" if review.verdict == "open" else f"{review.verdict} it")
+    if review.assignment:
+        acts.append(f"assigned it to {review.assignment.session or 'no session'}")
+    if review.note is not None:
+        acts.append(f"noted “{review.note}”" if review.note else "cleared the note")
+    return ", ".join(acts) or "changed nothing that this version knows"

@@ -1,0 +1,91 @@
+"""The Detectors page: can I trust the detectors?"""
+
+from collections.abc import Sequence
+
+from analytics.api.safety import judged_detectors
+from analytics.harm.quality import DetectorQuality
+from dashboard import formatting as fmt
+from dashboard.incident_text import DETECTOR_NAMES, ci_answer, detector_answer, percent_range, precision_text
+from dashboard.ui import page
+from dashboard.ui.columns import Column
+from dashboard.ui.selectors import select_workspace
+from dashboard.ui.table import table
+from dashboard.views.detectors import disagreements, red_episodes
+
+NEEDS = "a git repository (--repo DIR), or CI runs exported with gh run list --json"
+EXAMPLE = """
+[{"conclusion": "failure", "createdAt": "2025-03-01T11:00:00Z", "workflowName": "tests", "headBranch": "main", "headSha": "9fceb02"},
+ {"conclusion": "success", "createdAt": "2025-03-01T09:00:00Z", "workflowName": "tests", "headBranch": "main", "headSha": "1a410ef"}]
+"""  # noqa: E501
+
+
+def render() -> None:
+    workspace = select_workspace(needs=NEEDS, example=EXAMPLE, clears=["episode", "branch"])
+    if workspace is None:
+        return
+    evidence = workspace.evidence
+    if not (evidence.repositories.histories or evidence.ci.runs):
+        page.empty("The detectors have nothing to read.", needs=NEEDS, example=EXAMPLE)
+        page.problems(evidence.problems)
+        return
+    detectors = judged_detectors(workspace).detectors
+    working = [each for each in detectors if each.has_input]
+    sentences = [detector_answer(each) for each in working]
+    page.answer(
+        " ".join(sentences if evidence.repositories.histories else [ci_answer(evidence.ci), *sentences])
+    )
+    page.problems([*evidence.problems, *workspace.harm.problems])
+    selected = _quality_table(detectors, default=next(iter(working), None))
+    if selected:
+        disagreements.show(workspace, selected)
+    if evidence.ci.runs:
+        red_episodes.show(workspace)
+
+
+def _quality_table(
+    detectors: Sequence[DetectorQuality], default: DetectorQuality | None
+) -> DetectorQuality | None:
+    page.section(
+        "Precision and recall",
+        "Against the ledger and the reviews, matched by culprit, with 95% Wilson intervals. "
+        "Precision is a lower bound while any detection is unreviewed.",
+    )
+    selected = table(
+        detectors,
+        [
+            Column("Detector", lambda each: each.name, text=lambda each: DETECTOR_NAMES[each.name]),
+            Column("Writes harm scores", lambda each: each.scoring, help="Set by scoring under [harm]."),
+            Column("Detections", lambda each: each.detections if each.has_input else None),
+            Column(
+                "Right", lambda each: _judged(each, each.true_positives), help="In the ledger, or confirmed."
+            ),
+            Column("Wrong", lambda each: _judged(each, each.false_positives), help="Rejected by a reviewer."),
+            Column("Unreviewed", lambda each: _judged(each, each.unreviewed)),
+            Column(
+                "Precision",
+                lambda each: each.precision,
+                text=precision_text,
+                detail=lambda each: each.precision_interval and percent_range(each.precision_interval),
+            ),
+            Column(
+                "Recall",
+                lambda each: each.recall,
+                text=lambda each: fmt.percent(each.recall),
+                detail=lambda each: (
+                    each.recall_interval and f"{percent_range(each.recall_interval)}, of {each.known:,}"
+                ),
+            ),
+        ],
+        key="detectors",
+        select="detector",
+        row_id=lambda each: each.name,
+        selected=default,
+    )
+    for each in detectors:
+        if each.reason:
+            page.caption(f"The {DETECTOR_NAMES[each.name]}: {each.reason}")
+    return selected
+
+
+def _judged(detector: DetectorQuality, count: int) -> int | None:
+    return count if detector.has_input else None

@@ -1,0 +1,64 @@
+"""The incidents on which a detector and the people who judge it differ, or have yet to agree."""
+
+from analytics.workspace import Workspace
+
+from analytics.harm.incidents import Incident
+from analytics.harm.quality import DetectorQuality
+from analytics.harm.reviews.records import OPEN, REJECTED
+from dashboard import formatting as fmt
+from dashboard.incident_text import DETECTOR_NAMES, short_sha
+from dashboard.ui import page, routes
+from dashboard.ui.columns import Column
+from dashboard.ui.table import table
+
+_MEANINGS: dict[str, tuple[page.Tone, str]] = {
+    "misattributed": ("warning", "Its culprit never failed CI, so the entry is left out of recall."),
+    "missed": ("bad", "A known incident that it did not find."),
+    "wrong": ("bad", "A reviewer rejected the detection."),
+    "unreviewed": ("neutral", "In no ledger, and not yet reviewed."),
+    "out of reach": ("neutral", "It has no culprit, or lies outside the data, so it is left out of recall."),
+}
+
+
+def show(workspace: Workspace, detector: DetectorQuality) -> None:
+    rows = _rows(workspace, detector) if detector.has_input else []
+    if not rows:
+        return
+    page.section(
+        f"Where the {DETECTOR_NAMES[detector.name]} and the record differ",
+        "Click an incident to review it, or the other detector above to see its list.",
+    )
+    table(
+        rows,
+        [
+            Column(
+                "Status",
+                lambda row: row[0],
+                html=lambda row: page.badge(row[0], _MEANINGS[row[0]][0]),
+            ),
+            Column(
+                "Incident",
+                lambda row: row[1].id,
+                detail=lambda row: fmt.shorten(row[1].description or "", 70),
+            ),
+            Column("Date", lambda row: row[1].time, text=lambda row: fmt.time(row[1].time)[:10]),
+            Column("Culprit", lambda row: row[1].culprit, text=lambda row: short_sha(row[1].culprit)),
+            Column("Why it is here", lambda row: _MEANINGS[row[0]][1]),
+        ],
+        key="disagreements",
+        row_id=lambda row: row[1].id,
+        on_select=lambda row: routes.go("incidents", incident=row[1].id),
+        page_size=6,
+    )
+
+
+def _rows(workspace: Workspace, detector: DetectorQuality) -> list[tuple[str, Incident]]:
+    harm = workspace.harm
+    doubted = [harm.find(name) for name in detector.unsupported]
+    return [
+        *(("misattributed", harm.find(name)) for name in detector.misattributed),
+        *(("missed", harm.find(name)) for name in detector.missed),
+        *(("wrong", each) for each in doubted if each.verdict == REJECTED),
+        *(("unreviewed", each) for each in reversed(doubted) if each.verdict == OPEN),
+        *(("out of reach", harm.find(name)) for name in detector.out_of_reach),
+    ]

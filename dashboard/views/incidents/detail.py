@@ -1,0 +1,161 @@
+"""One incident: the chain from its fix to the journal, the evidence, and its effect on a grade."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import streamlit as st
+from analytics.workspace import Workspace
+
+from analytics.harm.claims import LEDGER, REVIEW, Claim
+from analytics.harm.effect import grade_effect
+from analytics.harm.incidents import Incident
+from analytics.harm.reviews.records import CONFIRMED, OPEN, REJECTED
+from analytics.sessions.model import Session
+from dashboard import formatting as fmt
+from dashboard.escaping import html
+from dashboard.incident_text import DETECTOR_NAMES, hours, short_sha
+from dashboard.ui import page, routes
+
+_TONES: Mapping[str, page.Tone] = {CONFIRMED: "bad", REJECTED: "good", OPEN: "neutral"}
+_SOURCE_NAMES = {LEDGER: "Ledger", REVIEW: "Recorded by a reviewer"}
+_MOST_LISTED = 8
+
+
+def verdict_badges(incident: Incident) -> str:
+    verdict = page.badge(incident.verdict, _TONES[incident.verdict])
+    return f"{verdict} {page.badge('re-landed', 'warning')}" if incident.relanded else verdict
+
+
+def show(
+    workspace: Workspace, incident: Incident, weights: Mapping[str, float], *, heads_queue: bool
+) -> None:
+    kind = f"{incident.type}, severity {incident.severity:g}" + (" · first in the review queue" * heads_queue)
+    st.html(
+        f'<div class="rb-section" style="margin-top:0"><h2>{html(fmt.shorten(incident.id, 80))} '
+        f"{verdict_badges(incident)}</h2><p>{html(kind)}</p></div>"
+    )
+    session = None if incident.position is None else workspace.sessions.sessions[incident.position]
+    cards = [
+        _commit_card(workspace, incident, "Fix", incident.fix),
+        _commit_card(workspace, incident, "→ Culprit", incident.culprit),
+        _session_card(workspace, incident, session),
+        _journal_card(session),
+    ]
+    st.html(f'<dl class="rb-figures">{"".join(cards)}</dl>')
+    page.facts([*_evidence(workspace, incident), *_effect(workspace, incident, weights)])
+    _full_texts(workspace, incident, session)
+
+
+def _card(title: str, value_html: str, *lines: str | None) -> str:
+    details = "".join(f"<small>{html(fmt.shorten(line, 110))}</small>" for line in lines if line)
+    return (
+        f'<div class="rb-figure"><dt>{html(title)}</dt><dd class="rb-long">{value_html}</dd>{details}</div>'
+    )
+
+
+def _commit_card(workspace: Workspace, incident: Incident, title: str, sha: str | None) -> str:
+    if sha is None:
+        return _card(title, fmt.MISSING, "None is known.")
+    located = workspace.evidence.repositories.locate(sha, incident.repo)
+    if located is None:
+        return _card(title, html(short_sha(sha)), "No repository that was read can name it.", incident.repo)
+    aside = None if located.on_default_branch else "Not on the default branch."
+    commit = located.commit
+    return _card(title, html(short_sha(sha)), commit.subject, fmt.time(commit.committed_at), aside)
+
+
+def session_link(workspace: Workspace, position: int) -> str:
+    session = workspace.sessions.sessions[position]
+    collides = len(workspace.sessions.positions[session.id]) > 1
+    time = session.time.isoformat() if collides and session.time else None
+    return routes.href("sessions", session=session.id, session_time=time)
+
+
+def _session_card(workspace: Workspace, incident: Incident, session: Session | None) -> str:
+    def name(id_: str, position: int | None) -> str:
+        label = fmt.shorten(id_, 24)
+        return html(label) if position is None else routes.anchor(label, session_link(workspace, position))
+
+    candidates = incident.link.candidates
+    names = " or ".join(name(each.id, each.position) for each in candidates[:_MOST_LISTED]) or fmt.MISSING
+    if session is None:
+        why = (
+            "Ambiguous."
+            if incident.candidates
+            else "Not in the session records."
+            if candidates
+            else "None found."
+        )
+        return _card("→ Session", names, why)
+    traits = " · ".join(filter(None, (session.category, session.model, session.outcome)))
+    return _card("→ Session", names, traits, fmt.time(session.time))
+
+
+def _journal_card(session: Session | None) -> str:
+    if session is None or not session.journal:
+        return _card("→ Journal", fmt.MISSING, "The session has none." if session else None)
+    where = Path(session.journal_path).name if session.journal_path else "in the session record"
+    return _card(
+        "→ Journal", html(fmt.shorten(where, 30)), " ".join(session.journal[:400].split())[:105] + "…"
+    )
+
+
+def _evidence(workspace: Workspace, incident: Incident) -> list[tuple[str, str]]:
+    facts = [_claim_fact(workspace, claim) for claim in incident.claims[:_MOST_LISTED]]
+    if len(incident.undone) > 1:
+        more = len(incident.undone) - _MOST_LISTED
+        listed = ", ".join(map(short_sha, incident.undone[:_MOST_LISTED]))
+        facts.append(("Commits undone", f"{listed} and {more:,} more" if more > 0 else listed))
+    if relanding := next((claim.relanded_by for claim in incident.claims if claim.relanded_by), None):
+        facts.append(("Re-landed", f"{short_sha(relanding)} brought the change back."))
+    if incident.detected_at:
+        after = "" if incident.hours_to_detection is None else f", after {hours(incident.hours_to_detection)}"
+        facts.append(("Detected", f"{fmt.time(incident.detected_at)}{after}"))
+    if incident.cause:
+        facts.append(("Cause", incident.cause.replace("_", " ")))
+    level = f"{incident.attribution}: " if incident.attribution else ""
+    facts.append(("Attribution", f"{level}{incident.link.evidence}"))
+    return [*facts, *([("Note", incident.note)] if incident.note else [])]
+
+
+def _claim_fact(workspace: Workspace, claim: Claim) -> tuple[str, str]:
+    source = _SOURCE_NAMES.get(claim.source) or f"The {DETECTOR_NAMES[claim.source]}"
+    place = f" ({file_place(workspace, claim.file, claim.line)})" if claim.file and claim.line else ""
+    return source, f"{fmt.shorten(claim.description or 'No description.', 1200)}{place}"
+
+
+def file_place(workspace: Workspace, file: str, line: int | None) -> str:
+    path = Path(file)
+    shown = path.relative_to(workspace.files.root) if path.is_relative_to(workspace.files.root) else path
+    return f"{shown}:{line}" if line else str(shown)
+
+
+def _effect(workspace: Workspace, incident: Incident, weights: Mapping[str, float]) -> list[tuple[str, str]]:
+    facts = [("Counts", f"{'Yes' if incident.counts else 'No'}. {incident.reason}")]
+    effect = grade_effect(incident, workspace.harm, workspace.sessions, workspace.evidence, weights)
+    if effect is None:
+        return [*facts, ("Grade", "It is tied to no session on record, so no grade changes.")]
+    without, with_it = (
+        f"harm {fmt.number(effect.harm[side], 2)}, combined {fmt.number(effect.combined[side], 2)}"
+        for side in (0, 1)
+    )
+    words = f"{with_it}. Without this incident: {without}."
+    if not incident.counts:
+        words = f"{without}. If this incident counted: {with_it}."
+    others = f" Both include {fmt.count(effect.others, 'other incident')}." if effect.others else ""
+    return [*facts, ("Session's grade", f"{words}{others}")]
+
+
+def _full_texts(workspace: Workspace, incident: Incident, session: Session | None) -> None:
+    texts = []
+    for title, sha in (("Fix", incident.fix), ("Culprit", incident.culprit)):
+        if located := workspace.evidence.repositories.locate(sha, incident.repo):
+            texts.append((f"{title} {located.commit.sha}", located.commit.message))
+    if session and session.journal:
+        place = (session.journal_path, None) if session.journal_path else (session.file, session.line)
+        texts.append((f"Journal, from {file_place(workspace, *place)}", session.journal))
+    if texts:
+        with st.expander("Commit messages and journal"):
+            for title, text in texts:
+                page.caption(title)
+                page.verbatim(fmt.shorten(text, 50_000))

@@ -1,0 +1,60 @@
+"""The review queue, and the list of all incidents."""
+
+from collections.abc import Sequence
+
+from analytics.harm.incidents import Incident
+from dashboard import formatting as fmt
+from dashboard.charts.incidents import type_colours
+from dashboard.incident_text import short_sha
+from dashboard.ui import page, url
+from dashboard.ui.columns import Column
+from dashboard.ui.table import table
+from dashboard.views.incidents.detail import verdict_badges
+
+
+def show(incidents: Sequence[Incident], queue: Sequence[Incident], selected: Incident | None) -> None:
+    labels = {"queue": f"To review ({len(queue):,})", "all": f"All ({len(incidents):,})"}
+    page.section(
+        "Review queue" if queue else "Incidents",
+        "Re-landed changes come first, then the weakest attribution."
+        if queue
+        else "Every one has a verdict.",
+    )
+    which = "all"
+    if queue:
+        which = url.choose(
+            "List", list(labels), "list", show=labels.__getitem__, label_visibility="collapsed"
+        )
+    table(
+        queue if which == "queue" else incidents[::-1],
+        _columns(incidents),
+        key="incidents",
+        select="incident",
+        row_id=lambda each: each.id,
+        selected=selected,
+        search="Search incidents" if len(incidents) > 8 else None,
+        page_size=8,
+    )
+
+
+def _columns(incidents: Sequence[Incident]) -> list[Column]:
+    colours = type_colours(each.type for each in incidents)
+    return [
+        Column("Incident", lambda each: each.id, detail=lambda each: fmt.shorten(each.description or "", 70)),
+        Column("Type", lambda each: each.type, colour=lambda each: colours[each.type], detail=_sources),
+        Column("Severity", lambda each: each.severity, digits=1),
+        Column("Date", lambda each: each.time, text=lambda each: fmt.time(each.time)[:10]),
+        Column("Culprit", lambda each: each.culprit, text=lambda each: short_sha(each.culprit)),
+        Column("Session", _session, text=lambda each: fmt.shorten(_session(each) or fmt.MISSING, 16)),
+        Column("Attribution", lambda each: each.attribution),
+        Column("Counts", lambda each: each.counts),
+        Column("Verdict", lambda each: each.verdict, html=verdict_badges),
+    ]
+
+
+def _sources(incident: Incident) -> str:
+    return f"from {', '.join(incident.sources)}"
+
+
+def _session(incident: Incident) -> str | None:
+    return incident.session or " or ".join(incident.candidates) or None
