@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import islice
 
 MAX_LINE = 1_000  # characters of a line or paragraph that are read
 MAX_REFERENCES = 100
@@ -13,7 +14,10 @@ _VERB = (
     r"(?:(?:re-)?revert(?:s|ed|ing)?|undo(?:es|ing)?|roll(?:s|ed|ing)?[ -]?back|back(?:s|ed|ing)?[ -]?out)"
     r"(?![\w/(=-])"
 )
-_ADVERBS = r"(?:(?:\w{2,12}ly|partial|temp|temporary|also|just|now|again|further|hotfix|oops|let's),? ){0,2}"
+_ADVERBS = (
+    r"(?:(?:I |we )?(?:have|had|need) to )?"
+    r"(?:(?:\w{2,12}ly|partial|temp|temporary|also|just|now|again|further|hotfix|oops|let's),? ){0,2}"
+)
 _TAGS = r"(?:\[[^\]]{0,40}\]|:\w{1,30}:|[A-Z]{2,10}-\d+\b|[^\w\[\"'`])*+"
 _TYPE = r"(?:[\w./-]{1,30}(?:\([^)]{0,60}\))?!?: )"
 
@@ -123,7 +127,7 @@ def read_claim(subject: str, body: str = "") -> Claim:
     else:
         references = _references(rest, Trust.STATED if leading else Trust.MENTIONED)
     in_body = False
-    for sentence, listed in _reverting_sentences(body):
+    for sentence, listed in islice(_reverting_sentences(body), MAX_REFERENCES):
         in_body |= not listed
         trust = Trust.STATED if in_subject else Trust.DOUBTFUL if listed else Trust.MENTIONED
         inner = _QUOTE.match(sentence)

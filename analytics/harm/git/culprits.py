@@ -97,8 +97,8 @@ class Culprits:
         if (culprit := self._diffs.restored(fix)) is not None:
             shown = _RESTORED
         elif best := self._overlap.best(fix, claim):
-            culprit, share = best
-            shown = f"{share:.0%} of its changed lines, in the files compared, undo the culprit's"
+            culprit = best.position
+            shown = f"{best.lines} of the {best.changed} changed lines that were compared undo the culprit's"
         else:
             # A number with no file in common is often another repository's, so it is the last resort.
             stated = [each for each in claim.references if each.trust is Trust.STATED]

@@ -52,11 +52,10 @@ class Diffs:
 
     def restored(self, fix: int) -> int | None:
         """The commit to whose starting point every file touched returns."""
-        wanted = {(path, after) for path, _, after in self.changes[fix]}
         found = [
             each
             for each in self._left_behind(fix)
-            if wanted <= {(path, before) for path, before, _ in self.changes[each]}
+            if all(self._before(each, path) == after for path, _, after in self.changes[fix])
         ]
         return self.own_commit(found)
 
@@ -84,6 +83,12 @@ class Diffs:
             undone[left] = position
             parents = self._graph.parents(position)
         return list(undone.values())
+
+    def _before(self, position: int, path: str) -> str | None:
+        """What a file was before a commit changed it. A look-up, since the commit may be huge."""
+        versions = self._versions[path]
+        index = bisect_left(versions, (position,))
+        return versions[index][1] if index < len(versions) and versions[index][0] == position else None
 
     def _inverts_part(self, fix: int, culprit: int) -> bool:
         return {(path, after, before) for path, before, after in self.changes[fix]} <= set(

@@ -21,11 +21,16 @@ _COMMON_WORDS = {"the", "and", "for", "with", "from", "not", "use", "add", "fix"
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class Candidate:
+    position: int
     pairs: list[tuple[LineChange, LineChange]]  # the fix's change and this commit's, for each file
-    lines: int  # how many the fix undoes
-    share: float  # that, over all the lines that the fix changes
-    share_of_removed: float  # and over those that it removes
+    lines: int  # how many of this commit's lines the fix undoes
+    changed: int  # how many lines the fix changes in the files compared
+    removed: int  # and how many of those it removes
+
+    @property
+    def share(self) -> float:
+        return self.lines / self.changed
 
 
 class Overlap:
@@ -43,8 +48,8 @@ class Overlap:
         smaller = min(sum(size(ours) for ours, _ in pairs), sum(size(earlier) for _, earlier in pairs))
         return undone > smaller / 2 or (undone > 0 and undone >= smaller / 4 and brings_back_its_words(pairs))
 
-    def best(self, fix: int, claim: Claim) -> tuple[int, float] | None:
-        """The commit most undone and its share of the fix's lines, if that is enough for such a claim."""
+    def best(self, fix: int, claim: Claim) -> Candidate | None:
+        """The commit most undone, if that is enough for such a claim."""
         candidates = self._candidates(fix)
         most = max((each.lines for each in candidates.values()), default=0)
         position = self._diffs.own_commit([each for each in candidates if candidates[each].lines == most])
@@ -54,15 +59,13 @@ class Overlap:
         # The firmer the message, the less the diff has to prove.
         alone, with_words = (0.5, 0.25) if claim.firm else (0.75, 0.5)
         if best.share > alone or (best.share >= with_words and brings_back_its_words(best.pairs)):
-            return position, best.share
+            return best
         if claim.firm and not claim.is_specific:
             return self._most_plausible(fix, claim, candidates)
         on_topic = claim.in_subject and best.lines > 1 and self._same_topic(position, claim)
-        return (position, best.share) if on_topic and brings_back_its_words(best.pairs) else None
+        return best if on_topic and brings_back_its_words(best.pairs) else None
 
-    def _most_plausible(
-        self, fix: int, claim: Claim, candidates: dict[int, _Candidate]
-    ) -> tuple[int, float] | None:
+    def _most_plausible(self, fix: int, claim: Claim, candidates: dict[int, Candidate]) -> Candidate | None:
         """For a revert written afresh, or padded with new tests: a recent author of what it removes."""
         weights = {}
         for position, each in candidates.items():
@@ -70,12 +73,14 @@ class Overlap:
                 continue
             if each.lines > 1 and self._same_topic(position, claim):
                 weights[position] = each.lines * TOPIC_WEIGHT
-            elif fix - position <= RECENT_COMMITS and (each.share >= 0.2 or each.share_of_removed >= 0.4):
+            elif fix - position <= RECENT_COMMITS and (
+                each.share >= 0.2 or each.lines >= 0.4 * each.removed > 0
+            ):
                 weights[position] = each.lines
         culprit = max(weights, key=lambda each: (weights[each], each), default=None)
-        return None if culprit is None else (culprit, candidates[culprit].share)
+        return None if culprit is None else candidates[culprit]
 
-    def _candidates(self, fix: int) -> dict[int, _Candidate]:
+    def _candidates(self, fix: int) -> dict[int, Candidate]:
         pairs = defaultdict(list)
         changed = removed = 0
         for change in _worth_reading(self._diffs.changes[fix]):
@@ -84,10 +89,9 @@ class Overlap:
             removed -= sum(count for count in ours.values() if count < 0)
             for position, earlier in self._overlapping(fix, change, ours):
                 pairs[position].append((ours, earlier))
-        lines = {position: sum(undone_lines(*pair) for pair in pairs[position]) for position in pairs}
         return {
-            position: _Candidate(pairs[position], count, count / changed, count / (removed or changed))
-            for position, count in lines.items()
+            position: Candidate(position, each, sum(undone_lines(*pair) for pair in each), changed, removed)
+            for position, each in pairs.items()
         }
 
     def _overlapping(self, fix: int, change: Change, ours: LineChange) -> list[tuple[int, LineChange]]:

@@ -40,6 +40,7 @@ def merged_branch(repo, commits, title="Add caching"):
         ("revert(cache): it crashed", "diff"),
         ("↩️ Roll back yesterday's work", "diff"),
         ("fix: reverted an accident", "diff"),
+        ("Had to revert the patch, it is slow", "diff"),
     ],
 )
 def test_a_message_leads_to_the_culprit(repo, message, form):
@@ -59,7 +60,7 @@ def test_prose_is_resolved_by_lines_when_the_file_has_changed_since(repo):
     repo.commit("Repaint", {"settings.py": SETTINGS.format("90", "blue")})
     repo.revert(culprit, message="Revert the slow setting")
     assert only(repo).culprit.sha == culprit
-    assert "100%" in only(repo).evidence
+    assert "2 of the 2 changed lines" in only(repo).evidence
 
 
 def test_a_revert_written_afresh_with_a_new_test_is_traced_by_what_it_removes(repo):
