@@ -28,6 +28,7 @@ DEFAULT_REPLICATES = 200
 MOST_REPLICATES = 10_000
 FEWEST_SESSIONS = 20  # for a verdict
 FEWEST_REPLICATES = 40  # for a verdict: below this, 95% percentiles are the extremes
+_NO_DIFFERENCE = "No difference that this data can show"
 _SHARE_POINTS = 60
 _ROUNDING = 1e-9
 
@@ -194,7 +195,7 @@ def _obstacle(simulation: Simulation) -> str | None:
     if len(simulation.arms) == 1:
         return f"Only one arm was played ({simulation.arms[0]}), so every reward would pick the same."
     if sessions < FEWEST_SESSIONS:
-        return f"No difference that this data can show: a verdict needs {FEWEST_SESSIONS} sessions, not {sessions}."
+        return f"{_NO_DIFFERENCE}: a verdict needs {FEWEST_SESSIONS} sessions, not {sessions}."
     if replicates < FEWEST_REPLICATES:
         return f"A verdict needs {FEWEST_REPLICATES} replicates, not {replicates}."
     return None
@@ -208,12 +209,12 @@ def _verdict(learners: list[Policy], reference: str, yardstick: str) -> str:
             f"Learning from {better[0].name} would pick better than {rival}: {_margin(better[0], yardstick)}."
         )
     if worse := [policy for policy in ranked if policy.verdict == "worse"]:
-        worst = worse[-1]
-        return f"No reward is shown to beat {rival}, and {worst.name} would pick worse: {_margin(worst, yardstick)}."
+        name, margin = worse[-1].name, _margin(worse[-1], yardstick)
+        return f"No reward is shown to beat {rival}, and {name} would pick worse: {margin}."
     subject = f"no reward picks better or worse than {rival}"
     if reference == UNIFORM:
         subject = f"the bandit picks no better or worse than {UNIFORM}"
-    return f"No difference that this data can show: judged by {yardstick}, {subject}."
+    return f"{_NO_DIFFERENCE}: judged by {yardstick}, {subject}."
 
 
 def _margin(policy: Policy, yardstick: str) -> str:

@@ -166,6 +166,6 @@ def _unavailable(
     elif outside := int(((logged < 0) | (logged > 1)).sum()):
         reasons[LOGGED] = (
             f"Logged rewards must be from 0 to 1, but run from {np.nanmin(logged):g} "
-            f"to {np.nanmax(logged):g} ({outside:,} of {int(np.isfinite(logged).sum()):,} are outside). Rescale them first."
+            f"to {np.nanmax(logged):g}, with {outside:,} outside. Rescale them first."
         )
     return reasons

@@ -61,7 +61,8 @@ def notes(result: Variants) -> list[str]:
     found = left_out_note(result.left_out)
     if result.variant(PENALISED) and result.with_journal < result.sessions:
         found.append(
-            f"{result.with_journal:,} of {result.sessions:,} sessions have a journal; the others can have no penalty."
+            f"{result.with_journal:,} of {result.sessions:,} sessions have a journal; "
+            "the others can have no penalty."
         )
     if result.unplayed_arms and result.variants:
         shown = ", ".join(result.unplayed_arms[:8]) + (", …" if len(result.unplayed_arms) > 8 else "")

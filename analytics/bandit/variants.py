@@ -127,18 +127,25 @@ def _variant(name: str, evidence: Evidence, include_unplayed: bool, seed: int) -
     if len(shown) < 2:
         return Variant(name, None, None, None, None, None, unique_rewards, beliefs)
     means = np.array([belief.mean for belief in beliefs])
-    dispersion, discriminability = float(means.std(ddof=1)), float(np.ptp(means))
     draws = ((1 + evidence.resampled_sums(evidence.reward, seed)) / (2 + evidence.weight_by_arm))[:, shown]
     return Variant(
         name=name,
-        dispersion=dispersion,
-        dispersion_interval=spread_interval(dispersion, draws.std(axis=1, ddof=1)),
+        dispersion=float(_dispersion(means)),
+        dispersion_interval=spread_interval(means, draws, _dispersion),
         noise=float(np.sqrt(draws.var(axis=0).mean())),
-        discriminability=discriminability,
-        discriminability_interval=spread_interval(discriminability, np.ptp(draws, axis=1)),
+        discriminability=float(_discriminability(means)),
+        discriminability_interval=spread_interval(means, draws, _discriminability),
         unique_rewards=unique_rewards,
         arms=beliefs,
     )
+
+
+def _dispersion(means: Floats) -> Floats:
+    return np.asarray(means.std(axis=-1, ddof=1))
+
+
+def _discriminability(means: Floats) -> Floats:
+    return np.asarray(np.ptp(means, axis=-1))
 
 
 def _penalty_gaps(rewards: Rewards, binary: Evidence, seed: int) -> Iterator[PenaltyGap]:

@@ -46,7 +46,8 @@ def explain(rewards: Rewards, position: int) -> str:
     graded = f"{rewards.values[GRADED][position]:.2f} for {_deliverables(session)}"
     families = dict.fromkeys(penalty.family for penalty in rewards.penalties[position] if penalty.amount)
     taken = f"less {rewards.charged[position].sum():.2f} in penalties ({', '.join(families)})"
-    return f"{subject} scores {reward:.2f} where binary gives 1: {graded}, {taken if families else 'and no penalty'}."
+    causes = f"{graded}, {taken if families else 'and no penalty'}"
+    return f"{subject} scores {reward:.2f} where binary gives 1: {causes}."
 
 
 def _deliverables(session: Session) -> str:

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from analytics.sessions.model import PRODUCTIVE, UNKNOWN, Deliverable, Session
 
 GRADE_BY_COUNT = (0.3, 0.5, 0.7, 0.7, 0.9, 1.0)  # the last holds for any larger count
-SHORTEST_SHA = 7
 
 _FLAGS = re.IGNORECASE | re.ASCII
 _SHA = r"(?P<sha>[0-9a-f]{7,64})"
@@ -18,7 +18,8 @@ _LEADING_SHA = re.compile(rf"(?:commit[:\s]\s*)?`?{_SHA}`?:?\s", _FLAGS)
 _COMMIT_URL = re.compile(rf"/{_REPO}(?:/-|/pull/[0-9]+)?/commits?/{_SHA}(?!\w)", _FLAGS)
 _PULL_URL = re.compile(rf"/{_REPO}(?:/-)?/(?:pulls?|merge_requests|pull-requests)/{_NUMBER}", _FLAGS)
 _PULL_NAME = re.compile(
-    rf"(?:(?:merged?|open(?:ed)?|created?|submitted) )?(?:PR|pull request):? ?{_REPO}?#?{_NUMBER}", _FLAGS
+    rf"(?:(?:merged?|open(?:ed)?|created?|submitted) )?(?:PR|pull request)(?::? |(?=#)){_REPO}?#?{_NUMBER}",
+    _FLAGS,
 )
 _PULL_SHORTHAND = re.compile(rf"(?:merged? )?{_REPO}#{_NUMBER}\Z", _FLAGS)
 _MERGED = re.compile(r"merged? ", _FLAGS)
@@ -51,7 +52,8 @@ def _commit_url(text: str) -> re.Match[str] | None:
 
 
 def _sha_beside_subject(text: str) -> str | None:
-    found = [match["sha"] for match in (_TRAILING_SHA.search(text), _LEADING_SHA.match(text)) if match]
+    """A subject often ends by citing another commit, and hardly ever starts so."""
+    found = [match["sha"] for match in (_LEADING_SHA.match(text), _TRAILING_SHA.search(text)) if match]
     return next((sha.lower() for sha in found if not _PROSE.fullmatch(sha)), None)
 
 
@@ -69,34 +71,38 @@ def distinct_deliverables(deliverables: Iterable[Deliverable]) -> list[Deliverab
     listed = list(deliverables)
     if len(listed) < 2:
         return listed
-    # The most specific go first, so that the count does not depend on the order of the list.
-    by_detail = sorted(range(len(listed)), key=lambda place: _detail(listed[place]), reverse=True)
+    fullest = _fullest_names(listed)
+    # An entry that gives both a commit and a pull request goes first, because it joins the two.
+    in_order = sorted(enumerate(listed), key=lambda pair: (-len(_names(pair[1])), pair[1].text))
     owners: dict[object, int] = {}
     first_mention: dict[int, int] = {}
-    for place in by_detail:
-        names, vaguer_names = _names(listed[place])
+    for place, each in in_order:
+        names = [fullest.get(name, name) for name in _names(each)]
         owner = next((owners[name] for name in names if name in owners), place)
         first_mention[owner] = min(first_mention.get(owner, place), place)
-        for name in (*names, *vaguer_names):
-            owners.setdefault(name, owner)
+        owners |= {name: owners.get(name, owner) for name in names}
     return [listed[place] for place in sorted(first_mention.values())]
 
 
-def _detail(each: Deliverable) -> tuple[bool, int, bool, str]:
-    return bool(each.sha and each.pull_request), len(each.sha or ""), each.repo is not None, each.text
-
-
-def _names(each: Deliverable) -> tuple[list[object], list[object]]:
-    """What a deliverable is called, and the vaguer names by which another entry may mean it."""
-    names: list[object] = []
-    vaguer: list[object] = []
-    if each.sha:
-        names.append(each.sha)
-        vaguer += [each.sha[:length] for length in range(SHORTEST_SHA, len(each.sha))]
+def _names(each: Deliverable) -> list[object]:
+    names: list[object] = [each.sha] if each.sha else []
     if each.pull_request is not None:
         names.append((each.repo, each.pull_request))
-        vaguer.append((None, each.pull_request))
-    return names or [(each.text.removeprefix("./"),)], vaguer
+    return names or [(each.text.removeprefix("./"),)]
+
+
+def _fullest_names(listed: list[Deliverable]) -> dict[object, object]:
+    """From a short SHA, or a pull request with no repository, to a fuller name in the same list."""
+    fullest: dict[object, object] = {}
+    shas = sorted({each.sha for each in listed if each.sha}, reverse=True)
+    for longer, sha in pairwise(shas):
+        if longer.startswith(sha):
+            fullest[sha] = fullest.get(longer, longer)
+    for repo, number in sorted(
+        (e.repo, e.pull_request) for e in listed if e.repo and e.pull_request is not None
+    ):
+        fullest[None, number] = repo, number
+    return fullest
 
 
 def deliverable_grade(session: Session) -> float | None:

@@ -8,9 +8,9 @@ _ENDINGS = r"(?:s|es|d|ed|ing|ions?)?"
 _UNSPACED_SCRIPTS = 0x2E80  # from here on come the scripts that put no space between words
 _CONTEXT = 100
 
-_CODE_BEFORE = re.compile(r"(?:[^\W_]_+|[^\W\d][.\\]|(?<![\w-])--?|[$@=]|/[\w.-]+/|\w--)\Z")
+_CODE_BEFORE = re.compile(r"(?:[^\W_]_+|[^\W\d][.\\]|(?<![\w-])--?|[$@=]|/[\w.-]+/)\Z")
 _CODE_AFTER = re.compile(
-    r"_+[^\W_]|=|\((?!s\))|\.[a-z]{1,4}\b|[\w/-]+\.(?:md|py|ts|js|sh|rs|go|ya?ml|json)\b"
+    r"_+[^\W_]|=|\((?!s\)|\d)|\.[a-z]{1,4}\b|[\w/-]+\.(?:md|py|ts|js|sh|rs|go|ya?ml|json)\b"
 )
 
 # Words that end the reach of a "no": in "no progress because blocked", the block is real.
@@ -34,7 +34,8 @@ _DENIED_BEFORE = re.compile(
     rf"|\b{_NO} {_ITEM}(?:, {_ITEM}){{0,4}}(?:,? n?or (?:{_WORD} )?|/)"
     rf"|(?:\bnot|\bnever|n't) (?:(?:{_HELPING}) ){{0,3}}(?:{_ITEM} n?or )?"
     r"|\b(?:un|non|not|no|anti)-"
-    r"|\b(?:prevent(?:s|ed|ing)?|avoid(?:s|ed|ing)?|(?:guard|protect)(?:s|ed|ing)? against) "
+    r"|(?<!not )(?<!n't )(?<!failed to )(?<!unable to )"
+    r"\b(?:prevent(?:s|ed|ing)?|avoid(?:s|ed|ing)?|(?:guard|protect)(?:s|ed|ing)? against) "
     r"(?:(?:a|an|any|future|further) ){0,2}"
     r")\Z"
 )

@@ -15,15 +15,13 @@ _FENCE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(?P<fence>`{3,}(?=[^`]*
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
 _HEADING = re.compile(r" {0,3}(?P<marks>#{1,6})[ \t]+(?P<title>.*)")
 _UNDERLINE = re.compile(r" {0,3}(?:={2,}|-{2,})\s*$")
-_BOLD_LINE = re.compile(r"(?:\*\*|__)[^*_]+(?:\*\*|__):?\s*$")
+_BOLD_LABEL = re.compile(r"(?:\*\*|__)[^*_]+(?:(?:\*\*|__)(?::|\s*$)|:(?:\*\*|__))")
 _ASSESSMENT = re.compile(
     r"(?:(?:phase|step)\b)?[\W\d_]*(?:(?:self|session|overall|final|honest|my)[- ]){0,2}assessment"
     r"(?=[*_ \t]*(?:$|[^\w\s]|(?:and|of)\b))",
     re.IGNORECASE,
 )
-_ASSESSMENT_LABEL = re.compile(
-    r"[*_]*(?:(?:self|session|overall|final)[- ])?assessment[*_]*(?::|\s*$)", re.IGNORECASE
-)
+_PLAIN_LABEL = re.compile(r"(?:(?:Self|Session|Overall|Final)[- ][Aa]|A)ssessment:|ASSESSMENT:")
 _LABEL_LEVEL = 7  # below every heading
 _TICKS_OR_BREAK = re.compile(r"(?P<ticks>`+)|\n[ \t\r]*(?=\n|[-*+#] )")
 _MARKUP = re.compile(
@@ -125,7 +123,7 @@ def _title(line: str, below: str) -> tuple[int, str]:
     # Journals put "---" under a sentence as a rule more often than under a title.
     if line[:1].isalpha() and len(line.split()) <= 3 and line.rstrip()[-1] != "." and _UNDERLINE.match(below):
         return (1 if "=" in below else 2), line
-    if _ASSESSMENT_LABEL.match(line) or _BOLD_LINE.match(line):
+    if _PLAIN_LABEL.match(line) or _BOLD_LABEL.match(line):
         return _LABEL_LEVEL, line
     return 0, ""
 

@@ -1,6 +1,7 @@
 """Reading a workspace's session records, journals and saved bandit state into one log."""
 
-from collections.abc import Hashable, Iterable
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -27,9 +28,23 @@ def read_sessions(files: WorkspaceFiles) -> SessionLog:
         sessions = attach_journals(_in_time_order(records.kept.values()), files, problems)
     else:
         sessions = _in_time_order(sessions_from_journals(files, problems))
+    problems += _rewards_out_of_range(sessions)
     categories = {session.category for session in sessions if session.category is not None}
     state = read_saved_state(files.bandit_states, categories, problems)
     return SessionLog(tuple(sessions), tuple(problems), state, records.duplicates, records.skipped)
+
+
+def _rewards_out_of_range(sessions: Sequence[Session]) -> list[Problem]:
+    logged = [(session.reward, session) for session in sessions if session.reward is not None]
+    outside = [session for reward, session in logged if not 0 <= reward <= 1]
+    if not outside:
+        return []
+    rewards = [reward for reward, _ in logged]
+    message = (
+        f"The logged variant is left out: rewards must be from 0 to 1, but run from {min(rewards):g} "
+        f"to {max(rewards):g}. This is the first of {len(outside):,} outside."
+    )
+    return [Problem(outside[0].file, outside[0].line, message)]
 
 
 def _precedence(path: Path) -> tuple[bool, str]:
@@ -47,36 +62,30 @@ class _Records:
     def read(self, path: Path, settings: Settings) -> None:
         table = read_table(path, settings)
         reader = RecordReader(table, settings.session_fields)
+        pulls: Counter[Hashable] = Counter()
         for number, row in enumerate(table.rows, start=1):
-            if reader.is_duplicate(row):
-                self.duplicates += 1
-                # An archive may still hold the row from before it was marked.
-                copy = reader.session(row, number)
-                if copy and (old := self.kept.get((copy.id, copy.time))) and old.file != copy.file:
-                    del self.kept[copy.id, copy.time]
-            elif session := reader.session(row, number):
-                key: Hashable = (session.id, session.time)
-                # In other bandits' logs an id may be a visit, with several pulls in one second.
-                if settings.session_fields or not reader.has_id(row):
-                    key = (session.file, number) if not _is_gptme_file(path) else key
-                self._keep(key, session)
+            if session := reader.session(row, number):
+                # A row without an id or a time cannot be told to be a copy of another.
+                key = (session.id, session.time) if reader.has_id(row) and session.time else (path, number)
+                if "category" in settings.session_fields:
+                    pulls[key] += 1  # in other bandits' logs an id may be a visit, with several pulls at once
+                self._keep((key, pulls.get(key, 1)), session, is_duplicate=reader.is_duplicate(row))
         self.problems += table.problems
         self.skipped[str(path)] = table.skipped
 
-    def _keep(self, key: Hashable, session: Session) -> None:
+    def _keep(self, key: Hashable, session: Session, *, is_duplicate: bool) -> None:
         earlier = self.kept.get(key)
-        if earlier and earlier.file == session.file and session.time is None:
-            key, earlier = (session.file, len(self.kept), session.line), None  # colliding ids, no times
-        if earlier:
+        if earlier and earlier.file != session.file:
+            del self.kept[key]  # an archive's row gives way, even to one that is now marked as a duplicate
             self.duplicates += 1
-        if earlier and earlier.file == session.file:
+        elif earlier and not is_duplicate:
             message = f"Session {session.id} is logged again with the same time; this later row counts."
             self.problems.append(Problem(session.file, session.line, message))
-        self.kept[key] = session
-
-
-def _is_gptme_file(path: Path) -> bool:
-    return path.name.lower().startswith("session-records")
+            self.duplicates += 1
+        if is_duplicate:
+            self.duplicates += 1
+        else:
+            self.kept[key] = session
 
 
 def _in_time_order(sessions: Iterable[Session]) -> list[Session]:

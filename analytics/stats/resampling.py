@@ -1,5 +1,7 @@
 """Bootstrap distributions of a mean, at a cost that does not grow with the sample."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,7 @@ Floats = NDArray[np.float64]
 
 _FEW_VALUES = 32
 _LARGE_SAMPLE = 200
+_BISECTIONS = 12
 
 
 def resampled_means(values: Floats, weights: Floats, replicates: int, rng: np.random.Generator) -> Floats:
@@ -41,12 +44,25 @@ def percentile_interval(draws: Floats) -> tuple[float, float] | None:
     return float(low), float(high)
 
 
-def spread_interval(estimate: float, draws: Floats) -> tuple[float, float]:
-    """An interval for a standard deviation or range of noisy means.
+def spread_interval(means: Floats, draws: Floats, spread: Callable[[Floats], Floats]) -> tuple[float, float]:
+    """A 95% interval for the standard deviation or range of noisy means, from their resampled `draws`.
 
     Noise inflates a spread, and resampling inflates it again, so a percentile interval can lie wholly
-    above the estimate. This one runs from the bias-corrected lower end to the estimate's upper margin.
+    above the estimate. This one holds the spreads to which the means could be stretched or shrunk so that,
+    with the resampling's noise added, the estimate would be no surprise. It always holds the estimate.
     """
-    low, middle, high = np.percentile(draws, [2.5, 50, 97.5])
-    lower = min(2 * estimate - high, estimate - (middle - low))
-    return max(0.0, float(lower)), float(estimate + high - middle)
+    estimate, noise = float(spread(means)), draws - draws.mean(axis=0)
+    pattern = means if estimate > 1e-12 else np.arange(len(means), dtype=np.float64)
+    pattern = (pattern - pattern.mean()) / spread(pattern)
+
+    def surprising_from(percentile: float) -> float:
+        low, high = 0.0, estimate + float(spread(noise).max())
+        for _ in range(_BISECTIONS):
+            middle = (low + high) / 2
+            is_below = np.percentile(spread(middle * pattern + noise), percentile) < estimate
+            low, high = (middle, high) if is_below else (low, middle)
+        return low
+
+    # Means that are closer than their noise makes likely still leave room for a spread of that size.
+    least_upper = max(estimate, float(np.median(spread(noise))))
+    return min(estimate, surprising_from(97.5)), max(least_upper, surprising_from(2.5))

@@ -54,7 +54,7 @@ def replay(
 
 
 def decision_edges(steps: int, decay: float | None = None) -> Ints:
-    """In a long history one more session barely moves a posterior, so a pick holds for 1% of the steps so far.
+    """In a long history one session barely moves a posterior, so a pick holds for 1% of the steps so far.
 
     >>> len(decision_edges(600)) - 1, len(decision_edges(100_000)) - 1
     (600, 852)

@@ -60,7 +60,7 @@ def _add_estimate(
         mode="markers",
         marker={"color": colour, "size": 10, "symbol": "diamond" if is_baseline else "circle"},
         error_x={"array": [high - value], "arrayminus": [value - low], "color": colour, "width": 0},
-        hovertemplate=f"{policy.name}: {formatting.number(value, 4)} ({formatting.interval(interval, 4)})<extra></extra>",
+        hovertemplate=f"%{{y}}: %{{x:.4f}} ({formatting.interval(interval, 4)})<extra></extra>",
     )
 
 

@@ -150,8 +150,8 @@ def _yardsticks(result: Counterfactual, digits: int) -> None:
         return
     page.section(
         "Under every yardstick",
-        "Each reward is favoured by its own yardstick, so trust a policy that also does well under the others. "
-        "The best learner in each column is in bold.",
+        "Each reward is favoured by its own yardstick, so trust a policy that also does well under "
+        "the others. The best learner in each column is in bold.",
     )
     learners = [policy for policy in result.policies if policy.name not in BASELINES]
     columns = [Column(name, _value_under(name), html=_best_in_bold(learners, name, digits)) for name in names]

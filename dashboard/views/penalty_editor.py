@@ -20,8 +20,8 @@ _NEW_AMOUNT = 0.1
 def penalty_editor(scope: Scope, decay: float | None) -> None:
     with st.expander("Edit the penalties", expanded=scope.edited, icon=":material/edit:"):
         page.caption(
-            "Separate phrases with commas. Each match costs the amount, up to the cap; with no cap, a family is "
-            "charged once. Every figure on the page follows at once, and no file changes."
+            "Separate phrases with commas. Each match costs the amount, up to the cap; with no cap, "
+            "a family is charged once. Every figure on the page follows at once, and no file changes."
         )
         for number, family in enumerate(scope.families):
             _family_row(scope, family, is_first=number == 0)

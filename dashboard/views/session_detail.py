@@ -1,4 +1,4 @@
-"""One session: its rewards step by step, its journal with the charged phrases marked, grades and incidents."""
+"""One session: its rewards step by step, its journal with phrases marked, its grades and incidents."""
 
 from collections.abc import Sequence
 
