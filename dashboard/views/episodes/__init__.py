@@ -1,0 +1,115 @@
+"""Why did this episode score that?"""
+
+import streamlit as st
+
+from analytics.signals.explanation import explain_episode
+from analytics.signals.listing import SIGNAL_STATES, Bounds, EpisodeSearch, Listing, is_yes_or_no
+from analytics.store.episodes import EpisodeFilter, Episodes
+from analytics.store.run import Run
+from dashboard import formatting
+from dashboard.ui import live, page, routes, url
+from dashboard.views import training_filters
+from dashboard.views.episode_table import episode_table
+from dashboard.views.episodes.detail import describe, show_episode
+
+_STALE = ("episode",)
+
+
+def render() -> None:
+    runs = live.board()._runs
+    if not runs:
+        training_filters.show_no_runs()
+        return
+    first_line = st.empty()
+    with page.controls():
+        run = training_filters.choose_run(runs)
+        where = training_filters.choose_episodes(run.episodes) if run.episodes else EpisodeFilter()
+    episodes = run.episodes
+    if episodes is None or not episodes.count:
+        page.answer(f"{run.name} logs no episodes.", first_line)
+        page.needed_file(training_filters.NEEDS, training_filters.EXAMPLE)
+        return
+    search = _choose_search(run, episodes, where)
+    with st.container():
+        training_filters.show_problems(run)
+    listing = episode_table(
+        run,
+        episodes,
+        search,
+        key="episodes",
+        on_select=lambda row: url.put(episode=row.episode),
+        selected=_chosen,
+    )
+    page.caption(_matches(listing, episodes))
+    chosen = _chosen(listing)
+    found = None if chosen is None else explain_episode(run, episodes, chosen)
+    if found:
+        page.answer(describe(found, episodes.unit), first_line)
+        show_episode(run, episodes, found)
+    elif chosen is None:
+        page.answer(f"No {episodes.unit} of {run.name} matches these filters.", first_line)
+        routes.link("Clear the filters", "episodes", run=run.name)
+    else:
+        page.answer(
+            f"{run.name} has {episodes.unit}s 1 to {episodes.count:,}, and no {chosen:,}.", first_line
+        )
+
+
+def _chosen(listing: Listing) -> int | None:
+    asked = url.get_number("episode")
+    return int(asked) if asked is not None else listing.rows[0].episode if listing.rows else None
+
+
+def _matches(listing: Listing, episodes: Episodes) -> str:
+    mean = (
+        ""
+        if listing.mean_reward is None
+        else f", with a mean reward of {formatting.number(listing.mean_reward)}"
+    )
+    return f"{listing.matches:,} of {formatting.count(episodes.count, episodes.unit)} match{mean}."
+
+
+def _choose_search(run: Run, episodes: Episodes, where: EpisodeFilter) -> EpisodeSearch:
+    signal = outcome = None
+    state, outcome_bounds, reward = "fired", (None, None), (None, None)
+    with page.controls():
+        if episodes.signals:
+            signal = url.select(
+                "Signal", episodes.signals, "signal", optional=True, placeholder="Any", clears=_STALE
+            )
+        if signal:
+            state = url.select(
+                "Where it", list(SIGNAL_STATES), "state", show=_state_text, clears=_STALE, width=150
+            )
+        if episodes.outcomes:
+            stale = (*_STALE, "outcome_min", "outcome_max", "is")
+            outcome = url.select(
+                "Outcome", episodes.outcomes, "outcome", optional=True, placeholder="Any", clears=stale
+            )
+        if outcome:
+            outcome_bounds = _choose_outcome(run, episodes, outcome)
+        if episodes.has_total:
+            reward = _choose_bounds("Reward", "")
+    group = url.get("group") if episodes.has_groups else None
+    if group is not None:
+        back = routes.anchor("Show every group →", routes.href("episodes", run=run.name))
+        page.note(f"Showing group {group} only.", link_html=back)
+    return EpisodeSearch(where, reward, outcome, outcome_bounds, signal, state, group)
+
+
+def _state_text(state: str) -> str:
+    return f"is {state}" if state.endswith("zero") else state
+
+
+def _choose_outcome(run: Run, episodes: Episodes, outcome: str) -> Bounds:
+    if not is_yes_or_no(run, episodes, outcome):
+        return _choose_bounds("Outcome", "outcome_")
+    value = float(url.choose("Is", ("yes", "no"), "is", clears=_STALE) == "yes")
+    return value, value
+
+
+def _choose_bounds(label: str, prefix: str) -> Bounds:
+    looks = {"placeholder": "Any", "width": 140, "clears": _STALE}
+    return url.number(f"{label} at least", f"{prefix}min", **looks), url.number(
+        f"{label} at most", f"{prefix}max", **looks
+    )

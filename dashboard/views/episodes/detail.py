@@ -1,0 +1,101 @@
+"""One episode: its waterfall, its group's other rollouts and its source record."""
+
+import streamlit as st
+
+from analytics.errors import RewardboardError
+from analytics.signals.explanation import Explanation
+from analytics.signals.listing import EpisodeSearch
+from analytics.store.episodes import Episodes
+from analytics.store.run import Run
+from dashboard import formatting
+from dashboard.charts import theme
+from dashboard.charts.episode import episode_waterfall
+from dashboard.ui import page, url
+from dashboard.ui.chart import chart
+from dashboard.ui.record import show_record
+from dashboard.views.episode_table import episode_table, outcome_text, source_of
+
+
+def describe(found: Explanation, unit: str) -> str:
+    row = found.row
+    subject = f"{theme.unit_label(unit)} {row.episode:,}" + (
+        f" ({formatting.shorten(row.task)})" if row.task else ""
+    )
+    opening = (
+        f"{subject} has no logged total"
+        if row.total is None
+        else f"{subject} scored {formatting.number(row.total)}"
+    )
+    reasons = []
+    if found.parts and (best := found.parts[0]).contribution > 0:
+        reasons.append(f"{formatting.shorten(best.signal, 60)} paid most ({_signed(best.contribution)})")
+    if found.parts and (worst := found.parts[-1]).contribution < 0:
+        reasons.append(f"{formatting.shorten(worst.signal, 60)} cost most ({_signed(worst.contribution)})")
+    if found.unexplained and abs(found.unexplained) >= 0.0005:
+        reasons.append(f"{_signed(found.unexplained)} is unexplained")
+    if not reasons:
+        reasons.append("no signal fired" if found.parts else "it logs no components")
+    return f"{opening}: {formatting.listed(reasons)}."
+
+
+def show_episode(run: Run, episodes: Episodes, found: Explanation) -> None:
+    title = f"{theme.unit_label(episodes.unit)} {found.row.episode:,}"
+    if found.parts:
+        scale = "" if episodes.same_scale else " These signals are on another scale than the total."
+        page.section(title, f"Each signal that it logged, times its weight.{scale}")
+        left, right = st.columns([3, 2], gap="large")
+        with left:
+            figure = episode_waterfall(found, theme.colours("signal", episodes.signals))
+            chart(
+                figure, key="waterfall", description="The episode's reward by signal", view=(run.name, title)
+            )
+        with right:
+            page.facts(_facts(found))
+    else:
+        page.section(title)
+        page.facts(_facts(found))
+    if found.group:
+        _show_group(run, episodes, found)
+    page.section("Source record", source_of(found.row, whole_path=True))
+    try:
+        show_record(episodes.record(found.row.episode))
+    except RewardboardError as error:
+        page.note(str(error), "warning")
+
+
+def _facts(found: Explanation) -> list[tuple[str, str]]:
+    row = found.row
+    facts = {
+        "Reward": formatting.number(row.total, 4),
+        "Unexplained": None if found.unexplained is None else formatting.number(found.unexplained, 4),
+        "Against its group": None
+        if found.advantage is None
+        else formatting.number(found.advantage, 4, signed=True),
+        "Task": row.task,
+        "Group": row.group,
+        "Step": None if row.step is None else formatting.count(row.step),
+    }
+    outcomes = [(name, outcome_text(value)) for name, value in found.outcomes.items()]
+    return [(name, formatting.shorten(value, 200)) for name, value in facts.items() if value] + outcomes
+
+
+def _show_group(run: Run, episodes: Episodes, found: Explanation) -> None:
+    assert found.group is not None
+    size, mean = formatting.count(found.group.matches, "rollout"), formatting.number(found.group.mean_reward)
+    page.section(
+        "Its group",
+        f"{size} with a mean reward of {mean}. A group-relative learner sees only their differences.",
+    )
+    episode_table(
+        run,
+        episodes,
+        EpisodeSearch(group=found.row.group),
+        key="rollouts",
+        on_select=lambda row: url.put(episode=row.episode),
+        selected=lambda _: found.row.episode,
+        page_size=8,
+    )
+
+
+def _signed(value: float) -> str:
+    return formatting.number(value, signed=True)

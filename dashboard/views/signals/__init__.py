@@ -1,0 +1,59 @@
+"""What fires, and what teaches?"""
+
+import streamlit as st
+
+from analytics.signals.catalogue import catalogue
+from analytics.store.episodes import EVERY_EPISODE
+from analytics.store.run import Run
+from dashboard.ui import live, page, routes
+from dashboard.views import training_filters
+from dashboard.views.signals import sections, wording
+from dashboard.views.signals.table import catalogue_table
+
+
+def render() -> None:
+    runs = live.board()._runs
+    if not runs:
+        training_filters.show_no_runs()
+        return
+    first_line = st.empty()
+    with page.controls():
+        run = training_filters.choose_run(runs)
+        where = training_filters.choose_episodes(run.episodes) if run.episodes else EVERY_EPISODE
+    summary = catalogue(run, where)
+    page.answer(wording.answer(summary), first_line)
+    with st.container():
+        training_filters.show_problems(run)
+        if not summary.episodes:
+            routes.link("Clear the filters", "signals", run=run.name)
+            return
+        page.figures(wording.figures(summary))
+    scope = sections.Scope(run, run.episodes, where, summary) if run.episodes else None
+    if scope and summary.signals:
+        _show_signals(scope)
+        return
+    _show_without_components(run)
+    if scope:
+        sections.show_groups(scope)
+
+
+def _show_signals(scope: sections.Scope) -> None:
+    page.section("Catalogue", wording.catalogue_guide(scope.summary))
+    chosen = catalogue_table(scope)
+    selected = chosen.name if chosen else None
+    page.caption(wording.weights_and_shares(scope.summary))
+    # Always there, so that a selection leaves the charts below in their places, zoom and all.
+    with st.container():
+        if selected:
+            sections.show_signal(scope, selected)
+    sections.show_firing(scope, selected)
+    sections.show_breakdown(scope, selected)
+    sections.show_groups(scope)
+    sections.show_correlations(scope)
+
+
+def _show_without_components(run: Run) -> None:
+    page.needed_file(training_filters.NEEDS, training_filters.EXAMPLE)
+    with page.controls():
+        routes.link("See this run's curves", "runs", run=run.name)
+        routes.link("Pick the fields that hold its components", "data", run=run.name)

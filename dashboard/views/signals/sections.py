@@ -1,0 +1,183 @@
+"""The sections of the Signals page that follow the catalogue."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from analytics.signals.breakdown import breakdown
+from analytics.signals.catalogue import RunCatalogue
+from analytics.signals.correlation import TWIN, correlations
+from analytics.signals.distribution import distribution
+from analytics.signals.groups import group_spread
+from analytics.signals.history import History, history
+from analytics.signals.listing import EpisodeSearch
+from analytics.store.episodes import EpisodeFilter, Episodes
+from analytics.store.run import Run
+from dashboard import formatting
+from dashboard.charts import signals as charts
+from dashboard.charts import theme
+from dashboard.charts.groups import group_picture
+from dashboard.ui import page, routes
+from dashboard.ui.chart import Click, chart
+from dashboard.views.episode_table import episode_table
+from dashboard.views.training_filters import link_params
+
+_MOST_ROWS = 30
+_MOST_BANDS = 11
+_MOST_CORRELATED = 20
+_MOST_TWINS_NAMED = 4
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The episodes that the page is about."""
+
+    run: Run
+    episodes: Episodes
+    where: EpisodeFilter
+    summary: RunCatalogue
+
+    @property
+    def history(self) -> History:
+        return history(self.run, self.episodes, self.where)
+
+    @property
+    def colours(self) -> dict[str, str]:
+        return theme.colours("signal", self.episodes.signals)
+
+    @property
+    def view(self) -> object:
+        return self.run.name, self.where
+
+    def open_episodes(self, **params: object) -> None:
+        routes.go("episodes", **link_params(self.run, self.where) | params)
+
+    def open_stretch(self, x: float, signal: str | None = None) -> None:
+        first, last = self.history.stretch_at(x)
+        self.open_episodes(first=first, last=last, signal=signal)
+
+
+def show_signal(scope: Scope, name: str) -> None:
+    unit = scope.episodes.unit
+    page.section(name, f"Its values where it is logged, and the {unit}s in which it fired.")
+    left, right = st.columns(2, gap="large")
+    with left:
+        values = distribution(scope.run, scope.episodes, scope.where, name)
+        if values.bins:
+            figure = charts.histogram(values, scope.colours[name], unit)
+            chart(figure, key="distribution", description="The signal's values", view=(scope.view, name))
+        else:
+            page.caption(f"None of these {unit}s logs it.")
+    with right:
+        episode_table(
+            scope.run,
+            scope.episodes,
+            EpisodeSearch(scope.where, signal=name),
+            key="fired",
+            on_select=lambda row: scope.open_episodes(signal=name, episode=row.episode),
+            brief=True,
+            page_size=8,
+        )
+
+
+def show_firing(scope: Scope, selected: str | None) -> None:
+    signals, past, unit = scope.summary.signals, scope.history, scope.episodes.unit
+    commonest = sorted(signals, key=lambda signal: (signal.name != selected, -(signal.up + signal.down)))
+    shown = {signal.name for signal in commonest[:_MOST_ROWS]}
+    signs = {signal.name: past.signed_firing(signal.name) for signal in signals if signal.name in shown}
+    words = f"Blue where a signal paid, orange where it cost; the stronger, the more often. Click for the {unit}s."
+    page.section("When each signal fires", words + _only(len(shown), len(signals), "fire most often"))
+
+    def open_cell(click: Click) -> None:
+        name = list(signs)[int(click.y)]
+        scope.open_stretch(click.x, name if past.fired[name][past.index_at(click.x)] else None)
+
+    figure = charts.firing_map(past, signs, unit)
+    chart(figure, key="firing", description="Firing of each signal", view=scope.view, on_click=open_cell)
+
+
+def show_breakdown(scope: Scope, selected: str | None) -> None:
+    parts = breakdown(scope.history, scope.summary, limit=_MOST_BANDS, keep=[selected] if selected else [])
+    if not parts.signals and parts.total is None:
+        return
+    if parts.unexplained is not None:
+        words = "Signals times their weights. The hatched part is reward that no logged signal accounts for."
+    elif parts.total is not None:
+        words = "Signals times their weights. They account for the whole reward."
+    else:
+        words = "Signals times their weights. There is no total on the same scale to set beside them."
+    page.section("What the reward is made of", words)
+    figure = charts.stacked_breakdown(scope.history, parts, scope.colours, scope.episodes.unit)
+    description = "The reward split by signal"
+    chart(
+        figure,
+        key="breakdown",
+        description=description,
+        view=scope.view,
+        on_click=lambda c: scope.open_stretch(c.x),
+    )
+
+
+def show_groups(scope: Scope) -> None:
+    spread = group_spread(scope.run, scope.where)
+    if spread is None:
+        return
+    low, high = map(formatting.percent, spread.interval or (None, None))
+    page.section(
+        "Groups that teach nothing",
+        f"In {spread.flat:,} of {formatting.count(spread.groups, 'group')} ({formatting.percent(spread.flat_share)}, "
+        f"95% interval {low} to {high}) every rollout scored the same, so none of them has an advantage.",
+    )
+
+    def open_groups(click: Click) -> None:
+        at = min(max(round(click.x), 1), len(spread.stretches))
+        part, later = spread.stretches[at - 1], spread.stretches[at:]
+        if part.groups == 1:
+            scope.open_episodes(group=part.group)
+        else:
+            scope.open_episodes(
+                first=part.first_episode, last=later[0].first_episode - 1 if later else scope.where.last
+            )
+
+    chart(
+        group_picture(spread),
+        key="groups",
+        description="Reward by group",
+        view=scope.view,
+        on_click=open_groups,
+    )
+
+
+def show_correlations(scope: Scope) -> None:
+    if len(scope.summary.signals) < 2:
+        return
+    found = correlations(scope.run, scope.where)
+    if len(found.names) < 2 or found.episodes < 3:
+        page.section(
+            "Signals that move together",
+            f"This takes two signals that vary, over three {scope.episodes.unit}s or more.",
+        )
+        return
+    shown = found.strongest(_MOST_CORRELATED)
+    words = (
+        f"Pearson's r over {formatting.count(found.episodes, scope.episodes.unit)}, absence counting as 0. "
+        f"Chance alone reaches about ±{found.chance:.2g}. Constant signals are left out."
+    )
+    among = len(found.names) + found.left_out
+    page.section(
+        "Signals that move together", words + _only(len(shown.names), among, "are most closely tied")
+    )
+    if scope.episodes.unit == "episode" and (twins := found.twins()):
+        named = "; ".join(formatting.listed(names, limit=5) for names in twins[:_MOST_TWINS_NAMED])
+        page.note(f"One behaviour may be paid twice. These correlate at {TWIN} or more: {named}.", "warning")
+    chart(
+        charts.correlation_map(shown),
+        key="correlations",
+        description="Correlations between signals",
+        view=scope.view,
+        on_click=lambda click: scope.open_episodes(signal=shown.names[int(click.y) + 1]),
+    )
+
+
+def _only(shown: int, total: int, reason: str) -> str:
+    return f" Showing the {shown} of {total:,} that {reason}." if shown < total else ""

@@ -1,0 +1,103 @@
+"""What the Signals page says about a catalogue."""
+
+from pathlib import PurePath
+
+from analytics.signals.catalogue import RunCatalogue, Signal
+from dashboard import formatting
+from dashboard.charts.theme import unit_label
+from dashboard.formatting import count, number, percent
+from dashboard.ui.page import Figure
+
+_WORTH_MENTIONING = 0.05
+
+
+def answer(summary: RunCatalogue) -> str:
+    noun = unit_label(summary.unit).lower()
+    if not summary.episodes:
+        return f"No {noun} of {summary.run} matches these filters."
+    if not summary.signals:
+        mean = "" if summary.mean_reward is None else f", with a mean reward of {number(summary.mean_reward)}"
+        return f"{summary.run} logs no reward components: it has {count(summary.episodes, noun)}{mean}."
+    firing = sum(bool(signal.up + signal.down) for signal in summary.signals)
+    verb = "fires" if firing == 1 else "fire"
+    clauses = [f"{firing:,} of {count(len(summary.signals), 'signal')} {verb}", *_teaching(summary)]
+    if abs(summary.unexplained or 0) > _WORTH_MENTIONING * (summary.reward_size or 0):
+        clauses.append(
+            f"{number(summary.unexplained)} of the mean reward of {number(summary.mean_reward)} is unexplained"
+        )
+    return f"{'; '.join(clauses)}."
+
+
+def _teaching(summary: RunCatalogue) -> list[str]:
+    if summary.why_no_shares:
+        return [f"none teaches, because {summary.why_no_shares}"]
+    ranked = sorted(summary.signals, key=lambda signal: signal.teaching_share or 0)
+    best, worst = ranked[-1], ranked[0]
+    differences = "the differences within groups" if summary.within_groups else "the differences in reward"
+    clauses = []
+    if (best.teaching_share or 0) > 0:
+        clauses.append(f"{_name(best)} teaches most ({percent(best.teaching_share)} of {differences})")
+    if (worst.teaching_share or 0) < -_WORTH_MENTIONING:
+        clauses.append(f"{_name(worst)} pulls against the total ({percent(worst.teaching_share)})")
+    return clauses
+
+
+def _name(signal: Signal) -> str:
+    return formatting.shorten(signal.name, 60)
+
+
+def figures(summary: RunCatalogue) -> list[Figure]:
+    noun, source = unit_label(summary.unit), PurePath(summary.source or "")
+    silent = sum(signal.kind == "silent" for signal in summary.signals)
+    fired = count(summary.positive_fired if summary.signals else None)
+    return [
+        Figure("Components", count(len(summary.signals)), f"{silent:,} silent" if silent else ""),
+        Figure(f"{noun}s", count(summary.episodes), f"mean reward {number(summary.mean_reward)}"),
+        Figure(
+            "Positive signals fired", fired, f"{summary.negative_fired:,} negative" if summary.signals else ""
+        ),
+        Figure(
+            f"Last {summary.unit}",
+            formatting.shorten(summary.last_episode or formatting.MISSING),
+            f"{noun.lower()} {summary.last_number:,}" if summary.last_number else "",
+        ),
+        Figure("Source file", formatting.shorten(source.name, 60) or formatting.MISSING, help=str(source)),
+    ]
+
+
+def catalogue_guide(summary: RunCatalogue) -> str:
+    return f"{summary.note or ''} Select a signal to see its values and where it fired.".strip()
+
+
+def weights_and_shares(summary: RunCatalogue) -> str:
+    return " ".join(filter(None, [_weights(summary), _shares(summary), _meanings(summary)]))
+
+
+def _weights(summary: RunCatalogue) -> str:
+    sources = {signal.weight_source for signal in summary.signals}
+    if summary.why_not_fitted:
+        subject = "Weights that the settings do not give" if "settings" in sources else "Weights"
+        return f"{subject} are taken as 1, because {summary.why_not_fitted}."
+    if "fitted" not in sources:
+        return "Weights come from the settings." if "settings" in sources else ""
+    if all(signal.weight == 1 for signal in summary.signals):
+        return "The signals add up to the total, each with a weight of 1."
+    return "Weights are fitted, and give the logged total exactly."
+
+
+def _shares(summary: RunCatalogue) -> str:
+    if summary.why_no_shares:
+        return f"There are no teaching shares, because {summary.why_no_shares}."
+    scope = "within groups" if summary.within_groups else "across the run"
+    sample = count(summary.episodes, unit_label(summary.unit).lower())
+    rest = (
+        f"; the unexplained part has {percent(summary.unexplained_share, 1)}"
+        if summary.unexplained_share
+        else ""
+    )
+    return f"Teaching shares are measured {scope}, over {sample}{rest}."
+
+
+def _meanings(summary: RunCatalogue) -> str:
+    described = any(signal.meaning for signal in summary.signals)
+    return "" if described else "Give a signal its meaning under [signals] in rewardboard.toml."

@@ -1,0 +1,60 @@
+"""What the Signals and Episodes pages share: the choice of run, tasks and episodes."""
+
+from collections.abc import Sequence
+
+from analytics.store.episodes import EpisodeFilter, Episodes
+from analytics.store.run import Run
+from dashboard.ui import live, page, url
+from dashboard.ui.selectors import select_run
+
+EXAMPLE = """
+{"task_id": "t1", "reward": 1.2, "reward_breakdown": {"correct": 1.0, "format": 0.2}}
+{"task_id": "t2", "reward": 0.1, "reward_breakdown": {"correct": 0.0, "format": 0.2, "length": -0.1}}
+"""
+NEEDS = "a log with one row per episode, holding its reward and its components, such as episodes.jsonl"
+_OF_ONE_RUN = ("task", "first", "last", "signal", "episode", "group", "outcome", "min", "max")
+_MOST_TASKS_OFFERED = 2000
+
+
+def show_no_runs() -> None:
+    page.empty("No training runs were found.", needs=NEEDS, example=EXAMPLE)
+
+
+def choose_run(runs: Sequence[Run]) -> Run:
+    """Opens on the run that has most to show: components first, and single episodes before step means."""
+
+    def richness(run: Run) -> tuple[bool, bool, int]:
+        episodes = run.episodes
+        if episodes is None:
+            return False, False, -1
+        return bool(episodes.signals), episodes.unit == "episode", len(episodes.signals)
+
+    return select_run(runs, default=max(runs, key=richness), clears=_OF_ONE_RUN)
+
+
+def choose_episodes(episodes: Episodes) -> EpisodeFilter:
+    tasks = _choose_tasks(episodes) if episodes.has_tasks else []
+    noun = "episode" if episodes.unit == "episode" else "logged step"
+    bounds = {"low": 1, "whole": True, "width": 140, "clears": ("episode",)}
+    first = url.number(f"From {noun}", "first", placeholder="1", **bounds)
+    last = url.number(f"To {noun}", "last", placeholder="latest", **bounds)
+    return EpisodeFilter(tuple(tasks), first, last)
+
+
+def _choose_tasks(episodes: Episodes) -> list[str]:
+    """With very many tasks, the list holds the first of them and any other can be typed in."""
+    tasks = episodes.tasks()
+    offered = list(dict.fromkeys([*tasks[:_MOST_TASKS_OFFERED], *url.get_all("task")]))
+    typed = len(tasks) > _MOST_TASKS_OFFERED
+    return url.multiselect(
+        "Tasks", offered, "task", placeholder="All tasks", accept_new_options=typed, clears=("episode",)
+    )
+
+
+def show_problems(run: Run) -> None:
+    files = {str(file) for file in run.files}
+    page.problems([problem for problem in live.board().problems if problem.file in files])
+
+
+def link_params(run: Run, where: EpisodeFilter) -> dict[str, object]:
+    return {"run": run.name, "task": list(where.tasks), "first": where.first, "last": where.last}
