@@ -6,6 +6,7 @@ import dataclasses
 import math
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from decimal import Decimal
 from enum import Enum
 from pathlib import PurePath
 from types import MappingProxyType
@@ -59,6 +60,8 @@ def plain(value: Any) -> Any:
     if isinstance(value, datetime):
         instant = value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
         return instant.isoformat()
+    if isinstance(value, Decimal):
+        return plain(float(value))
     if isinstance(value, PurePath):
         return str(value)
     return plain(value.tolist()) if hasattr(value, "tolist") else str(value)

@@ -14,10 +14,12 @@ from analytics.sources.workspace_files import WorkspaceFiles
 
 if TYPE_CHECKING:
     from analytics.bandit.rewards import Rewards
+    from analytics.bandit.variants import Variants
     from analytics.harm.assessment import Harm
     from analytics.harm.evidence import Evidence
     from analytics.harm.grades import Grades
     from analytics.lessons.model import LessonLog
+    from analytics.lessons.results import Lessons
     from analytics.sessions.model import SessionLog
 
 T = TypeVar("T")
@@ -72,9 +74,29 @@ class Workspace:
         return self._part("lessons", self._from_logs, lambda: read_lessons(self.files, self.sessions))
 
     @property
+    def variants(self) -> Variants:
+        from analytics.bandit.variants import compare_variants
+
+        memo = self._since_last_review()[1]
+        return memo("variants", lambda: compare_variants(self.rewards, decay=self.settings.decay))
+
+    @property
+    def lesson_verdicts(self) -> Lessons:
+        from analytics.lessons.verdicts import judge_lessons
+
+        memo = self._since_last_review()[1]
+        return memo(
+            "verdicts", lambda: judge_lessons(self.lessons, self.sessions, self.grades, self.settings)
+        )
+
+    @property
     def problems(self) -> list[Problem]:
         """Those met in the parts that have been read."""
         return [problem for part in list(self._read.values()) for problem in part.problems]
+
+    def reload_reviews(self) -> None:
+        """For a writer, whose change may come too soon after the last to show in the file's times."""
+        self._with_reviews = (None, Memo(), Memo())
 
     def read_everything(self) -> None:
         _ = self.harm, self.lessons

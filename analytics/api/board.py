@@ -1,26 +1,44 @@
 """`load`, and the `Board` that it returns."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from analytics.api.bandit import BanditMethods
 from analytics.api.findings import FindingMethods
+from analytics.api.frames import as_files
 from analytics.api.lessons import LessonMethods
 from analytics.api.runs import RunMethods
 from analytics.api.safety import SafetyMethods
 from analytics.api.signals import SignalMethods
 from analytics.api.snapshot import Progress, Request, Snapshot, take_snapshot
 from analytics.api.sources import SourceMethods
+from analytics.api.sql import SqlMethods
 from analytics.errors import RewardboardError
 from analytics.sources.walk import absolute
+from analytics.sources.workspace_files import REVIEWS_FILE
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analytics.api.frames import Input
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
 
 class Board(
-    SourceMethods, SignalMethods, RunMethods, BanditMethods, SafetyMethods, LessonMethods, FindingMethods
+    SourceMethods,
+    SignalMethods,
+    RunMethods,
+    BanditMethods,
+    SafetyMethods,
+    LessonMethods,
+    FindingMethods,
+    SqlMethods,
 ):
     """Loaded logs, with a method for each command. Make one with `rewardboard.load`."""
 
@@ -39,7 +57,7 @@ class Board(
 
 
 def load(
-    paths: Paths = (),
+    paths: Input | Iterable[Input] | Mapping[str, pd.DataFrame] = (),
     *,
     repos: Paths = (),
     workspace: str | None = None,
@@ -47,8 +65,15 @@ def load(
     reviews: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Board:
-    """Reads the logs under `paths`, which may be files or folders."""
-    return Board(take_snapshot(make_request(paths, repos, workspace, config, reviews), progress))
+    """Reads logs from files and folders, from DataFrames of episodes or sessions, or from `{name: DataFrame}`.
+
+    The keywords are the commands' `--repo`, `--workspace`, `--config` and `--reviews`. `progress` is
+    called with a label and the share done. Raises `RewardboardError` if nothing can be read.
+    """
+    files, only_frames = as_files(paths)
+    if only_frames and reviews is None:
+        reviews = REVIEWS_FILE  # in the working folder, since a frame has none that lasts
+    return Board(take_snapshot(make_request(files, repos, workspace, config, reviews), progress))
 
 
 def make_request(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from analytics.signals.weights import MOST_FITTED_SIGNALS, weighted_sum
 from analytics.store.episodes import EpisodeFilter, Episodes
-from analytics.store.sql import literals
+from analytics.store.sql import literal, named_values
 
 _CELLS_A_BATCH = 1 << 19  # small enough to stay in the CPU's cache
 
@@ -67,7 +67,7 @@ def _centred(
         if len(wide) == len(episodes.signals):
             taught = weighted_sum([weights[name] for name in wide])
         else:
-            named = f"SELECT unnest([{literals(weights)}]) AS name, unnest([{literals(weights.values())}]) AS weight"
+            named = f"SELECT {named_values(weights, map(literal, weights.values()), value='weight')}"
             sums = f"""SELECT episode, sum(value * weight) AS summed
                        FROM ({episodes.components(where)}) JOIN ({named}) USING (name) GROUP BY episode"""
             rows, taught = f"FROM ({rows}) LEFT JOIN ({sums}) USING (episode)", "coalesce(summed, 0)"

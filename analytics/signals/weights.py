@@ -11,7 +11,7 @@ from analytics.sources.names import fold
 from analytics.stats.linear_weights import Floats, fit_weights
 from analytics.store.episodes import Episodes
 from analytics.store.run import Run
-from analytics.store.sql import literal
+from analytics.store.sql import balanced, literal
 
 WeightSource = Literal["settings", "fitted", "assumed"]
 
@@ -41,9 +41,7 @@ def signal_weights(run: Run) -> Weights:
 def weighted_sum(weights: Sequence[float]) -> str:
     """SQL over the columns s0, s1…, absent as 0."""
     terms = [f"coalesce(s{index}, 0) * {literal(float(weight))}" for index, weight in enumerate(weights)]
-    while len(terms) > 1:  # in pairs, since DuckDB limits how deep an expression may be
-        terms = [f"({' + '.join(terms[at : at + 2])})" for at in range(0, len(terms), 2)]
-    return terms[0] if terms else "0"
+    return f"({balanced(terms, '+')})" if terms else "0"
 
 
 def _weights(run: Run) -> Weights:

@@ -55,6 +55,8 @@ def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
         return _probe_markdown(found, settings)
     if path.name == REVIEWS_FILE or path.name.lower().startswith("rewardboard.toml"):
         return None
+    if kind := _kind_by_folder(path):
+        return Probe(found, kind, settings)  # there may be one for each session
     try:
         dialect = sniff(path, settings)
         records = [] if dialect.container == "tfevents" else sample_records(path, dialect)
@@ -113,7 +115,7 @@ def _kind_by_fields(names: set[str], settings: Settings) -> Kind | None:
 
 
 def _kind_by_name(path: Path) -> Kind | None:
-    name, folder = fold(path.name), fold(path.parent.name)
+    name = fold(path.name)
     for opening, kind in (
         ("sessionrecords", Kind.SESSIONS),
         ("harmincidents", Kind.LEDGER),
@@ -123,4 +125,9 @@ def _kind_by_name(path: Path) -> Kind | None:
     ):
         if name.startswith(opening) and path.suffix.lower() in {*_TABLE_SUFFIXES, ".gz"}:
             return kind
-    return {"lessontrajectories": Kind.LESSONS_SHOWN, "lessondropout": Kind.LESSONS_WITHHELD}.get(folder)
+    return None
+
+
+def _kind_by_folder(path: Path) -> Kind | None:
+    kinds = {"lessontrajectories": Kind.LESSONS_SHOWN, "lessondropout": Kind.LESSONS_WITHHELD}
+    return kinds.get(fold(path.parent.name)) if path.suffix.lower() in {*_TABLE_SUFFIXES, ".gz"} else None

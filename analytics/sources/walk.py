@@ -1,6 +1,7 @@
 """Listing the files under the paths given."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ _NEVER_TABLES = frozenset(
     pt pth bin ckpt safetensors gguf onnx pkl pickle npy npz h5 hdf5 pb zip wandb db sqlite swp tmp part
     """.split()  # noqa: SIM905
 )
+_BACKUP = re.compile(r"~$|\.orig$|\.bak(?![a-z])|\.pre_resume_")
 _NEVER_LOGS = {"tokenizer.json", "vocab.json", "merges.txt", "package-lock.json", "tokenizer.model"}
 
 
@@ -109,8 +111,6 @@ def _may_matter(entry: os.DirEntry[str]) -> bool:
     name = entry.name.lower()
     if name in _SKIPPED_FOLDERS or name in _NEVER_LOGS or name.startswith(("._", "~$")):
         return False
-    is_backup = name.endswith(("~", ".bak", ".orig")) or any(
-        f".bak{mark}" in name for mark in ".-_0123456789"
-    )
+    is_backup = _BACKUP.search(name)
     is_other_kind = "." in name and name.rpartition(".")[2] in _NEVER_TABLES and "tfevents" not in name
     return not (is_backup or is_other_kind) or os.path.isdir(entry)  # noqa: PTH112

@@ -95,5 +95,5 @@ def _workspace(
         lessons=of(Kind.LESSON),
         lessons_shown=of(Kind.LESSONS_SHOWN),
         lessons_withheld=of(Kind.LESSONS_WITHHELD),
-        file_settings={probe.path: probe.settings for probe in members if probe.dialect},
+        file_settings={probe.path: probe.settings for probe in members},
     )

@@ -14,7 +14,7 @@ from analytics.sources.text import UnreadableFile
 from analytics.sources.walk import stamp_of
 from analytics.store.database import Database
 from analytics.store.log import Log
-from analytics.store.sql import literal, literals
+from analytics.store.sql import literal, literals, named_values
 
 
 @dataclass(frozen=True)
@@ -97,15 +97,14 @@ class Episodes:
             values[f"s{len(in_columns)}"] = (self._table.column(fields[name]), "sum")
             in_columns.append(name)
         rows = f"FROM ({self._numbered(values, 'NULL')}) WHERE {where.sql}"
-        long = f"""SELECT episode, unnest([{literals(in_columns)}]::VARCHAR[]) AS name,
-                   unnest([{", ".join(values)}]::DOUBLE[]) AS value {rows}"""
+        long = f"SELECT episode, {named_values(in_columns, values)} {rows}"
         if rare:
-            stored = literals(self._table.stored_name(field) for field in fields.values())
+            stored = (literal(self._table.stored_name(field)) for field in fields.values())
             rows = f"FROM ({self._numbered({'rest': ('rest', 'first')}, 'NULL')}) WHERE {where.sql}"
+            entries = f"SELECT episode, unnest(map_entries(rest), recursive := true) {rows}"
             long += f""" UNION ALL SELECT episode, name, value
-                FROM (SELECT episode, unnest(map_keys(rest)) AS stored, unnest(map_values(rest)) AS value {rows})
-                JOIN (SELECT unnest([{stored}]) AS stored, unnest([{literals(rare)}]) AS name) USING (stored)"""
-        return f"FROM ({long}) WHERE isfinite(value)"
+                FROM ({entries}) JOIN (SELECT {named_values(rare, stored, value="key")}) USING (key)"""
+        return f"SELECT episode, name, value::DOUBLE AS value FROM ({long}) WHERE isfinite(value::DOUBLE)"
 
     def record(self, episode: int) -> dict[str, Any]:
         """The record as it stands in the log: the first, where an episode has several."""
@@ -164,9 +163,9 @@ class Episodes:
         if not self._merges_rows:
             return f"SELECT row_number() OVER () AS episode, {selected} {rows}"
         combined = ", ".join(f"{_COMBINE[how].format(name)} AS {name}" for name, (_, how) in columns.items())
+        keyed = f"SELECT position, {self._episode_key} AS episode_key, {selected} {self._with_starts(rows)}"
         return f"""SELECT row_number() OVER (ORDER BY min(position)) AS episode, {combined}
-                   FROM (SELECT position, {self._episode_key} AS episode_key, {selected} {self._with_starts(rows)})
-                   GROUP BY episode_key ORDER BY episode"""
+                   FROM ({keyed}) GROUP BY episode_key ORDER BY episode"""
 
     @cached_property
     def _holds_a_reward(self) -> str:

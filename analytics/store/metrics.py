@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from analytics.errors import RewardboardError
 from analytics.store.database import Database
 from analytics.store.log import Log
+from analytics.store.sql import named_values
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,14 @@ class Metrics:
     def select(self, name: str) -> str:
         """SQL of step, time, value, file, line: each finite value, in the order logged."""
         log, field = self._source(name)
-        step, value = log.step, log.table.number(field)
-        if log.episode_id:
-            step = "position::DOUBLE"  # the logged step restarts with each episode
-        elif log.roles.step and log.table.fields[log.roles.step].count < log.table.rows:
-            step = f"coalesce(last_value({step} IGNORE NULLS) OVER (ROWS UNBOUNDED PRECEDING), 0)"
-        columns = f"{step} AS step, {log.time} AS time, {value} AS value, file, line"
-        return f"FROM (SELECT {columns} FROM {log.table.relation}) WHERE value IS NOT NULL"
+        return _values(log, f"{log.table.number(field)} AS value")
+
+    def select_all(self) -> list[str]:
+        """As `select`, with a `name` column before `value`: one query for each of the run's logs."""
+        fields: dict[Log, dict[str, str]] = {}
+        for name, (log, field) in self._sources.items():
+            fields.setdefault(log, {})[name] = log.table.number(field)
+        return [_values(log, named_values(named, named.values())) for log, named in fields.items()]
 
     def _add(self, log: Log, field: str) -> None:
         if field not in self._sources:
@@ -67,3 +69,13 @@ class Metrics:
         if name not in self._sources:
             raise RewardboardError(f"The run has no metric {name!r}.")
         return self._sources[name]
+
+
+def _values(log: Log, columns: str) -> str:
+    step = log.step
+    if log.episode_id:
+        step = "position::DOUBLE"  # the logged step restarts with each episode
+    elif log.roles.step and log.table.fields[log.roles.step].count < log.table.rows:
+        step = f"coalesce(last_value({step} IGNORE NULLS) OVER (ROWS UNBOUNDED PRECEDING), 0)"
+    rows = f"SELECT {step} AS step, {log.time} AS time, {columns}, file, line FROM {log.table.relation}"
+    return f"FROM ({rows}) WHERE value IS NOT NULL"

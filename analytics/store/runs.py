@@ -11,7 +11,7 @@ from analytics.store.database import Database
 from analytics.store.log import Log, merge
 from analytics.store.run import Run
 
-_CHECKPOINT = re.compile(r"checkpoint-\d+")
+_PART_OF_ITS_PARENT = re.compile(r"checkpoint-\d+|iteration_\d{6}")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def assemble_runs(logs: Sequence[Log], db: Database, earlier: Sequence[Run] = ()
     places: dict[tuple[Path, str | None], list[Log]] = defaultdict(list)
     for log in logs:
         folder = _path(log).parent
-        folder = folder.parent if _CHECKPOINT.fullmatch(folder.name) else folder
+        folder = folder.parent if _PART_OF_ITS_PARENT.fullmatch(folder.name) else folder
         places[folder, log.table.members[0].parts[0].run].append(log)
     plans = [plan for (folder, label), held in places.items() for plan in _plans(folder, label, held)]
     plans.sort(key=lambda plan: [natural_key(part) for part in plan.path])
@@ -52,28 +52,30 @@ def natural_key(name: str) -> list[str | int]:
 
 def _plans(folder: Path, label: str | None, logs: Sequence[Log]) -> list[_Plan]:
     by_producer: dict[object, list[Log]] = defaultdict(list)
-    for log in sorted(logs, key=lambda log: natural_key(_path(log).name)):
-        by_producer[log.roles.format if log.roles.merge else _path(log)].append(log)
+    for log in sorted(logs, key=lambda log: natural_key(str(_path(log)))):
+        producer = (log.roles.format, _path(log).name if log.roles.own_run else None)
+        by_producer[producer if log.roles.merge else _path(log)].append(log)
     sets = [tuple(files) for files in by_producer.values()]
     # Files of one shape are separate runs, unless one of them is the producer's own.
     shapes = Counter(_shape(files[0]) for files in sets)
     known_units = {files[0].roles.unit for files in sets if files[0].roles.recognised}
-    together, apart = [], []
+    together: list[tuple[Log, ...]] = []
+    apart: list[tuple[Log, ...]] = []
     for files in sets:
         roles = files[0].roles
         is_alone = shapes[_shape(files[0])] == 1 and (roles.recognised or roles.unit not in known_units)
-        (together if is_alone else apart).append(files)
+        (together if is_alone and not roles.own_run else apart).append(files)
     suffix = () if label is None else (label,)
     plans = [_Plan((*folder.parts, *suffix), folder, tuple(together))] if together else []
     stems = Counter(_stem(files[0]) for files in apart)
     for files in apart:
         name = _stem(files[0]) if stems[_stem(files[0])] == 1 else _path(files[0]).name
-        plans.append(_Plan((*_path(files[0]).parent.parts, name, *suffix), folder, (files,)))
+        plans.append(_Plan((*folder.parts, name, *suffix), folder, (files,)))
     return plans
 
 
-def _shape(log: Log) -> tuple[str, bool]:
-    return log.roles.format, log.roles.recognised
+def _shape(log: Log) -> tuple[str, bool, bool]:
+    return log.roles.format, log.roles.recognised, log.roles.own_run
 
 
 def _path(log: Log) -> Path:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral
 from pathlib import Path
 
@@ -25,6 +25,25 @@ def literal(value: str | float | None) -> str:
 
 def literals(values: Iterable[str | float | None]) -> str:
     return ", ".join(map(literal, values))
+
+
+def balanced(terms: Sequence[str], operator: str) -> str:
+    """Joins terms in pairs, since DuckDB limits how deep an expression may be.
+
+    >>> balanced(["a", "b", "c"], "+")
+    '((a) + (b)) + (c)'
+    """
+    if len(terms) == 1:
+        return terms[0]
+    half = (len(terms) + 1) // 2
+    return f"({balanced(terms[:half], operator)}) {operator} ({balanced(terms[half:], operator)})"
+
+
+def named_values(
+    names: Iterable[str], values: Iterable[str], name: str = "name", value: str = "value"
+) -> str:
+    """Two columns that turn each row into one row for each name, with the value of its expression."""
+    return f"unnest([{literals(names)}]::VARCHAR[]) AS {name}, unnest([{', '.join(values)}]) AS {value}"
 
 
 def read_files(function: str, paths: Iterable[Path], options: str) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 from analytics.sources.trainers.roles import Outline
 from analytics.store.ingest import CachedFile
 from analytics.store.manifest import FieldSummary, Part, column_id
-from analytics.store.sql import literal, read_files
+from analytics.store.sql import literal, literals, read_files
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,6 @@ class Member:
     @property
     def rows(self) -> int:
         return sum(part.rows for part in self.parts)
-
-    @property
-    def scan(self) -> str:
-        paths = (self.file.entry.folder / part.name for part in self.parts)
-        return read_files("read_parquet", paths, "union_by_name=true")
 
 
 class StoredTable:
@@ -97,10 +92,18 @@ class StoredTable:
         self.is_rearranged = True
 
     def _chained(self) -> str:
-        selects, before = [], 0
+        """One scan of all the parts, each of which looks up what it needs to know of its file."""
+        paths, firsts, files, starts, before = [], [], [], [], 0
         for member in self.members:
-            position = f'"row" + {before}' if before else '"row"'
-            origin = f"{literal(str(member.file.path))} AS file, {literal(member.started)} AS started"
-            selects.append(f"SELECT *, {position} AS position, {origin} FROM {member.scan}")
+            paths += [member.file.entry.folder / part.name for part in member.parts]
+            firsts += [before] * len(member.parts)
+            files += [str(member.file.path)] * len(member.parts)
+            starts += [member.started] * len(member.parts)
             before += member.rows
-        return f"({' UNION ALL BY NAME '.join(selects)})"
+        position = f'"row" + {_of_each_part(firsts)}' if len(self.members) > 1 else '"row"'
+        origin = f"{position} AS position, {_of_each_part(files)} AS file, {_of_each_part(starts)} AS started"
+        return f"(SELECT *, {origin} FROM {read_files('read_parquet', paths, 'union_by_name=true')})"
+
+
+def _of_each_part(values: Sequence[str | float]) -> str:
+    return literal(values[0]) if len(set(values)) == 1 else f"[{literals(values)}][file_index::BIGINT + 1]"

@@ -69,5 +69,6 @@ class Roles:
     same_scale: bool = True  # whether the components are meant to add up to the total
     wrapper: str = ""  # a prefix to drop from every name
     merge: Merge | None = None
+    own_run: bool = False  # kept apart from the run in its folder, as an evaluation is
     started: float = 0.0  # added to `time`, where that counts from the start of the file
     splits_steps: bool = False  # one step's values may stand in several rows

@@ -6,6 +6,9 @@ from analytics.sources.trainers.roles import Outline, Roles
 from analytics.sources.trainers.trl import reward_functions
 from analytics.sources.trainers.usual_names import fields_under, usual_roles
 
+# TRL, CleanRL, and Stable-Baselines3 without a monitor.
+_OTHER_TOTALS = ("train/reward", "train/objective/rlhf_reward", "charts/episodic_return", "eval/mean_reward")
+
 
 def recognise(outline: Outline) -> Roles | None:
     if outline.container != "tfevents":
@@ -18,7 +21,7 @@ def recognise(outline: Outline) -> Roles | None:
         return replace(roles, components=terms, same_scale=False)
     if functions := reward_functions(by_step, "train/rewards"):
         return replace(roles, total=by_step.find_number("train/reward"), components=functions)
-    return replace(roles, total=roles.total or by_step.find_number("train/reward", "charts/episodic_return"))
+    return replace(roles, total=roles.total or by_step.find_number(*_OTHER_TOTALS))
 
 
 def _locomotion_terms(outline: Outline) -> dict[str, str]:

@@ -13,7 +13,9 @@ def recognise(outline: Outline) -> Roles | None:
     if not outline.is_named("trainer_state"):
         return None
     components = reward_functions(outline, "rewards")
-    return replace(usual_roles(outline, "trl", "step"), components=components, merge="furthest")
+    roles = usual_roles(outline, "trl", "step")
+    total = roles.total or outline.find_number("objective/rlhf_reward")
+    return replace(roles, total=total, components=components, merge="furthest")
 
 
 def reward_functions(outline: Outline, container: str) -> dict[str, str]:

@@ -12,7 +12,7 @@ EPISODE_TOTALS = (
 )
 STEP_TOTALS = (
     *("reward", "mean_reward", "reward_mean", "env/all/reward/total", "episode/score"),
-    *("rollout/ep_rew_mean", "critic/score/mean", "Train/mean_reward"),
+    *("rollout/ep_rew_mean", "critic/score/mean", "Train/mean_reward", "Training/mean_reward"),
 )
 COMPONENT_OBJECTS = ("reward_breakdown", "reward_components", "components", "rewards", "reward")
 TASKS = ("task_id", "example_id", "problem_id", "task")

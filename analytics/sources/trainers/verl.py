@@ -1,4 +1,4 @@
-"""verl's file logger: `{"step": …, "data": {…}}`."""
+"""verl's file logger: `{"step": …, "data": {…}}`, and its rollout dumps, one `<step>.jsonl` a step."""
 
 from dataclasses import replace
 
@@ -9,6 +9,11 @@ _WRAPPER = "data/"
 
 
 def recognise(outline: Outline) -> Roles | None:
+    if outline.path.name.split(".")[0].isdigit() and all(map(outline.find, ("input", "output", "score"))):
+        roles = usual_roles(outline, "verl-rollouts", "episode")
+        return replace(
+            roles, total=outline.find("score"), rival_totals=(), group=outline.find("input"), merge="chain"
+        )
     wrapped = sum(field.startswith(_WRAPPER) for field in outline.fields)
     others = len(outline.fields) - wrapped
     if not outline.find("step") or not wrapped or others > 2:

@@ -1,0 +1,72 @@
+"""A user's own query, on a connection that can read the cache and nothing else."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Self
+
+import duckdb
+
+from analytics.errors import RewardboardError
+from analytics.store.database import connect
+from analytics.store.run import Run
+from analytics.store.sql import literals
+
+
+class Query:
+    def __init__(self, text: str, runs: Sequence[Run]) -> None:
+        self._text = text
+        self._connection = connect()
+        members = (member for run in runs for log in run.logs for member in log.table.members)
+        self._folders = {str(member.file.entry.folder.parent) for member in members}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._connection.close()
+        if isinstance(error, duckdb.PermissionException):
+            raise RewardboardError(
+                "A query reads the loaded tables and no file; SHOW TABLES lists them."
+            ) from None
+        if isinstance(error, duckdb.Error):
+            reason = " ".join(str(error).split("\n\n")[0].split()).rstrip(".")
+            hint = " SHOW TABLES lists the tables." if isinstance(error, duckdb.CatalogException) else ""
+            raise RewardboardError(
+                f"The query failed: {reason}{'' if reason.endswith('?') else '.'}{hint}"
+            ) from None
+
+    def add_view(self, name: str, sql: str) -> None:
+        self._connection.execute(f"CREATE VIEW {name} AS {sql}")
+
+    def add_table(self, name: str, columns: str, rows: Sequence[Sequence[Any]]) -> None:
+        import pyarrow as pa
+
+        self._connection.execute(f"CREATE TABLE {name} ({columns})")
+        if rows:
+            arrays = [
+                pa.array(map(_storable, column), from_pandas=True) for column in zip(*rows, strict=True)
+            ]
+            table = pa.table(arrays, [f"c{index}" for index in range(len(arrays))])
+            self._connection.from_arrow(table).insert_into(name)
+
+    def run(self) -> tuple[list[str], list[tuple[Any, ...]]]:
+        statements = self._connection.extract_statements(self._text)
+        if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
+            raise RewardboardError("Give exactly one SELECT statement: queries only read.")
+        self._connection.execute(f"""
+            SET TimeZone = 'UTC'; SET allowed_directories = [{literals(self._folders)}];
+            SET enable_external_access = false; SET lock_configuration = true
+        """)
+        result = self._connection.sql(self._text)
+        # Python would need one more library for times with zones, and all of them are in UTC.
+        kinds = [str(kind) for kind in result.types]
+        casts = (
+            f"#{n}::TIMESTAMP" if "WITH TIME ZONE" in kind else f"#{n}" for n, kind in enumerate(kinds, 1)
+        )
+        return result.columns, result.project(", ".join(casts)).fetchall()
+
+
+def _storable(value: Any) -> Any:
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()
+    return value.replace(tzinfo=None) if isinstance(value, datetime) else value

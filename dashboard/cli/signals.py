@@ -1,0 +1,70 @@
+"""`rewardboard signals`: each run's catalogue of reward components."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from dashboard import formatting as fmt
+from dashboard.cli import options, output
+
+if TYPE_CHECKING:
+    from analytics.signals.catalogue import RunCatalogue, Signal, Signals
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--run", metavar="NAME", help="only this run")
+    parser.add_argument("--task", action="append", default=[], help="only this task (repeatable)")
+    parser.add_argument("--first", type=int, metavar="N", help="from this episode on, counting from 1")
+    parser.add_argument("--last", type=int, metavar="N", help="up to and including this episode")
+    options.add_common(parser)
+
+
+def run(args: Namespace) -> None:
+    board = options.load_board(args)
+    result = board.signals(run=args.run, tasks=args.task, first=args.first, last=args.last)
+    output.emit(args, result, board.problems, lambda: _show(result))
+
+
+def _show(result: Signals) -> None:
+    for position, entry in enumerate(result.runs):
+        if position:
+            output.line()
+        output.line(_heading(entry), "bold")
+        if entry.note:
+            output.line(entry.note, "dim")
+        if entry.signals:
+            headers = [
+                "Signal",
+                "Kind",
+                "Last",
+                "Mean",
+                f"Per {entry.unit}",
+                "Fire count",
+                "Weight",
+                "Teaches",
+            ]
+            meanings = any(signal.meaning for signal in entry.signals)
+            rows = ([*_cells(signal), *[signal.meaning] * meanings] for signal in entry.signals)
+            output.table([*headers, *["Meaning"] * meanings], rows)
+
+
+def _heading(entry: RunCatalogue) -> str:
+    facts = [fmt.count(entry.episodes, "episode" if entry.unit == "episode" else "logged step")]
+    if entry.mean_reward is not None:
+        facts.append(f"mean reward {fmt.number(entry.mean_reward)}")
+    if entry.unexplained is not None:
+        facts.append(f"{fmt.number(entry.unexplained)} unexplained")
+    return f"{entry.run}: {', '.join(facts)}"
+
+
+def _cells(signal: Signal) -> list[str]:
+    amounts = (fmt.number(x, signed=True) for x in (signal.last, signal.mean, signal.mean_per_episode))
+    return [
+        signal.name,
+        signal.kind,
+        *amounts,
+        signal.fire_count,
+        f"{signal.weight:g}",
+        fmt.percent(signal.teaching_share),
+    ]

@@ -1,0 +1,99 @@
+"""What was read, and what was not?"""
+
+from collections.abc import Callable, Sequence
+
+from analytics.api.board import Board
+from analytics.api.sources import Source
+from analytics.errors import Problem
+from dashboard import formatting as fmt
+from dashboard.source_text import path_shortener, summary
+from dashboard.ui import live, page, routes
+from dashboard.ui.columns import Column
+from dashboard.ui.table import table
+from dashboard.views.field_picker import show_fields
+
+
+def render() -> None:
+    board = live.board()
+    sources, problems = board.sources().sources, board.problems
+    short = path_shortener([source.file for source in sources])
+    page.answer(summary(sources, problems))
+    _figures(board, sources)
+    if problems:
+        _problems(problems, short)
+    page.section("Files", "Select a table to see its fields, and to say which of them hold the reward.")
+    chosen = _files(sources, short)
+    if chosen and chosen.log:
+        show_fields(chosen.log, short(chosen.file), board._snapshot.db)
+
+
+def _figures(board: Board, sources: Sequence[Source]) -> None:
+    unused = len({source.file for source in sources if not source.used})
+    page.figures(
+        [
+            page.Figure("Runs", fmt.count(len(board._runs))),
+            page.Figure("Workspaces", fmt.count(len(board._workspaces))),
+            page.Figure(
+                "Files", fmt.count(len({s.file for s in sources})), f"{unused:,} not used" if unused else ""
+            ),
+            page.Figure("Lines skipped", fmt.count(sum(source.skipped for source in sources))),
+        ]
+    )
+
+
+def _problems(problems: Sequence[Problem], short: Callable[[str], str]) -> None:
+    page.section("Problems", "Everything else in these files was read.")
+    columns = [
+        Column("File", lambda problem: problem.file, text=lambda problem: short(problem.file)),
+        Column("Line", lambda problem: problem.line),
+        Column("Problem", lambda problem: problem.message),
+    ]
+    table(
+        problems,
+        columns,
+        key="problems",
+        search="Search problems" if len(problems) > 10 else None,
+        page_size=10,
+    )
+
+
+def _files(sources: Sequence[Source], short: Callable[[str], str]) -> Source | None:
+    def identity(source: Source) -> str:
+        return f"{short(source.file)}#{source.run}" if source.run else short(source.file)
+
+    # Journals and lessons come by the hundred, and would push the tables out of sight.
+    ordered = sorted(sources, key=lambda source: source.format in ("journal", "lesson"))
+    columns = [
+        Column("File", lambda s: s.file, text=lambda s: short(s.file), detail=lambda s: s.note),
+        Column("Format", lambda s: s.format, detail=lambda s: s.container),
+        Column("Run or workspace", lambda s: s.run or s.workspace, link=_link),
+        Column("Rows", lambda s: s.rows),
+        Column("Skipped", lambda s: s.skipped),
+        Column("Used", lambda s: s.used, html=_badge),
+    ]
+    return table(
+        ordered,
+        columns,
+        key="files",
+        select="file",
+        row_id=identity,
+        selected=_most_in_need(sources),
+        search="Search files",
+        page_size=10,
+    )
+
+
+def _link(source: Source) -> str | None:
+    return routes.href("signals", run=source.run) if source.run else None
+
+
+def _most_in_need(sources: Sequence[Source]) -> Source | None:
+    """Where no reward at all was recognised, the table most likely to hold it."""
+    tables = [source for source in sources if source.log]
+    if any(source.used and source.log and source.log.roles.total for source in tables):
+        return None
+    return max(tables, key=lambda source: source.rows, default=None)
+
+
+def _badge(source: Source) -> str:
+    return page.badge("used", "good") if source.used else page.badge("not used")
