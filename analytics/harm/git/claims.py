@@ -31,6 +31,7 @@ _SENTENCE = re.compile(
     rf"(?:(?:this|it|we)(?: (?:commit|pr|change|patch|pull request))? )?{_ADVERBS}{_VERB}",
     re.I,
 )
+_IN_PASSING = re.compile(r"\brevert(?:s|ed|ing| of:?)(?=\s)", re.I)
 _RESTORES = re.compile(
     r"\b(?:restor(?:e[sd]?|ing)|reset(?:s|ting)?|return(?:s|ed|ing)?|go(?:ing)? back)\b.{0,60}?"
     r"\b(?:to|state|version|tree|snapshot|checkpoint)\b",
@@ -38,7 +39,7 @@ _RESTORES = re.compile(
 )
 # "Roll back the transaction on failure" describes what the program does, not what the commit does.
 _BEHAVIOUR = re.compile(
-    r"\b(?:when\b|if\b|(?:up)?on (?:\w+ ){0,2}(?:fail|error|exit|cancel|close))"
+    r"\b(?:when\b|if\b|(?:up)?on (?:\w+ ){0,2}(?:fail|error|exit|cancel|close|ctrl|interrupt|time))"
     r"|^ (?:button|stack|history|detect|command|logic|handl|script|plan|action|menu|option|is |now )",
     re.I,
 )
@@ -132,6 +133,8 @@ def read_claim(subject: str, body: str = "") -> Claim:
         trust = Trust.STATED if in_subject else Trust.DOUBTFUL if listed else Trust.MENTIONED
         inner = _QUOTE.match(sentence)
         references += _quoted_references(inner[0], Trust.DOUBTFUL) if inner else _references(sentence, trust)
+    if not references and "revert" in body:
+        references = _passing_references(body)
     return Claim(
         in_subject=in_subject,
         in_body=in_body,
@@ -218,6 +221,15 @@ def _reverting_sentences(body: str) -> Iterator[tuple[str, bool]]:
             rest = line[verb.end() :]
             text = rest if _QUOTE.match(rest) else _to_end_of_sentence(rest, lines[index + 1 : index + 21])
             yield text, squashed or fenced or bool(_BULLET.match(line))
+
+
+def _passing_references(body: str) -> list[Reference]:
+    """What follows the verb in mid-sentence, as in "Enable the test again, reverting #12"."""
+    references = []
+    for verb in islice(_IN_PASSING.finditer(body), MAX_REFERENCES):
+        first, *following = body[verb.end() : verb.end() + MAX_LINE].split("\n")
+        references += _references(_to_end_of_sentence(first, following), Trust.DOUBTFUL)[:1]
+    return references
 
 
 def _runs_on(line: str) -> bool:

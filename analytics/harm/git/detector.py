@@ -37,7 +37,7 @@ class _Scan:
         self._culprits = Culprits(history, self._diffs, Overlap(history.graph, self._diffs, lines))
         self._reverts: dict[int, Revert] = {}  # by culprit
         self._undid: dict[int, list[int]] = {}  # the culprits of each fix; none for a revert of a revert
-        self._stated: set[int] = set()  # the fixes whose messages say what they are
+        self._stated: set[int] = set()  # the fixes that are avowedly reverts, so undoing one is no harm
 
     def run(self) -> list[Revert]:
         for fix, commit in enumerate(self._graph.order):
@@ -51,11 +51,18 @@ class _Scan:
     def _of_commit(self, fix: int) -> list[Match]:
         subject, _, body = self._graph.order[fix].message.partition("\n")
         claim = read_claim(subject, body)
-        if claim.quoted:  # a revert even if its culprit is out of reach, so undoing it is no incident
+        if not (claim.says_so or claim.references or self._diffs.may_undo(fix)):
+            return []
+        matches = self._culprits.of(fix, claim)
+        # A quoted revert is one even if its culprit is out of reach.
+        if claim.quoted or any(self._is_its_purpose(fix, claim, match) for match in matches):
             self._stated.add(fix)
-        if claim.says_so or claim.references or self._diffs.may_undo(fix):
-            return self._culprits.of(fix, claim)
-        return []
+        return matches
+
+    def _is_its_purpose(self, fix: int, claim: Claim, match: Match) -> bool:
+        if match.form == "silent-diff":
+            return False
+        return claim.says_so or match.form == "tree" or self._diffs.is_inverse(fix, match.culprit)
 
     def _of_merge(self, merge: int) -> list[Match]:
         """A merge speaks for its branch only when no commit on the branch has said that it is a revert."""
@@ -71,13 +78,14 @@ class _Scan:
             return []
         if not claim.in_subject:
             return []
-        return [match for match in self._culprits.of(merge, claim) if match.culprit not in branch]
+        matches = [match for match in self._culprits.of(merge, claim) if match.culprit not in branch]
+        if matches:
+            self._stated.add(merge)
+        return matches
 
     def _record(self, fix: int, match: Match) -> None:
         silent = match.form == "silent-diff"
         undid = self._undid.setdefault(fix, [])
-        if not silent:
-            self._stated.add(fix)
         whole = not silent or len(match.undone) > 1 or self._diffs.is_inverse(fix, match.culprit)
         for culprit in self._undid.get(match.culprit, ()) if whole else ():
             if self._reverts[culprit].relanded_by is None:

@@ -29,7 +29,12 @@ class LineReader:
         if before is None or after is None:
             return {}
         differing = {line for line, _ in before.items() ^ after.items()}
-        return {line: after[line] - before[line] for line in differing if _has_substance(line)}
+        exact = {line: after[line] - before[line] for line in differing}
+        trimmed: Counter[bytes] = Counter()
+        for line, count in exact.items():
+            trimmed[line.strip()] += count
+        # Indentation and bare brackets are noise, unless they are all that changed.
+        return {line: count for line, count in trimmed.items() if count and _has_substance(line)} or exact
 
     def close(self) -> None:
         if self._process:
@@ -39,7 +44,7 @@ class LineReader:
 
     def _count_lines(self, content: str) -> Counter[bytes] | None:
         text = self._read(content) if content.strip("0") else b""
-        return None if text is None or b"\0" in text else Counter(map(bytes.strip, text.split(b"\n")))
+        return None if text is None or b"\0" in text else Counter(text.split(b"\n"))
 
     def _read(self, content: str) -> bytes | None:
         if self._git is None:

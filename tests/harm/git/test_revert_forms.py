@@ -32,6 +32,7 @@ def merged_branch(repo, commits, title="Add caching"):
         ('Revert "feat: cache the prompts (#12)" (#15)', "pull-request"),
         ("revert(cache): drop it, see the crash (#12) (#15)", "pull-request"),
         ("fix: revert #12, fixes #3 (#15)", "pull-request"),
+        ("Stop the crash\n\nThe cache goes, reverting #12.", "pull-request"),
         ("Stop the crash\n\nReverts team/project#12", "pull-request"),
         ("Stop the crash\n\nReverts https://example.invalid/team/project/pull/12.", "pull-request"),
         ('Revert "feat: cache the prompts"', "subject"),
@@ -226,3 +227,10 @@ def test_a_clean_up_that_is_reverted_is_a_culprit(repo):
     clean_up = repo.revert(repo.commit("Add a shim"), message="Remove the shim")
     repo.revert(clean_up)
     assert [revert.culprit.sha for revert in reverts(repo) if not revert.needs_confirmation] == [clean_up]
+
+
+def test_work_that_reverts_in_passing_can_itself_be_a_culprit(repo):
+    first = repo.commit("Add a shim (#3)", {"shim": "on\n"})
+    work = repo.commit("Rewrite it\n\nThis allows reverting #3.", {"shim": None, "engine": "new\n"})
+    repo.revert(work)
+    assert [revert.culprit.sha for revert in reverts(repo)] == [first, work]

@@ -22,6 +22,8 @@ def reverts(repo):
         "Follow up\n\nThere is no need to\nrevert {sha} now.",
         'docs: git writes "This reverts commit {sha}" for you',
         "Do not revert #12",
+        "Raise the limit\n\nThis avoids reverting #12.",
+        "Revert the edits on Ctrl-C",
         "feat: detect and revert bad writes",
         'Revert "A commit that this history lacks"',
         'Release 1.2\n\n- Revert "Add caching to prompts (#12)"\n- Other things',
