@@ -20,9 +20,9 @@ def number(value: float | None, digits: int = 3, *, signed: bool = False) -> str
     """
     if value is None or not math.isfinite(value):
         return MISSING
-    if abs(value) < 1e-14:  # what is left of zero after floating-point sums
-        return f"{0:.{digits}f}"
     sign = "+" if signed else ""
+    if abs(value) < 1e-14:  # what is left of zero after floating-point sums
+        return f"{0:{sign}.{digits}f}"
     if abs(value) >= 1e12 or (digits >= 3 and abs(value) < 0.5 * 10**-digits):
         return f"{value:{sign}.1e}"
     return f"{value:{sign}z,.{digits}f}"

@@ -44,7 +44,8 @@ def _marks(groups: Sequence[tuple[int, GroupStretch]], name: str, marker: dict[s
         "y": [group.mean for _, group in groups],
         "marker": marker,
         "hovertext": [
-            f"Group {theme.label(group.group)}<br>{group.rollouts:,} rollouts, {group.low:.4g} to {group.high:.4g}"
+            f"Group {theme.label(group.group)}<br>"
+            f"{group.rollouts:,} rollouts, {group.low:.4g} to {group.high:.4g}"
             for _, group in groups
         ],
         "hoverinfo": "text",

@@ -9,10 +9,11 @@ import plotly.graph_objects as go
 
 from dashboard import escaping, formatting
 
-# Okabe and Ito's colour-blind-safe hues, then Paul Tol's, at a lightness that suits both themes.
+# Okabe and Ito's colour-blind-safe hues, then Paul Tol's and tints of them, light enough for either theme.
 PALETTE = (
     "#3b82c4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
     "#7b68c8", "#999933", "#aa4499", "#66c2b5", "#a3703c", "#d9c55f",
+    "#b8a9ec", "#2a7f8a", "#f0a58a", "#5c8a3a", "#c2475b", "#a9cf7a",
 )  # fmt: skip
 POSITIVE, NEGATIVE, WARNING, NEUTRAL = "#3b82c4", "#d55e00", "#e69f00", "#8b95a1"
 

@@ -11,7 +11,7 @@ from dashboard.ui.columns import Column
 from dashboard.ui.routes import anchor
 
 _LONGEST_CELL = 400
-_UNBROKEN_CELL = 24
+_UNBROKEN_PHRASE, _UNBROKEN_NAME = 24, 32
 
 
 def table_html(
@@ -68,5 +68,6 @@ def _cell(column: Column, numeric: bool, row: Any) -> str:
         content = f'<i class="rb-dot" style="background:{html(colour)}"></i>{content}'
     if column.detail and (detail := column.detail(row)):
         content += f"<small>{html(formatting.shorten(detail, _LONGEST_CELL))}</small>"
-    style = "rb-number" if numeric else "rb-short" if len(shown) <= _UNBROKEN_CELL else "rb-wide"
+    unbroken = _UNBROKEN_PHRASE if " " in shown else _UNBROKEN_NAME
+    style = "rb-number" if numeric else "rb-short" if len(shown) <= unbroken else "rb-wide"
     return f'<td class="{style}">{content}</td>'

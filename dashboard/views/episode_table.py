@@ -1,6 +1,7 @@
 """A table of episodes, sorted in the store so that its order holds for every match."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import PurePath
 
 from analytics.signals.listing import (
@@ -39,7 +40,7 @@ def episode_table(
     marked = selected(listing)
     table(
         listing.rows,
-        [column for column, _ in columns],
+        [replace(column, order=lambda _: 0) for column, _ in columns],  # the store has sorted them
         key=key,
         row_id=lambda row: row.episode,
         on_select=on_select,
@@ -79,7 +80,7 @@ def _columns(episodes: Episodes, search: EpisodeSearch, *, brief: bool) -> list[
         columns += [
             (_outcome(name), Order("outcome", outcome=name)) for name in listed_outcomes(episodes, search)
         ]
-        columns.append((Column("Source", lambda row: row.episode, text=source_of), Order()))
+        columns.append((Column("Source", source_of), Order()))
     return columns
 
 

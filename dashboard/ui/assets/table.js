@@ -1,10 +1,18 @@
 // Shows one page of a table, which the server has escaped, and reports clicks on it.
+const FOCUSABLE = "button, [data-row]";
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const root =
     parentElement.querySelector(".rb-table") ??
     parentElement.appendChild(Object.assign(document.createElement("div"), { className: "rb-table" }));
   const markup = `<div class="rb-rows">${data.html}</div><div class="rb-pager">${pager(data)}</div>`;
-  if (root.markup !== markup) root.innerHTML = root.markup = markup;
+  if (root.markup !== markup) {
+    const focused = [...root.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
+    root.innerHTML = root.markup = markup;
+    root.querySelectorAll(FOCUSABLE)[focused]?.focus({ preventScroll: true });
+    if (root.justClicked) setTimeout(() => revealWhatFollows(root), 300);
+    root.justClicked = false;
+  }
 
   const send = (event) => setTriggerValue("event", event);
   root.onclick = ({ target }) => {
@@ -13,11 +21,23 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const row = target.closest("[data-row]");
     if (header) send({ sort: header.cellIndex });
     else if (turn) send({ start: Number(turn.dataset.start) });
-    else if (row && !target.closest("a") && !String(getSelection())) send({ row: data.ids[row.dataset.row] });
+    else if (row && !target.closest("a") && !String(getSelection())) {
+      root.justClicked = true;
+      send({ row: data.ids[row.dataset.row] });
+    }
   };
   root.onkeydown = (event) => {
     if (event.key === "Enter" && event.target.matches("[data-row]")) event.target.click();
   };
+}
+
+// A selection's details come below its table. Scrolls towards them, but never past the selected row.
+function revealWhatFollows(root) {
+  const row = root.querySelector('[aria-selected="true"]');
+  if (!row) return;
+  const wanted = root.getBoundingClientRect().bottom + 380 - innerHeight;
+  const top = Math.min(wanted, row.getBoundingClientRect().top - 60);
+  if (top > 0) root.closest('[data-testid="stMain"]')?.scrollBy({ top, behavior: "smooth" });
 }
 
 function pager({ start, size, total }) {

@@ -18,9 +18,9 @@ from dashboard.views.episode_table import episode_table, outcome_text, source_of
 
 def describe(found: Explanation, unit: str) -> str:
     row = found.row
-    subject = f"{theme.unit_label(unit)} {row.episode:,}" + (
-        f" ({formatting.shorten(row.task)})" if row.task else ""
-    )
+    subject = f"{theme.unit_label(unit)} {row.episode:,}"
+    if row.task:
+        subject += f" ({'task ' * row.task.isdigit()}{formatting.shorten(row.task)})"
     opening = (
         f"{subject} has no logged total"
         if row.total is None

@@ -85,7 +85,7 @@ def show_firing(scope: Scope, selected: str | None) -> None:
     commonest = sorted(signals, key=lambda signal: (signal.name != selected, -(signal.up + signal.down)))
     shown = {signal.name for signal in commonest[:_MOST_ROWS]}
     signs = {signal.name: past.signed_firing(signal.name) for signal in signals if signal.name in shown}
-    words = f"Blue where a signal paid, orange where it cost; the stronger, the more often. Click for the {unit}s."
+    words = f"Blue where it paid, orange where it cost; the stronger, the more often. Click for the {unit}s."
     page.section("When each signal fires", words + _only(len(shown), len(signals), "fire most often"))
 
     def open_cell(click: Click) -> None:
@@ -124,9 +124,10 @@ def show_groups(scope: Scope) -> None:
         return
     low, high = map(formatting.percent, spread.interval or (None, None))
     page.section(
-        "Groups that teach nothing",
-        f"In {spread.flat:,} of {formatting.count(spread.groups, 'group')} ({formatting.percent(spread.flat_share)}, "
-        f"95% interval {low} to {high}) every rollout scored the same, so none of them has an advantage.",
+        "Groups in which every rollout scored the same",
+        f"{spread.flat:,} of {formatting.count(spread.groups, 'group')} "
+        f"({formatting.percent(spread.flat_share)}; 95% interval {low} to {high}). "
+        "In such a group no rollout has an advantage, so it teaches nothing.",
     )
 
     def open_groups(click: Click) -> None:
@@ -168,7 +169,9 @@ def show_correlations(scope: Scope) -> None:
         "Signals that move together", words + _only(len(shown.names), among, "are most closely tied")
     )
     if scope.episodes.unit == "episode" and (twins := found.twins()):
-        named = "; ".join(formatting.listed(names, limit=5) for names in twins[:_MOST_TWINS_NAMED])
+        named = "; ".join(
+            f"{first} with {formatting.listed(rest, limit=4)}" for first, *rest in twins[:_MOST_TWINS_NAMED]
+        )
         page.note(f"One behaviour may be paid twice. These correlate at {TWIN} or more: {named}.", "warning")
     chart(
         charts.correlation_map(shown),

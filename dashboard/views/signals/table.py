@@ -48,7 +48,7 @@ def _columns(scope: Scope) -> list[Column]:
             "Teaching share",
             lambda s: s.teaching_share,
             text=lambda s: formatting.percent(s.teaching_share, 1),
-            help="Its share of the differences in reward that the learner sees. Below zero, it pulls against the total.",
+            help="Its share of the differences that the learner sees. Below zero, it pulls against them.",
         ),
     ]
     is_weighted = any(signal.weight != 1 for signal in scope.summary.signals)
@@ -77,5 +77,5 @@ def _trend(scope: Scope) -> Column:
         "Trend",
         change,
         html=lambda signal: sparkline(points(signal.name), colours[signal.name]),
-        help=f"Its mean per {scope.episodes.unit} over the run, on its own scale. Sorts by the change from start to end.",
+        help="Its mean over the run, on its own scale. Sorts by the change from start to end.",
     )

@@ -19,13 +19,21 @@ def answer(summary: RunCatalogue) -> str:
         mean = "" if summary.mean_reward is None else f", with a mean reward of {number(summary.mean_reward)}"
         return f"{summary.run} logs no reward components: it has {count(summary.episodes, noun)}{mean}."
     firing = sum(bool(signal.up + signal.down) for signal in summary.signals)
-    verb = "fires" if firing == 1 else "fire"
-    clauses = [f"{firing:,} of {count(len(summary.signals), 'signal')} {verb}", *_teaching(summary)]
+    clauses = [_firing(firing, len(summary.signals)), *_teaching(summary)]
     if abs(summary.unexplained or 0) > _WORTH_MENTIONING * (summary.reward_size or 0):
         clauses.append(
-            f"{number(summary.unexplained)} of the mean reward of {number(summary.mean_reward)} is unexplained"
+            f"{number(summary.unexplained)} of the mean reward of "
+            f"{number(summary.mean_reward)} is unexplained"
         )
     return f"{'; '.join(clauses)}."
+
+
+def _firing(firing: int, signals: int) -> str:
+    if signals == 1:
+        return "The one signal fires" if firing else "The one signal never fires"
+    if firing == signals:
+        return "Both signals fire" if signals == 2 else f"All {signals:,} signals fire"
+    return f"{firing:,} of {signals:,} signals {'fires' if firing == 1 else 'fire'}"
 
 
 def _teaching(summary: RunCatalogue) -> list[str]:
@@ -59,7 +67,7 @@ def figures(summary: RunCatalogue) -> list[Figure]:
         Figure(
             f"Last {summary.unit}",
             formatting.shorten(summary.last_episode or formatting.MISSING),
-            f"{noun.lower()} {summary.last_number:,}" if summary.last_number else "",
+            f"number {summary.last_number:,} in the log" if summary.last_number else "",
         ),
         Figure("Source file", formatting.shorten(source.name, 60) or formatting.MISSING, help=str(source)),
     ]
@@ -92,7 +100,7 @@ def _shares(summary: RunCatalogue) -> str:
     sample = count(summary.episodes, unit_label(summary.unit).lower())
     rest = (
         f"; the unexplained part has {percent(summary.unexplained_share, 1)}"
-        if summary.unexplained_share
+        if abs(summary.unexplained_share or 0) >= 0.0005
         else ""
     )
     return f"Teaching shares are measured {scope}, over {sample}{rest}."
