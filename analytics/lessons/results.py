@@ -88,10 +88,10 @@ class LessonVerdict:
             return False
         if not (tossed.effect and tossed.interval) or seen.effect * tossed.effect > 0:
             return False
-        return not _holds(seen.interval, 0) and not _holds(tossed.interval, seen.effect)
+        return not holds(seen.interval, 0) and not holds(tossed.interval, seen.effect)
 
 
-def _holds(interval: Interval, value: float) -> bool:
+def holds(interval: Interval, value: float) -> bool:
     return interval[0] <= value <= interval[1]
 
 

@@ -12,7 +12,7 @@ from analytics.stats.tallies import Floats, central_moments
 _SMOOTH_TERMS = 8  # below this many effective terms, sample
 _SMALL_STRATA = 1.1  # sample too when strata are so small that n / (n − 1) adds this much variance
 _BEYOND_SAMPLING = 5.5  # a root deviance whose Chernoff bound is far below what sampling resolves
-_BATCHES = (400, 1_600, 6_000, 12_000, 20_000, 20_000)
+_BATCHES = (500, 1_500, 6_000, 12_000, 20_000, 20_000)
 _ENOUGH_HITS = 100
 _NEWTON_STEPS = 40
 
@@ -33,7 +33,9 @@ def permutation_p_values(inside: Floats, pooled: Floats, levels: Floats, seed: i
     weight = chosen * (size - chosen) / np.maximum(size, 1) * (second > 0)
     variance = (weight * second).sum(axis=1)
     exact_variance = (weight * second * size / np.maximum(size - 1, 1)).sum(axis=1)
-    lumpy = variance**2 < _SMOOTH_TERMS * (weight * fourth).sum(axis=1)
+    # Heavy tails leave the sum to a few values, however large the group.
+    lumpy = variance**2 < _SMOOTH_TERMS * (weight * (fourth - 3 * second**2)).sum(axis=1)
+    lumpy |= weight.sum(axis=1) < _SMOOTH_TERMS
     lumpy |= exact_variance > _SMALL_STRATA * variance
 
     p_values = np.ones(len(inside))
@@ -41,9 +43,10 @@ def permutation_p_values(inside: Floats, pooled: Floats, levels: Floats, seed: i
     if len(tests) == 0:
         return p_values
     used = (weight[tests] > 0)[..., None]
-    tails, roots = _saddlepoint_tails(inside[tests] * used, pooled[tests] * used, levels)
-    p_values[tests] = 2 * tails
-    for test in tests[lumpy[tests] & (roots < _BEYOND_SAMPLING)]:
+    roots, adjustments = _saddlepoint_roots(inside[tests] * used, pooled[tests] * used, levels)
+    sound = np.abs(adjustments) < 1  # it runs away where the groups do not overlap at all
+    p_values[tests] = 2 * ndtr(-roots - np.where(sound, adjustments, 0))
+    for test in tests[(lumpy[tests] | ~sound) & (roots < _BEYOND_SAMPLING)]:
         strata = weight[test] > 0
         # A generator for each test, so that one p-value does not depend on which others were asked for.
         rng = np.random.default_rng(seed)
@@ -59,7 +62,7 @@ def _sampled_tail(inside: Floats, pooled: Floats, levels: Floats, rng: np.random
     for batch in _BATCHES:
         sums = np.zeros(batch)
         for counts, chosen in zip(pooled.astype(np.int64), inside.sum(axis=1), strict=True):
-            sums += _sampled_sums(counts[counts > 0], levels[counts > 0], int(chosen), batch, rng)
+            sums += _sampled_sums(counts, levels, int(chosen), batch, rng)
         below += int((sums <= observed + tie).sum())
         above += int((sums >= observed - tie).sum())
         drawn += batch
@@ -71,14 +74,17 @@ def _sampled_tail(inside: Floats, pooled: Floats, levels: Floats, rng: np.random
 def _sampled_sums(
     counts: np.ndarray, levels: Floats, chosen: int, batch: int, rng: np.random.Generator
 ) -> Floats:
-    few_levels = 6 * (len(counts) - 1) < min(chosen, counts.sum() - chosen)
-    method = "marginals" if few_levels else "count"
-    sums: Floats = rng.multivariate_hypergeometric(counts, chosen, batch, method=method) @ levels
+    # Drawing level by level, commonest first, is quicker when that level takes nearly all of the group.
+    order = np.argsort(-counts)[: np.count_nonzero(counts)]
+    method = "marginals" if counts.max() > 0.8 * counts.sum() or 6 * len(order) < chosen else "count"
+    sums: Floats = (
+        rng.multivariate_hypergeometric(counts[order], chosen, batch, method=method) @ levels[order]
+    )
     return sums
 
 
-def _saddlepoint_tails(inside: Floats, pooled: Floats, levels: Floats) -> tuple[Floats, Floats]:
-    """The smaller tail of each test, and the root of its deviance."""
+def _saddlepoint_roots(inside: Floats, pooled: Floats, levels: Floats) -> tuple[Floats, Floats]:
+    """The root of each test's deviance, and what to add to make it a normal score for the smaller tail."""
     levels = (levels - levels.mean()) / (levels[-1] - levels[0])
     span = np.diff(levels).min()  # the sum moves in steps of about this, which the tail must allow for
     chosen, size = inside.sum(axis=2), pooled.sum(axis=2)
@@ -97,10 +103,7 @@ def _saddlepoint_tails(inside: Floats, pooled: Floats, levels: Floats) -> tuple[
     with np.errstate(divide="ignore", invalid="ignore"):
         shrinkage = np.where(used, np.log(information / (size * share * (1 - share))), 0).sum(axis=1)
         log_wald = np.log(2 * np.sinh(np.abs(slope) * span / 2) / span) + (np.log(curvature) + shrinkage) / 2
-        adjusted = root + (log_wald - np.log(root)) / root
-    # The adjustment is 0/0 at the centre, and runs away where the groups do not overlap at all.
-    trusted = (root > 0.02) & (np.abs(adjusted - root) < 1)
-    return ndtr(-np.where(trusted, adjusted, root)), root
+        return root, np.where(root > 0.02, (log_wald - np.log(root)) / root, 0)  # 0/0 at the centre
 
 
 def _tilt(

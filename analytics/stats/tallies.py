@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -24,7 +24,7 @@ class Levelled:
     """A series with each value assigned to one of a few levels. Missing is one past the last level."""
 
     values: Floats  # 0 where missing
-    level: Indices
+    level: NDArray[np.uint8]
     levels: Floats
 
 
@@ -37,18 +37,42 @@ class Tally:
         return Tally(self.counts - other.counts, self.sums - other.sums)
 
 
-@dataclass(frozen=True)
 class Groups:
-    """Sets of rows, laid end to end."""
+    """Sets of rows, each split by the strata of its rows."""
 
-    rows: Indices
-    group: Indices
-    size: int
+    def __init__(self, members: Sequence[Indices], strata: Indices) -> None:
+        self._shape = (len(members), int(strata.max()) + 1)
+        self._rows = np.concatenate(members)
+        firsts = np.arange(len(members)) * self._shape[1]
+        self._cells = np.repeat(firsts, [len(rows) for rows in members]) + strata[self._rows]
 
-    @classmethod
-    def of(cls, members: Sequence[Indices]) -> Groups:
-        lengths = [len(rows) for rows in members]
-        return cls(np.concatenate(members), np.repeat(np.arange(len(members)), lengths), len(members))
+    def tally(self, series: Levelled) -> Tally:
+        level, values = series.level.take(self._rows), series.values.take(self._rows)
+        return _tally(self._cells, self._shape, Levelled(values, level, series.levels))
+
+
+class Ranges:
+    """Groups that are ranges of rows, tallied as differences of running totals."""
+
+    def __init__(self, starts: ArrayLike, stops: ArrayLike, strata: Indices) -> None:
+        edges = np.union1d(np.append(starts, stops), [0, len(strata)])
+        self._shape = (len(edges), int(strata.max()) + 1)
+        self._cells = np.repeat(np.arange(1, len(edges)) * self._shape[1], np.diff(edges)) + strata
+        self._first, self._last = (np.searchsorted(edges, np.asarray(ends)) for ends in (starts, stops))
+
+    def tally(self, series: Levelled) -> Tally:
+        pieces = _tally(self._cells, self._shape, series)
+        counts, sums = pieces.counts.cumsum(axis=0), pieces.sums.cumsum(axis=0)
+        return Tally(counts[self._last] - counts[self._first], sums[self._last] - sums[self._first])
+
+
+def _tally(cells: Indices, shape: tuple[int, int], series: Levelled) -> Tally:
+    size, width = shape[0] * shape[1], len(series.levels) + 1
+    places = cells * width
+    places += series.level
+    counts = np.bincount(places, minlength=size * width).reshape(*shape, width)
+    sums = np.bincount(cells, weights=series.values, minlength=size).reshape(shape)
+    return Tally(counts[..., :-1].astype(float), sums.astype(float))
 
 
 def levelled(values: Floats) -> Levelled:
@@ -65,7 +89,7 @@ def levelled(values: Floats) -> Levelled:
         level, levels = np.searchsorted((distinct[1:] + distinct[:-1]) / 2, filled), distinct
     else:
         level, levels = _binned(filled, ordered)
-    return Levelled(filled, np.where(present, level, len(levels)), levels)
+    return Levelled(filled, np.where(present, level, len(levels)).astype(np.uint8), levels)
 
 
 def _binned(values: Floats, ordered: Floats) -> tuple[Indices, Floats]:
@@ -81,30 +105,6 @@ def _binned(values: Floats, ordered: Floats) -> tuple[Indices, Floats]:
     starts = np.unique(np.searchsorted(steps, edges))
     lookup = np.searchsorted(steps[starts], np.arange(_LOOKUP_STEPS), side="right") - 1
     return lookup[step(values)], np.add.reduceat(ordered, starts) / np.diff(starts, append=len(ordered))
-
-
-def tally_groups(series: Levelled, strata: Indices, n_strata: int, groups: Groups) -> Tally:
-    cell = groups.group * n_strata + strata[groups.rows]
-    return _tally(cell, series.level[groups.rows], series.values[groups.rows], groups.size, n_strata, series)
-
-
-def tally_ranges(series: Levelled, strata: Indices, n_strata: int, starts: Indices, stops: Indices) -> Tally:
-    """One group for each range of rows, as differences of running totals."""
-    edges = np.unique(np.concatenate([starts, stops, [0, len(strata)]]))
-    cell = np.repeat(np.arange(1, len(edges)) * n_strata, np.diff(edges)) + strata
-    pieces = _tally(cell, series.level, series.values, len(edges), n_strata, series)
-    counts, sums = pieces.counts.cumsum(axis=0), pieces.sums.cumsum(axis=0)
-    first, last = np.searchsorted(edges, starts), np.searchsorted(edges, stops)
-    return Tally(counts[last] - counts[first], sums[last] - sums[first])
-
-
-def _tally(
-    cell: Indices, level: Indices, values: Floats, size: int, n_strata: int, series: Levelled
-) -> Tally:
-    width = len(series.levels) + 1
-    counts = np.bincount(cell * width + level, minlength=size * n_strata * width)
-    sums = np.bincount(cell, weights=values, minlength=size * n_strata).astype(float)
-    return Tally(counts.reshape(size, n_strata, width)[..., :-1].astype(float), sums.reshape(size, n_strata))
 
 
 def central_moments(counts: Floats, levels: Floats) -> tuple[Floats, Floats, Floats, Floats]:

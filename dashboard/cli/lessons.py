@@ -1,0 +1,84 @@
+"""`rewardboard lessons`: each lesson's verdict, and with --apply, its new status."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from dashboard import formatting as fmt
+from dashboard import lesson_text
+from dashboard.cli import options, output
+
+if TYPE_CHECKING:
+    from analytics.lessons.results import Lessons, LessonVerdict
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--apply", action="store_true", help="write the status of each lesson whose verdict is not held"
+    )
+    options.add_common(parser)
+
+
+def run(args: Namespace) -> None:
+    board = options.load_board(args)
+    result = board.apply_lessons() if args.apply else board.lessons()
+    show = _show_changes if args.apply else _show_verdicts
+    output.emit(args, result, [*result.refused, *board.problems], lambda: show(result))
+
+
+def _show_verdicts(result: Lessons) -> None:
+    output.line(lesson_text.summary(result), "bold")
+    output.line()
+    headers = [
+        "Lesson",
+        "Judged on",
+        "Design",
+        "With",
+        "Without",
+        "Effect",
+        "95% interval",
+        "Action",
+        "Blended",
+    ]
+    output.table(headers, map(_row, result.lessons))
+    notable = [v for v in result.lessons if v.flips or v.action != "keep"]
+    if notable:
+        output.line()
+    for verdict in notable:
+        output.line(f"{verdict.label}: {verdict.reason}")
+    if pending := [verdict for verdict in result.lessons if verdict.new_status]:
+        output.line()
+        output.line(f"--apply would change {fmt.count(len(pending), 'file')}:", "bold")
+        for verdict in pending:
+            output.line(_change(verdict))
+
+
+def _row(verdict: LessonVerdict) -> list[object]:
+    return [
+        verdict.label,
+        verdict.judged_on,
+        verdict.design,
+        verdict.n_with,
+        verdict.n_without,
+        lesson_text.effect(verdict.effect),
+        lesson_text.interval(verdict.interval),
+        lesson_text.action(verdict),
+        verdict.blended_action,
+    ]
+
+
+def _show_changes(result: Lessons) -> None:
+    changed = fmt.count(len(result.changed), "lesson")
+    output.line(f"Changed the status of {changed}:" if result.changed else "Changed nothing.", "bold")
+    for verdict in result.changed:
+        output.line(f"{_change(verdict)}. {verdict.reason}")
+    if held := [verdict for verdict in result.lessons if verdict.held]:
+        output.line()
+        output.line(f"Left {fmt.count(len(held), 'lesson')} alone:", "bold")
+        for verdict in held:
+            output.line(f"  {verdict.path}: {verdict.action}. {verdict.reason}")
+
+
+def _change(verdict: LessonVerdict) -> str:
+    return f"  {verdict.path}: {verdict.status or 'no status'} → {verdict.new_status}"

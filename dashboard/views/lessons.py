@@ -1,0 +1,202 @@
+"""Which lessons earn their place?"""
+
+import math
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from analytics.lessons.results import Lessons, LessonVerdict
+from analytics.lessons.rules import NEGLIGIBLE
+from dashboard import formatting as fmt
+from dashboard import lesson_text
+from dashboard.charts.forest import GRADE_TITLES, forest_plot
+from dashboard.ui import page, routes, url
+from dashboard.ui.chart import chart
+from dashboard.ui.columns import Column
+from dashboard.ui.selectors import select_workspace
+from dashboard.ui.table import table
+from dashboard.views import lesson_detail
+from dashboard.views.lesson_columns import BLENDED, EFFECT, LESSON, REASON, TARGETED, WITH, WITHOUT
+
+_NEEDS = (
+    "Markdown files under lessons/, and a record of which sessions were shown them: a lessons field in "
+    "the session records, or state/lesson-trajectories/*.jsonl"
+)
+_EXAMPLE = """
+{"ts": "2025-03-01T08:40:00Z", "session_id": "a1", "lessons": [{"path": "lessons/dry-run-first.md"}]}
+{"ts": "2025-03-01T10:15:00Z", "session_id": "a2", "lessons": []}
+"""
+_FOREST_ROWS = 25
+_NOTES_SHOWN = 3
+_SUBSETS: dict[str, Callable[[LessonVerdict], bool]] = {
+    "all": lambda v: True,
+    "significant": lambda v: any(effect.helps or effect.hurts for effect in v.effects.values()),
+    "safety": lambda v: v.safety,
+    "randomised": lambda v: v.design == "randomised",
+}
+
+
+def render() -> None:
+    workspace = select_workspace(needs=_NEEDS, example=_EXAMPLE, clears=["lesson"])
+    if workspace is None:
+        return
+    with st.spinner("Comparing sessions with and without each lesson…"):
+        result = workspace.lesson_verdicts
+    if not result.lessons:
+        page.empty("No lessons were found.", needs=_NEEDS, example=_EXAMPLE)
+        page.problems(workspace.lessons.problems)
+        return
+    asked = url.get("lesson")
+    if chosen := next((v for v in result.lessons if asked in (v.label, v.path)), None):
+        lesson_detail.render(workspace, chosen, back=routes.href("lessons", **_view(None)))
+        return
+
+    if result.sessions:
+        page.answer(lesson_text.summary(result))
+    else:
+        page.empty(lesson_text.summary(result), needs=_NEEDS, example=_EXAMPLE)
+    if asked:
+        page.note(f"There is no lesson named {asked} here.", "warning")
+    _endangered([verdict for verdict in result.lessons if verdict.at_risk])
+    page.problems(workspace.lessons.problems)
+    if result.sessions:
+        _figures(result)
+    _flips([verdict for verdict in result.lessons if verdict.flips])
+    _actions(result)
+    _forest([v for v in result.lessons if any(effect.interval for effect in v.effects.values())])
+    _all_lessons(result.lessons)
+
+
+def _view(lesson: str | None) -> dict[str, str | None]:
+    """The address's parameters with another lesson, so that going back finds the page as it was left."""
+    kept = {name: value for name, value in st.query_params.items() if name not in lesson_detail.PARAMETERS}
+    return {**kept, "lesson": lesson}
+
+
+def _open(label: str) -> None:
+    routes.go("lessons", **_view(label))
+
+
+def _table(verdicts: Sequence[LessonVerdict], columns: list[Column], key: str, size: int = 8) -> None:
+    search = "Search lessons" if key == "lessons" else None
+    table(
+        verdicts,
+        columns,
+        key=key,
+        row_id=lambda v: v.label,
+        on_select=lambda v: _open(v.label),
+        search=search,
+        page_size=size,
+    )
+
+
+def _endangered(verdicts: Sequence[LessonVerdict]) -> None:
+    with st.container(key="endangered", gap="xsmall") if verdicts else st.empty():
+        for verdict in verdicts[:_NOTES_SHOWN]:
+            link = routes.anchor(f"Open {verdict.label} →", routes.href("lessons", **_view(verdict.label)))
+            blended = f"Blended: archive. {verdict.blended_reason}"
+            page.note(f"{blended} Targeted: {verdict.action}. {verdict.reason}", "bad", link_html=link)
+        if len(verdicts) > _NOTES_SHOWN:
+            page.caption(f"The other {len(verdicts) - _NOTES_SHOWN} come first in the tables below.")
+
+
+def _figures(result: Lessons) -> None:
+    def count(test: Callable[[LessonVerdict], bool]) -> str:
+        return fmt.count(sum(map(test, result.lessons)))
+
+    page.figures(
+        [
+            page.Figure(
+                "Lessons", fmt.count(len(result.lessons)), f"over {fmt.count(result.sessions, 'session')}"
+            ),
+            page.Figure(
+                "Safety lessons at risk", count(lambda v: v.at_risk), f"of {count(lambda v: v.safety)}"
+            ),
+            page.Figure("Verdicts that flip", count(lambda v: v.flips), "targeted against blended"),
+            page.Figure(
+                "Held", count(lambda v: v.held), f"the gate is {'open' if result.gate_open else 'shut'}"
+            ),
+            page.Figure("Randomised", count(_SUBSETS["randomised"]), "the rest are observational"),
+        ]
+    )
+    if result.unmatched_records:
+        records = fmt.count(result.unmatched_records, "lesson record")
+        page.caption(f"Left out: {records} whose session is not in the session records.")
+
+
+def _flips(verdicts: Sequence[LessonVerdict]) -> None:
+    if verdicts:
+        page.section(
+            "Verdicts that flip", "The combined grade says one thing, and the lesson's own target another."
+        )
+        _table(verdicts, [LESSON, BLENDED, TARGETED, REASON], "flips")
+
+
+def _actions(result: Lessons) -> None:
+    if held := [verdict for verdict in result.lessons if verdict.held]:
+        page.section("Held by the gate", "rewardboard lessons --apply leaves these files as they are.")
+        _table(held, [LESSON, TARGETED, REASON], "held")
+    if ready := [verdict for verdict in result.lessons if verdict.new_status]:
+        page.section("Ready to apply", "rewardboard lessons --apply writes these, and changes nothing else.")
+        change = Column("Status", lambda v: f"{v.status or 'none'} → {v.new_status}")
+        _table(ready, [LESSON, change, REASON], "ready")
+
+
+def _forest(verdicts: Sequence[LessonVerdict]) -> None:
+    if not verdicts:
+        return
+    page.section(
+        "Effects on each grade",
+        f"Right is better. Lines are 95% intervals, and the band is ±{NEGLIGIBLE}. An observational "
+        "effect can have the wrong sign. Click a mark to open its lesson.",
+    )
+    with page.controls():
+        subset = url.choose("Show", list(_SUBSETS), "show", show=str.capitalize, clears=["rows"])
+        titles = {"urgency": "Urgency", **GRADE_TITLES}
+        order = url.select(
+            "Order by", list(titles), "order", show=titles.__getitem__, clears=["rows"], width=170
+        )
+        shown = [verdict for verdict in verdicts if _SUBSETS[subset](verdict)]
+        if order in GRADE_TITLES:
+            shown.sort(key=lambda v: math.inf if (size := v.effects[order].effect) is None else -size)
+        start = _first_row(len(shown))
+    if not shown:
+        page.caption(f"There are no {subset} lessons.")
+        return
+    chart(
+        forest_plot(shown[start : start + _FOREST_ROWS]),
+        key="lesson-effects",
+        description="Each lesson's effect on productivity, alignment, harm and the combined grade",
+        view=(subset, order, start),
+        on_click=lambda click: _open(click.customdata),
+    )
+
+
+def _first_row(total: int) -> int:
+    if total <= _FOREST_ROWS:
+        return 0
+    pages = {
+        str(n): f"{n}–{min(n + _FOREST_ROWS - 1, total)} of {total}"
+        for n in range(1, total + 1, _FOREST_ROWS)
+    }
+    return int(url.select("Rows", list(pages), "rows", show=pages.__getitem__, width=170)) - 1
+
+
+def _all_lessons(verdicts: Sequence[LessonVerdict]) -> None:
+    page.section(
+        "All lessons", "Each on the grade that it is judged on. Click one for its reason, text and sessions."
+    )
+    needed = Column(
+        "More sessions",
+        lambda v: v.sessions_needed,
+        text=lesson_text.sessions_needed,
+        help="How many more sessions, of any kind, would settle the verdict if the estimate holds.",
+    )
+    judged = Column("Judged on", lambda v: v.judged_on, detail=lambda v: v.design)
+    name = Column("Lesson", lambda v: v.label, detail=_standing)
+    _table(verdicts, [name, judged, EFFECT, WITH, WITHOUT, TARGETED, BLENDED, needed], "lessons", size=15)
+
+
+def _standing(verdict: LessonVerdict) -> str:
+    status = verdict.status if verdict.status != "active" else None
+    return ", ".join(filter(None, [status, "confounded" if verdict.confound else None]))
