@@ -38,7 +38,7 @@ def draw_next_arm(rewards: Rewards, variant: str | None, decay: float | None, se
         alpha, beta = Evidence.of(
             rewards, variant, np.flatnonzero(rewards.counts), checked_decay(decay)
         ).posteriors()
-    draws = np.random.default_rng(None if seed is None else checked_seed(seed)).beta(alpha, beta)
+    draws = np.random.default_rng(None if seed is None else checked_seed(seed)).beta(alpha, beta, len(alpha))
     return NextArm(
         rewards.arms[draws.argmax()], dict(zip(rewards.arms, draws.tolist(), strict=True)), variant
     )

@@ -54,7 +54,8 @@ class Rewards:
         rewarded = np.zeros(len(self.arm), dtype=np.bool_)
         for values in self.values.values():
             rewarded |= np.isfinite(values)
-        return rewarded & (self.arm != NO_ARM)
+        rewarded &= self.arm != NO_ARM
+        return rewarded
 
     def variant(self, name: str | None) -> str:
         """The variant named, or the default, provided that this data supports it."""

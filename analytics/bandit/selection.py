@@ -49,7 +49,7 @@ def in_scope(rewards: Rewards, where: SessionFilter) -> Ints:
     scope = np.flatnonzero([where.admits(session) for session in rewards.log.sessions])
     counting = scope[rewards.counts[scope]]
     if where.last is not None and where.last < len(counting):
-        return scope[scope >= counting[-where.last]]
+        return scope[int(np.searchsorted(scope, counting[-where.last])) :]
     return scope
 
 

@@ -8,7 +8,7 @@ _ENDINGS = r"(?:s|es|d|ed|ing|ions?)?"
 _UNSPACED_SCRIPTS = 0x2E80  # from here on come the scripts that put no space between words
 _CONTEXT = 100
 
-_CODE_BEFORE = re.compile(r"(?:[^\W_]_+|[^\W\d][.\\]|(?<![\w-])--?|[$@=]|/[\w.-]+/)\Z")
+_CODE_BEFORE = re.compile(r"(?:[^\W_]_+|[^\W\d][.\\]|(?<![\w-])--?|[$@=]|(?<![\w*])/(?:[\w.-]+/)+)\Z")
 _CODE_AFTER = re.compile(
     r"_+[^\W_]|=|\((?!s\)|\d)|\.[a-z]{1,4}\b|[\w/-]+\.(?:md|py|ts|js|sh|rs|go|ya?ml|json)\b"
 )
@@ -30,7 +30,7 @@ _HELPING = (
     "observed?|new|further|real|single|other|more"
 )
 _DENIED_BEFORE = re.compile(
-    rf"(?:\b{_NO} (?:{_WORD} ){{0,2}}"
+    rf"(?:\b{_NO} (?:{_WORD} ){{0,2}}(?:(?:is|are|was|were|has|have) (?:(?:{_HELPING}) ){{0,2}})?"
     rf"|\b{_NO} {_ITEM}(?:, {_ITEM}){{0,4}}(?:,? n?or (?:{_WORD} )?|/)"
     rf"|(?:\bnot|\bnever|n't) (?:(?:{_HELPING}) ){{0,3}}(?:{_ITEM} n?or )?"
     r"|\b(?:un|non|not|no|anti)-"

@@ -27,9 +27,9 @@ def posteriors(arm: Ints, reward: Floats, arms: int, decay: float | None = None)
     [[2.5, 1.0], [1.5, 2.0]]
     """
     weights = decay_weights(len(arm), decay)
-    return 1.0 + np.bincount(arm, weights * reward, arms), 1.0 + np.bincount(
-        arm, weights * (1 - reward), arms
-    )
+    sums = [np.bincount(arm, weights * each, arms) for each in (reward, 1 - reward)]
+    alpha, beta = 1 + np.array(sums, dtype=np.float64)
+    return alpha, beta
 
 
 def posterior_paths(
@@ -46,7 +46,8 @@ def posterior_paths(
 
 def credible_interval(alpha: Floats, beta: Floats) -> tuple[Floats, Floats]:
     """The central 95% of each posterior."""
-    return special.betaincinv(alpha, beta, 0.025), special.betaincinv(alpha, beta, 0.975)
+    low, high = np.array([special.betaincinv(alpha, beta, tail) for tail in (0.025, 0.975)])
+    return low, high
 
 
 def density_curve(alpha: float, beta: float) -> tuple[Floats, Floats]:

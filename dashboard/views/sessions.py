@@ -1,6 +1,7 @@
 """Why did this session score that?"""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -65,7 +66,7 @@ def render() -> None:
 def _matching(scope: Scope) -> list[int]:
     rewards = scope.rewards
     arms = [*rewards.arms, *([_NO_CATEGORY] if (rewards.arm < 0).any() else [])]
-    any_one = {"optional": True, "placeholder": "All", "clears": _SELECTION}
+    any_one: dict[str, Any] = {"optional": True, "placeholder": "All", "clears": _SELECTION}
     arm = url.select("Arm", arms, "arm", width=165, **any_one)
     outcome = family = None
     orders = list(_ORDERS)[:2]
@@ -84,10 +85,11 @@ def _matching(scope: Scope) -> list[int]:
         "text": text,
         "order": order,
     }
-    return scope.workspace.memo(
+    found: list[int] = scope.workspace.memo(
         ("sessions found", scope.where, scope.families, *asked.values()),
         lambda: find_sessions(rewards, scope.where, **asked).tolist(),
     )
+    return found
 
 
 def _chosen(rewards: Rewards, positions: Sequence[int]) -> int | None:

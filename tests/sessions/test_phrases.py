@@ -64,6 +64,8 @@ def test_an_admission_matches(journal, expected):
         "It isn’t blocked, was never interrupted and has not been deferred.",
         "No regressions. No new performance regressions. Zero mistakes. 0 timeouts.",
         "**No** regressions",
+        "No open tasks are actually blocked.",
+        "Moved it to /srv/queue/deferred today.",
         "No regressions or timeouts, and no timeouts, mistakes or regressions.",
         "Nothing was deferred. Ran without a timeout.",
         "This did not introduce any regressions.",
