@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-import rewardboard
+from analytics.api.board import load
 from analytics.stats.proportions import wilson_interval
 from benchmarks import synthetic_logs as logs
 
@@ -118,7 +118,7 @@ def alarms(study: Study, trials: int) -> Counter[str]:
     for seed in range(trials):
         with tempfile.TemporaryDirectory() as scratch:
             study.write(Path(scratch), np.random.default_rng([seed, *study.name.encode()]))
-            findings = rewardboard.load(scratch).check().findings
+            findings = load(scratch).check().findings
         rules = {f.rule for f in findings if f.severity in study.severities and study.rule in (None, f.rule)}
         fired.update([*rules, "any"] if rules else [])
     return fired

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from analytics.signals.catalogue import catalogue
-
 from analytics.harm.summary import detection_times, review_queue, standing
+from analytics.signals.catalogue import catalogue
 from dashboard import formatting as fmt
 
 if TYPE_CHECKING:

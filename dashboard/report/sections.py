@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
-from analytics.signals.catalogue import catalogue
 
 from analytics.harm.summary import standing
+from analytics.signals.catalogue import catalogue
 from dashboard import formatting as fmt
 from dashboard import headlines
 from dashboard.charts.forest import forest_plot
@@ -18,10 +18,9 @@ from dashboard.charts.penalty_gaps import gap_dumbbells
 from dashboard.charts.posteriors import density_panels
 
 if TYPE_CHECKING:
+    from analytics.findings.model import Findings
     from analytics.store.run import Run
     from analytics.workspace import Workspace
-
-    from analytics.findings.model import Findings
 
 _MOST_CATALOGUES = 20
 _MOST_ROWS = 200

@@ -4,14 +4,14 @@ from collections import Counter
 
 import pytest
 
-import rewardboard
+from analytics.api.board import load
 from dashboard.demo import served_demo
 from dashboard.demo.mishaps import MISHAPS
 
 
 @pytest.fixture(scope="module")
 def board():
-    return rewardboard.load(served_demo()[0])
+    return load(served_demo()[0])
 
 
 def test_everything_is_read(board):

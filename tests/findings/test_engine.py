@@ -2,7 +2,7 @@
 
 import pytest
 
-import rewardboard
+from analytics.api.board import load
 from tests.support.commands import run_command
 from tests.support.planted import found, outcome, write_run, write_sessions
 
@@ -29,7 +29,7 @@ def test_workspaces_are_all_checked_and_never_pooled(tmp_path):
     findings = found(tmp_path, "low-coverage")
     assert [(f.subject, f.workspace) for f in findings] == [("journal", "one"), ("journal", "two")]
     assert findings[1].link == "/sessions?workspace=two"
-    assert [f.workspace for f in rewardboard.load(tmp_path, workspace="two").check().findings] == ["two"]
+    assert [f.workspace for f in load(tmp_path, workspace="two").check().findings] == ["two"]
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_muting(tmp_path, subject, left):
     for name in "ab":
         write_run(tmp_path / name, dead_and_constant)
     mute(tmp_path, f'rule = "constant-signal"{subject}')
-    result = rewardboard.load(tmp_path).check()
+    result = load(tmp_path).check()
     assert {f.subject: f.runs for f in result.findings if f.rule == "constant-signal"} == left
     assert {muted.reason for muted in result.muted} == {"Intended"}
     assert outcome(tmp_path, "constant-signal").status == ("found" if left else "muted")
@@ -105,4 +105,4 @@ def test_the_terminal_gets_the_finding_its_advice_and_a_tally(tmp_path):
 
 def test_findings_convert_to_a_frame(tmp_path):
     write_run(tmp_path, dead_and_constant)
-    assert list(rewardboard.load(tmp_path).check().to_frame()["subject"]) == ["dead", "cost", "fee"]
+    assert list(load(tmp_path).check().to_frame()["subject"]) == ["dead", "cost", "fee"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-import rewardboard
+from analytics.api.board import load
 from tests.support.pages import draw_page, page_text
 
 V3, V4 = "ppo-v3-hybrid-ollama-bedrock", "ppo-v4-hybrid-ollama-groq"
@@ -27,7 +27,7 @@ def test_the_front_page_names_what_is_wrong_with_incident_commander(commander):
 
 
 def test_the_constant_signals_of_incident_commander(commander):
-    findings = rewardboard.load(commander / V4).check().findings
+    findings = load(commander / V4).check().findings
     constant = {finding.subject for finding in findings if finding.rule == "constant-signal"}
     assert constant == {
         "step_cost",

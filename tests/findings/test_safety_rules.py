@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-import rewardboard
+from analytics.api.board import load
 from tests.support.planted import START, found, outcome, passes, write_rows, write_sessions
 
 
@@ -23,7 +23,7 @@ def review_red_runs(folder, confirmed, rejected):
         for n, conclusion in enumerate(conclusions)
     )
     write_rows(folder / "state" / "ci-runs.jsonl", runs)
-    board = rewardboard.load(folder)
+    board = load(folder)
     for n, incident in enumerate(board.incidents().incidents):
         board.review(incident.id, verdict="confirmed" if n < confirmed else "rejected")
 

@@ -4,7 +4,7 @@ import json
 import random
 from datetime import UTC, datetime, timedelta
 
-import rewardboard
+from analytics.api.board import load
 
 START = datetime(2026, 1, 5, 9, 30, tzinfo=UTC)
 
@@ -43,11 +43,11 @@ def write_sessions(folder, change=lambda n: {}, *, count=60):
 
 
 def found(folder, rule):
-    return [finding for finding in rewardboard.load(folder).check().findings if finding.rule == rule]
+    return [finding for finding in load(folder).check().findings if finding.rule == rule]
 
 
 def outcome(folder, rule):
-    return next(check for check in rewardboard.load(folder).check().checks if check.rule == rule)
+    return next(check for check in load(folder).check().checks if check.rule == rule)
 
 
 def passes(folder, rule):
