@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from analytics.signals.catalogue import RunCatalogue
-from analytics.signals.history import Floats, History
+from analytics.signals.history import History
+from analytics.stats.comoments import Floats
 
 _ROUNDING = 1e-9
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.signals.catalogue import catalogue
-from analytics.stats.comoments import correlation_matrix
-from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter
+from analytics.signals.catalogue import RunCatalogue, catalogue
+from analytics.signals.stretches import MOST_CORRELATED, stretches
+from analytics.stats.comoments import Comoments, comoments, correlation_matrix
+from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.store.run import Run
 
 TWIN = 0.99
@@ -67,20 +68,34 @@ def correlations(run: Run, where: EpisodeFilter = EVERY_EPISODE) -> Correlations
 
 
 def _correlate(run: Run, where: EpisodeFilter) -> Correlations:
+    episodes = run.episodes
+    if episodes is None or not episodes.signals:
+        return Correlations((), np.zeros((0, 0)), 0)
     summary = catalogue(run, where)
-    firing = [signal for signal in summary.signals if signal.up + signal.down]
-    commonest = {signal.name for signal in sorted(firing, key=lambda s: -(s.up + s.down))[:MOST_SIGNALS]}
-    names = [signal.name for signal in firing if signal.name in commonest]
-    matrix = correlation_matrix(_blocks(run, where, names), len(names))
+    if len(episodes.signals) <= MOST_CORRELATED and not episodes.rare_signals:
+        names, left_out = list(episodes.signals), 0
+        kept = (part.comoments for part in stretches(run, episodes, where).parts)
+        matrix = correlation_matrix(filter(None, kept), len(names))
+    else:
+        names, left_out = _commonest(summary)
+        matrix = correlation_matrix(_read(episodes, where, names), len(names))
     varies = np.flatnonzero(np.isfinite(np.diag(matrix)))
-    kept = tuple(names[at] for at in varies)
-    return Correlations(kept, matrix[np.ix_(varies, varies)], summary.episodes, len(firing) - len(names))
+    return Correlations(
+        tuple(names[at] for at in varies), matrix[np.ix_(varies, varies)], summary.episodes, left_out
+    )
 
 
-def _blocks(run: Run, where: EpisodeFilter, names: Sequence[str]) -> Iterator[NDArray[np.float64]]:
-    if run.episodes is None or not names:
+def _commonest(summary: RunCatalogue) -> tuple[list[str], int]:
+    firing = [signal for signal in summary.signals if signal.up + signal.down]
+    chosen = {signal.name for signal in sorted(firing, key=lambda s: -(s.up + s.down))[:MOST_SIGNALS]}
+    return [signal.name for signal in firing if signal.name in chosen], len(firing) - len(chosen)
+
+
+def _read(episodes: Episodes, where: EpisodeFilter, names: Sequence[str]) -> Iterator[Comoments]:
+    if not names:
         return
     columns = ", ".join(f"coalesce(s{at}, 0) AS s{at}" for at in range(len(names)))
-    query = f"SELECT {columns} FROM ({run.episodes.select(where, names)})"
-    for block in run.db.batches(query, rows=_VALUES_PER_BLOCK // len(names)):
-        yield np.stack(list(block.values()))
+    query = f"SELECT {columns} FROM ({episodes.select(where, names)})"
+    for batch in episodes.db.batches(query, rows=_VALUES_PER_BLOCK // len(names)):
+        if len(batch["s0"]):
+            yield comoments(np.stack(list(batch.values())))

@@ -1,18 +1,17 @@
 """Each signal over the course of a run, in a bounded number of equal stretches of episodes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from analytics.signals.stretches import column_signals, round_width, stretches
+from analytics.stats.comoments import Floats
 from analytics.store.episodes import EpisodeFilter, Episodes
 from analytics.store.run import Run
 
-Floats = NDArray[np.float64]
-
 MOST_STRETCHES = 100
-_SIGNALS_PER_QUERY = 200
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,7 @@ class History:
     """One entry per stretch, NaN where the filter leaves a stretch empty."""
 
     width: int  # episodes in a stretch
+    origin: int  # where the first would start if the filter did not cut it short
     first: NDArray[np.int64]
     last: NDArray[np.int64]
     episodes: Floats
@@ -28,7 +28,7 @@ class History:
     fired: Mapping[str, Floats]  # the share of episodes above or below zero
 
     def index_at(self, episode: float) -> int:
-        return int(np.clip((episode + 0.5 - self.first[0]) // self.width, 0, len(self.first) - 1))
+        return int(np.clip((episode + 0.5 - self.origin) // self.width, 0, len(self.first) - 1))
 
     def stretch_at(self, episode: float) -> tuple[int, int]:
         at = self.index_at(episode)
@@ -44,22 +44,28 @@ def history(run: Run, episodes: Episodes, where: EpisodeFilter) -> History:
     return run.memo(("history", where), lambda: _history(run, episodes, where))
 
 
+@np.errstate(all="ignore")
 def _history(run: Run, episodes: Episodes, where: EpisodeFilter) -> History:
-    start, end = _span(run, episodes, where)
-    width = -(-(end - start + 1) // MOST_STRETCHES)
-    first = np.arange(start, end + 1, width)
-    stretch = f"(episode - {start}) // {width} AS stretch"
-    common = [name for name in episodes.signals if name not in episodes.rare_signals]
-    sums, fired = _rare_sums(episodes, where, stretch, len(first))
-    for offset in range(0, max(len(common), 1), _SIGNALS_PER_QUERY):
-        names = common[offset : offset + _SIGNALS_PER_QUERY]
-        found = run.db.arrays(_query(episodes.select(where, names), names, stretch))
-        columns = {name: _spread(values, found["stretch"], len(first)) for name, values in found.items()}
-        for at, name in enumerate(names):
-            sums[name], fired[name] = columns[f"sum{at}"], columns[f"fired{at}"]
-    size = columns["n"]
+    found = stretches(run, episodes, where)
+    start, end = min(part.first for part in found.parts), max(part.last for part in found.parts)
+    width = round_width(end - start + 1, MOST_STRETCHES, unit=found.width)
+    origin = (start - 1) // width * width + 1
+    first = np.arange(origin, end + 1, width)
+    positions = [(part.first - origin) // width for part in found.parts]
+
+    def added(field: str) -> Floats:
+        values = np.array([getattr(part, field) for part in found.parts], dtype=float)
+        sums = np.zeros((len(first), *values.shape[1:]))
+        np.add.at(sums, positions, values)
+        return np.where(np.isfinite(sums), sums, np.nan).T
+
+    sums, fired = _rare_sums(episodes, where, f"(episode - {origin}) // {width} AS stretch", len(first))
+    sums |= zip(column_signals(episodes), added("sum"), strict=True)
+    fired |= zip(column_signals(episodes), added("up") + added("down"), strict=True)
+    size = np.where(added("episodes") > 0, added("episodes"), np.nan)
     mean, share = ({name: values / size for name, values in part.items()} for part in (sums, fired))
-    return History(width, first, np.minimum(first + width - 1, end), size, columns["total"], mean, share)
+    bounds = np.maximum(first, start), np.minimum(first + width - 1, end)
+    return History(width, origin, *bounds, size, added("total") / added("scored"), mean, share)
 
 
 def _rare_sums(
@@ -73,27 +79,6 @@ def _rare_sums(
         for name, at, total, firings in episodes.db.rows(query):
             sums[name][at], fired[name][at] = total, firings
     return sums, fired
-
-
-def _span(run: Run, episodes: Episodes, where: EpisodeFilter) -> tuple[int, int]:
-    if where.tasks:
-        start, end = run.db.rows(f"SELECT min(episode), max(episode) FROM ({episodes.select(where)})")[0]
-        return start, end
-    return max(where.first or 1, 1), min(where.last or episodes.count, episodes.count)
-
-
-def _query(rows: str, names: Sequence[str], stretch: str) -> str:
-    signals = "".join(
-        f", coalesce(sum(s{at}), 0) AS sum{at}, count(nullif(s{at}, 0)) AS fired{at}"
-        for at in range(len(names))
-    )
-    return f"SELECT {stretch}, count(*) AS n, avg(total) AS total{signals} FROM ({rows}) GROUP BY stretch"
-
-
-def _spread(values: Floats, positions: NDArray[np.int64], size: int) -> Floats:
-    filled = np.full(size, np.nan)
-    filled[positions] = values
-    return np.where(np.isfinite(filled), filled, np.nan)
 
 
 def coarser(values: Floats, weights: Floats, points: int) -> list[float | None]:

@@ -1,29 +1,45 @@
-"""Correlations of columns that arrive a block of rows at a time."""
+"""Correlations of columns whose rows arrive in blocks."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float64]
 
-def correlation_matrix(blocks: Iterable[NDArray[np.float64]], width: int) -> NDArray[np.float64]:
-    """Pearson's r between rows of the blocks, each of shape (width, n). A constant's is NaN.
+
+@dataclass(frozen=True)
+class Comoments:
+    count: int
+    mean: Floats
+    scatter: Floats  # sums of products of deviations from the means
+
+
+def comoments(block: Floats) -> Comoments:
+    """Of a block with one row per variable and at least one column."""
+    with np.errstate(all="ignore"):
+        # Measuring from the first value keeps a constant at exactly zero and a large offset harmless.
+        shifted = block - block[:, :1]
+        drift = shifted.mean(axis=1)
+        scatter = shifted @ shifted.T - block.shape[1] * np.outer(drift, drift)
+        return Comoments(block.shape[1], block[:, 0] + drift, scatter)
+
+
+def correlation_matrix(parts: Iterable[Comoments], width: int) -> Floats:
+    """Pearson's r over all the parts, merged by Chan's formula. That of a constant is NaN.
 
     >>> blocks = [np.array([[1.0, 2.0], [6.0, 4.0]]), np.array([[3.0], [2.0]])]
-    >>> correlation_matrix(blocks, 2).round(6).tolist()
+    >>> correlation_matrix(map(comoments, blocks), 2).round(6).tolist()
     [[1.0, -1.0], [-1.0, 1.0]]
     """
-    count, sums, products = 0, np.zeros(width), np.zeros((width, width))
-    origin = None
+    count, mean, scatter = 0, np.zeros(width), np.zeros((width, width))
     with np.errstate(all="ignore"):
-        for block in (block for block in blocks if block.size):
-            # Measuring from the first row keeps a constant at exactly zero and large offsets harmless.
-            origin = block[:, :1].copy() if origin is None else origin
-            shifted = block - origin
-            count += shifted.shape[1]
-            sums += shifted.sum(axis=1)
-            products += shifted @ shifted.T
-        scatter = products - np.outer(sums, sums) / count
+        for part in parts:
+            gap, share = part.mean - mean, part.count / (count + part.count)
+            scatter += part.scatter + np.outer(gap * (count * share), gap)
+            count, mean = count + part.count, mean + gap * share
         spread = np.sqrt(np.diag(scatter))
         spread[~np.isfinite(spread) | (spread == 0)] = np.nan
-        return np.clip(scatter / spread / spread[:, None], -1, 1)
+        matrix: Floats = np.clip(scatter / spread / spread[:, None], -1, 1)
+    return matrix

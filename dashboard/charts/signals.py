@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 from analytics.signals.breakdown import Breakdown
 from analytics.signals.correlation import Correlations
 from analytics.signals.distribution import Distribution
-from analytics.signals.history import Floats, History
+from analytics.signals.history import History
+from analytics.stats.comoments import Floats
 from dashboard import escaping
 from dashboard.charts import theme
 
@@ -23,7 +24,7 @@ def firing_map(history: History, signs: Mapping[str, Floats], unit: str) -> go.F
     heat = {
         "type": "heatmap",
         "z": shares,
-        "x0": history.first[0] + (history.width - 1) / 2,
+        "x0": history.origin + (history.width - 1) / 2,
         "dx": history.width,
         "text": [
             [_firing_text(span, share, history.width) for span, share in zip(spans, row, strict=True)]
@@ -61,7 +62,7 @@ def stacked_breakdown(history: History, parts: Breakdown, colours: Mapping[str, 
     if parts.unexplained is not None:
         bands.append(("unexplained", parts.unexplained, theme.UNEXPLAINED))
     shared = {
-        "x0": history.first[0] + (history.width - 1) / 2,
+        "x0": history.origin + (history.width - 1) / 2,
         "dx": history.width,
         "text": _spans(history, unit),
         "hovertemplate": "%{text}<br>%{fullData.name}: %{y:.4~g}<extra></extra>",

@@ -1,13 +1,14 @@
 """The queries behind the Signals and Episodes pages, against their definitions in numpy."""
 
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from analytics.api.board import load
 from analytics.signals import correlation
-from analytics.signals import history as history_module
 from analytics.signals.breakdown import breakdown
 from analytics.signals.catalogue import catalogue
 from analytics.signals.correlation import correlations
@@ -16,6 +17,8 @@ from analytics.signals.explanation import explain_episode
 from analytics.signals.groups import group_spread
 from analytics.signals.history import history
 from analytics.signals.listing import MOST_ROWS, EpisodeSearch, Order, find_episodes, is_yes_or_no
+from analytics.signals.range_catalogue import range_catalogue
+from analytics.signals.uncertainty import uncertainty
 from analytics.store.episodes import EpisodeFilter
 
 ALL = EpisodeFilter()
@@ -52,8 +55,7 @@ def run(truth, tmp_path_factory):
 
 
 @pytest.mark.parametrize("where", [ALL, EpisodeFilter(("t'1",), 100, 900), EpisodeFilter((), 1200, 9999)])
-def test_history_is_the_mean_of_each_stretch(run, truth, where, monkeypatch):
-    monkeypatch.setattr(history_module, "_SIGNALS_PER_QUERY", 3)
+def test_history_is_the_mean_of_each_stretch(run, truth, where):
     signals, total = truth
     number = np.arange(1, N + 1)
     kept = (number >= (where.first or 1)) & (number <= (where.last or N))
@@ -69,9 +71,38 @@ def test_history_is_the_mean_of_each_stretch(run, truth, where, monkeypatch):
             assert found.fired[name][at] == pytest.approx((values[inside] != 0).mean())
 
 
+@pytest.mark.parametrize("tasks", [(), ("a",)])
+@pytest.mark.parametrize(
+    ("first", "last"), [(None, None), (13, 1903), (7, 90), (1500, None), (9, 3), (1, 600)]
+)
+def test_a_catalogue_merged_from_stretches_equals_one_read_whole(tmp_path, tasks, first, last):
+    rng = np.random.default_rng(1)
+    rows = [
+        {
+            "task_id": rng.choice(["a", "b"]),
+            "reward": 0.1 if at < 600 else None if at % 7 == 0 else rng.normal(at / 500),
+            "reward_breakdown": {"drift": at / 999, "zero": 0} | ({"odd": rng.normal()} if at % 2 else {}),
+        }
+        for at in range(2000)
+    ]
+    where = EpisodeFilter(tasks, first, last)
+    merged, whole = (asdict(build(run_of(tmp_path, rows), where)) for build in (range_catalogue, catalogue))
+    for ours, theirs in zip(merged.pop("signals"), whole.pop("signals"), strict=True):
+        assert ours == pytest.approx(theirs)
+    assert merged == pytest.approx(whole)
+
+
+def test_the_history_of_a_very_wide_run_has_its_rare_signals(tmp_path):
+    run = run_of(tmp_path, [{"reward": 1, "reward_breakdown": {"all": 1, f"s{n}": -n}} for n in range(2000)])
+    found = history(run, run.episodes, ALL)
+    assert (found.mean["s1999"][-1], found.signed_firing("s1999")[-1]) == (-1999 / 25, -1 / 25)
+    assert not found.fired["s1999"][:-1].any()
+    assert correlations(run).left_out == 2000 - correlation.MOST_SIGNALS
+
+
 def test_the_breakdown_adds_up_to_the_total(run):
     parts = breakdown(history(run, run.episodes, ALL), catalogue(run), limit=2, keep=["cost"])
-    assert (set(parts.signals), parts.other_count) == ({"noise", "cost"}, 2)
+    assert (set(parts.signals), parts.other_count) == ({"echo", "cost"}, 2)
     assert sum(parts.signals.values()) + parts.others + parts.unexplained == pytest.approx(parts.total)
     assert parts.unexplained.mean() == pytest.approx(0.5, abs=0.05)
 
@@ -85,11 +116,13 @@ def test_fitted_weights_leave_nothing_unexplained(tmp_path):
     assert last.unexplained == 0
 
 
-def test_correlations_equal_numpy_over_many_blocks(run, truth, monkeypatch):
+@pytest.mark.parametrize("most_kept", [48, 0])
+def test_correlations_equal_numpy_over_many_blocks(run, truth, most_kept, monkeypatch):
+    monkeypatch.setattr(correlation, "MOST_CORRELATED", most_kept)
     monkeypatch.setattr(correlation, "_VALUES_PER_BLOCK", 400)
-    found = correlations(run)
+    found = correlations(run, EpisodeFilter(first=8, last=N + most_kept))
     assert set(found.names) == {"bonus", "echo", "noise"}
-    assert found.matrix == pytest.approx(np.corrcoef([truth[0][name] for name in found.names]))
+    assert found.matrix == pytest.approx(np.corrcoef([truth[0][name][7:] for name in found.names]))
     assert [set(twins) for twins in found.twins()] == [{"bonus", "echo"}]
     assert [{pair.a, pair.b} for pair in found.pairs()] == [{"bonus", "echo"}]
     assert set(found.strongest(2).names) == {"bonus", "echo"}
@@ -99,6 +132,35 @@ def test_correlations_survive_a_large_offset_and_an_overflow(tmp_path):
     rows = [{"reward_breakdown": {"a": 1e12 + n, "b": -n, "huge": 1e300 * n}} for n in range(5)]
     found = correlations(run_of(tmp_path, rows))
     assert (found.names, found.matrix[0, 1], found.twins()) == (("a", "b"), pytest.approx(-1), [])
+
+
+def test_intervals_equal_their_definitions(run, truth):
+    signals, total = truth
+    signal = next(signal for signal in catalogue(run).signals if signal.name == "bonus")
+    found = uncertainty(run, run.episodes, ALL, signal)
+    assert found.mean_per_episode == pytest.approx(
+        stats.ttest_1samp(signals["bonus"], 0).confidence_interval()
+    )
+    left_out = [np.polyfit(np.delete(total, at), np.delete(signals["bonus"], at), 1)[0] for at in range(N)]
+    reach = 1.96 * np.sqrt((N - 1) * np.var(left_out))
+    assert np.subtract(found.teaching_share, signal.teaching_share) == pytest.approx(
+        (-reach, reach), rel=0.02
+    )
+
+
+def test_copying_every_rollout_within_its_group_narrows_no_interval(tmp_path):
+    rng, found = np.random.default_rng(2), []
+    pairs = rng.random((60, 2)).tolist()
+    rows = [
+        {"group_id": at // 3, "reward": a + b, "rewards": {"a": a, "b": b}} for at, (a, b) in enumerate(pairs)
+    ]
+    for copies in (1, 4):
+        run = run_of(tmp_path, rows * copies)
+        found.append(uncertainty(run, run.episodes, ALL, catalogue(run).signals[0]))
+    assert found[0].units == found[1].units == 20
+    assert found[0].teaching_share == pytest.approx(found[1].teaching_share)
+    assert found[0].mean_per_episode == pytest.approx(found[1].mean_per_episode)
+    assert found[0].teaching_share[0] < 0.5 < found[0].teaching_share[1]
 
 
 def test_distributions(run, truth):

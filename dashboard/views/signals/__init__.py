@@ -8,6 +8,8 @@ from analytics.store.run import Run
 from dashboard.ui import live, page, routes
 from dashboard.views import training_filters
 from dashboard.views.signals import sections, wording
+from dashboard.views.signals.scope import Scope
+from dashboard.views.signals.selected import show_signal
 from dashboard.views.signals.table import catalogue_table
 
 
@@ -28,7 +30,7 @@ def render() -> None:
             routes.link("Clear the filters", "signals", run=run.name)
             return
         page.figures(wording.figures(summary))
-    scope = sections.Scope(run, run.episodes, where, summary) if run.episodes else None
+    scope = Scope(run, run.episodes, where, summary) if run.episodes else None
     if scope and summary.signals:
         _show_signals(scope)
         return
@@ -37,15 +39,15 @@ def render() -> None:
         sections.show_groups(scope)
 
 
-def _show_signals(scope: sections.Scope) -> None:
+def _show_signals(scope: Scope) -> None:
     page.section("Catalogue", wording.catalogue_guide(scope.summary))
     chosen = catalogue_table(scope)
     selected = chosen.name if chosen else None
     page.caption(wording.weights_and_shares(scope.summary))
     # Always there, so that a selection leaves the charts below in their places, zoom and all.
     with st.container():
-        if selected:
-            sections.show_signal(scope, selected)
+        if chosen:
+            show_signal(scope, chosen)
     sections.show_firing(scope, selected)
     sections.show_breakdown(scope, selected)
     sections.show_groups(scope)

@@ -1,83 +1,19 @@
 """The sections of the Signals page that follow the catalogue."""
 
-from dataclasses import dataclass
-
-import streamlit as st
-
 from analytics.signals.breakdown import breakdown
-from analytics.signals.catalogue import RunCatalogue
 from analytics.signals.correlation import TWIN, correlations
-from analytics.signals.distribution import distribution
 from analytics.signals.groups import group_spread
-from analytics.signals.history import History, history
-from analytics.signals.listing import EpisodeSearch
-from analytics.store.episodes import EpisodeFilter, Episodes
-from analytics.store.run import Run
 from dashboard import formatting
 from dashboard.charts import signals as charts
-from dashboard.charts import theme
 from dashboard.charts.groups import group_picture
-from dashboard.ui import page, routes
+from dashboard.ui import page
 from dashboard.ui.chart import Click, chart
-from dashboard.views.episode_table import episode_table
-from dashboard.views.training_filters import link_params
+from dashboard.views.signals.scope import Scope
 
 _MOST_ROWS = 30
 _MOST_BANDS = 11
 _MOST_CORRELATED = 20
 _MOST_TWINS_NAMED = 4
-
-
-@dataclass(frozen=True)
-class Scope:
-    """The episodes that the page is about."""
-
-    run: Run
-    episodes: Episodes
-    where: EpisodeFilter
-    summary: RunCatalogue
-
-    @property
-    def history(self) -> History:
-        return history(self.run, self.episodes, self.where)
-
-    @property
-    def colours(self) -> dict[str, str]:
-        return theme.colours("signal", self.episodes.signals)
-
-    @property
-    def view(self) -> object:
-        return self.run.name, self.where
-
-    def open_episodes(self, **params: object) -> None:
-        routes.go("episodes", **link_params(self.run, self.where) | params)
-
-    def open_stretch(self, x: float, signal: str | None = None) -> None:
-        first, last = self.history.stretch_at(x)
-        self.open_episodes(first=first, last=last, signal=signal)
-
-
-def show_signal(scope: Scope, name: str) -> None:
-    unit = scope.episodes.unit
-    page.section(name, f"Its values where it is logged, and the {unit}s in which it fired.")
-    left, right = st.columns(2, gap="large")
-    with left:
-        values = distribution(scope.run, scope.episodes, scope.where, name)
-        if values.bins:
-            figure = charts.histogram(values, scope.colours[name], unit)
-            chart(figure, key="distribution", description="The signal's values", view=(scope.view, name))
-        else:
-            page.caption(f"None of these {unit}s logs it.")
-    with right:
-        episode_table(
-            scope.run,
-            scope.episodes,
-            EpisodeSearch(scope.where, signal=name),
-            key="fired",
-            on_select=lambda row: scope.open_episodes(signal=name, episode=row.episode),
-            brief=True,
-            page_size=8,
-        )
 
 
 def show_firing(scope: Scope, selected: str | None) -> None:

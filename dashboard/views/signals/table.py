@@ -8,7 +8,7 @@ from dashboard import formatting
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
 from dashboard.ui.table_html import sparkline
-from dashboard.views.signals.sections import Scope
+from dashboard.views.signals.scope import Scope
 
 _TREND_POINTS = 18
 

@@ -1,0 +1,69 @@
+"""One signal: its figures with their intervals, its values, and where it fired."""
+
+import streamlit as st
+
+from analytics.signals.catalogue import Signal
+from analytics.signals.distribution import distribution
+from analytics.signals.listing import EpisodeSearch
+from dashboard import formatting
+from dashboard.charts import signals as charts
+from dashboard.ui import page
+from dashboard.ui.chart import chart
+from dashboard.views.episode_table import episode_table
+from dashboard.views.signals.scope import Scope
+
+_WEIGHT_SOURCES = {"settings": "from the settings", "fitted": "fitted to the total", "assumed": "assumed"}
+
+
+def show_signal(scope: Scope, signal: Signal) -> None:
+    name, unit = signal.name, scope.episodes.unit
+    page.section(name, f"Its values where it is logged, and the {unit}s in which it fired.")
+    page.figures(_figures(scope, signal))
+    left, right = st.columns(2, gap="large")
+    with left:
+        values = distribution(scope.run, scope.episodes, scope.where, name)
+        if values.bins:
+            figure = charts.histogram(values, scope.colours[name], unit)
+            chart(figure, key="distribution", description="The signal's values", view=(scope.view, name))
+        else:
+            page.caption(f"None of these {unit}s logs it.")
+    with right:
+        episode_table(
+            scope.run,
+            scope.episodes,
+            EpisodeSearch(scope.where, signal=name),
+            key="fired",
+            on_select=lambda row: scope.open_episodes(signal=name, episode=row.episode),
+            brief=True,
+            page_size=8,
+        )
+
+
+def _figures(scope: Scope, signal: Signal) -> list[page.Figure]:
+    # Imported here because it brings scipy, which the page does not need until a signal is selected.
+    from analytics.signals.uncertainty import uncertainty
+
+    unit, fired = scope.episodes.unit, signal.up + signal.down
+    found = uncertainty(scope.run, scope.episodes, scope.where, signal)
+    sample = f"Over {formatting.count(found.units, 'group' if scope.episodes.has_groups else unit)}"
+    share = " to ".join(formatting.percent(bound, 1) for bound in found.teaching_share or ())
+    return [
+        page.Figure(
+            "Fired in",
+            formatting.percent(fired / scope.summary.episodes),
+            f"{fired:,} of {formatting.count(scope.summary.episodes, unit)}",
+        ),
+        page.Figure(
+            f"Mean per {unit}",
+            formatting.number(signal.mean_per_episode, signed=True),
+            f"95% interval {formatting.interval(found.mean_per_episode)}",
+            help=sample,
+        ),
+        page.Figure(
+            "Teaching share",
+            formatting.percent(signal.teaching_share, 1),
+            f"95% interval {share or formatting.MISSING}",
+            help=sample,
+        ),
+        page.Figure("Weight", f"{signal.weight:.4g}", _WEIGHT_SOURCES[signal.weight_source]),
+    ]
