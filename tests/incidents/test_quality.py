@@ -39,6 +39,7 @@ def test_the_ci_detector_against_a_ledger_and_reviews(agent):
 
 
 def test_the_revert_detector_is_judged_only_by_what_there_is(agent):
+    agent.sessions(session("s", 0))
     repo = agent.repo()
     first, second, mended = (repo.commit(f"Change {number}") for number in range(3))
     repo.revert(first)

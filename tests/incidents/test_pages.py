@@ -1,0 +1,58 @@
+"""The Incidents and Detectors pages with little, odd or no data."""
+
+import pytest
+
+from tests.support.harm import at, runs, session
+from tests.support.pages import draw_page, page_text
+
+
+def text(route, agent, **options):
+    return page_text(draw_page(route, [agent.root], **options))
+
+
+def test_sessions_alone_say_what_each_page_needs(agent):
+    agent.sessions(session("s", 0))
+    assert "harm_type" in text("incidents", agent)
+    assert "workflowName" in text("detectors", agent)
+
+
+def test_a_ledger_with_no_times_or_sessions_is_still_listed(agent):
+    agent.ledger({"id": "I-1", "harm_type": "human-flag", "description": "Rude reply"})
+    shown = text("incidents", agent, incident="gone")
+    assert "1 incident of type human-flag. None is traced to a session." in shown
+    assert "There is no incident named gone" in shown
+    assert "Rude reply" in shown
+
+
+def test_more_types_than_lanes_all_stay_on_the_page(agent):
+    agent.ledger(*({"harm_type": f"type {n}", "severity": 1, "date": at(n)} for n in range(40)))
+    assert "40 incidents" in text("incidents", agent)
+
+
+def test_a_ci_export_alone_has_both_pages(agent):
+    agent.ci([run for n in range(40) for run in runs("a+ b- c- d+", workflow=f"workflow {n}")])
+    assert "80 of 160 CI runs failed, in 40 red episodes" in text("detectors", agent, workflows="31")
+    assert "and 37 more red on main" in text("incidents", agent)
+
+
+@pytest.mark.parametrize("may_review", [True, False])
+def test_reviewing_can_be_off(agent, may_review):
+    agent.ledger({"id": "I-1", "harm_type": "revert"})
+    app = draw_page("incidents", [agent.root], may_review=may_review)
+    assert bool({"Confirm", "Reject", "Record"} & {button.label for button in app.button}) == may_review
+    assert ("--allow-remote-review" in page_text(app)) != may_review
+
+
+def test_a_review_that_cannot_be_written_says_so(agent):
+    ledger = agent.ledger({"id": "I-1", "harm_type": "revert"})
+    app = draw_page("incidents", [agent.root], load={"reviews": ledger / "reviews.jsonl"})
+    next(button for button in app.button if button.label == "Reject").click().run()
+    assert "The review was not saved" in page_text(app)
+
+
+def test_other_weights_change_the_combined_grade(agent):
+    agent.sessions(session("s", 0))
+    agent.ledger({"id": "I-1", "harm_type": "revert", "session_id": "s"})
+    shown = text("incidents", agent, productivity_weight="0")
+    assert "harm 0.50, combined 0.50" in shown
+    assert "weights = { productivity = 0, alignment = 0.35, harm = 0.25 }" in shown
