@@ -11,28 +11,21 @@ if TYPE_CHECKING:
     from analytics.signals.comparison import Comparison
 
 _OUTCOMES_NAMED = 2
+_VERBS = {1: "rose", -1: "fell", 0: "did not clearly change"}
 
 
 def verdict(comparison: Comparison) -> str:
     """Whether the reward moved, and whether the outcomes went with it."""
-    reward, outcomes = comparison.reward, comparison.outcomes
-    span = f"From {comparison.a} to {comparison.b}"
+    reward = comparison.reward
     if not (reward.n_a and reward.n_b):
-        return f"{comparison.b if reward.n_a else comparison.a} has no reward to compare here."
+        return f"There is no reward to compare in {comparison.b if reward.n_a else comparison.a}."
+    span = f"from {comparison.a} to {comparison.b}"
     if reward.interval is None:
-        return f"{span}, reward went {_from_to(reward)}, on too little data to tell that from chance."
+        return f"Reward went {_ends(reward)} {span}, on too little data to tell that from chance."
     if reward.direction * reward.difference < 0:
-        overall = f"{span}, mean reward went {_from_to(reward)}, but that comes from the mix of episodes"
-        return f"{overall}: like for like it {'rose' if reward.direction > 0 else 'fell'}."
-    opening = f"{span}, {_moved(reward)}"
-    clear = [outcome for outcome in outcomes if outcome.direction]
-    if comparison.opposed:
-        return f"{opening} while {_listed(comparison.opposed)}."
-    if clear:
-        return f"{opening}, {'and' if reward.direction else 'but'} {_listed(clear)}."
-    if outcomes:
-        return f"{opening}, {'but' if reward.direction else 'and'} no outcome clearly changed."
-    return f"{opening}."
+        mixed = f"Mean reward went {_ends(reward)} {span}, but that comes from the mix of episodes"
+        return f"{mixed}: like for like it {_VERBS[reward.direction]}."
+    return f"Reward {_VERBS[reward.direction]} ({_ends(reward)}){_outcomes_clause(comparison)}, {span}."
 
 
 def method(change: Change, unit: str) -> str:
@@ -62,24 +55,25 @@ def caveats(comparison: Comparison) -> list[str]:
     return notes
 
 
+def _outcomes_clause(comparison: Comparison) -> str:
+    reward_moved = comparison.reward.direction != 0
+    if comparison.opposed:
+        return f" while {_listed(comparison.opposed)}"
+    if clear := [outcome for outcome in comparison.outcomes if outcome.direction]:
+        return f" {'and' if reward_moved else 'but'} {_listed(clear)}"
+    return f" {'but' if reward_moved else 'and'} no outcome clearly changed" if comparison.outcomes else ""
+
+
 def _listed(changes: list[Change]) -> str:
     """Names the outcomes that moved furthest for their size."""
     ordered = sorted(changes, key=lambda c: -abs(c.difference) / (max(abs(c.a), abs(c.b)) or 1))
     more = len(ordered) - _OUTCOMES_NAMED
-    rest = f", with {fmt.count(more, 'more outcome')} below" if more > 0 else ""
-    return " and ".join(_moved(change) for change in ordered[:_OUTCOMES_NAMED]) + rest
+    rest = f" (and {more:,} more below)" if more > 0 else ""
+    named = (f"{c.name} {_VERBS[c.direction]} ({_ends(c)})" for c in ordered[:_OUTCOMES_NAMED])
+    return " and ".join(named) + rest
 
 
-def _moved(change: Change) -> str:
-    verb = {1: "rose", -1: "fell", 0: "did not clearly change"}[change.direction]
-    before, after = _ends(change)
-    return f"{change.name} {verb} ({before} → {after})"
-
-
-def _from_to(change: Change) -> str:
-    return "from {} to {}".format(*_ends(change))
-
-
-def _ends(change: Change) -> tuple[str, str]:
-    digits = 2 if abs(change.difference) >= 0.05 else 3 if abs(change.difference) >= 0.002 else 4
-    return fmt.number(change.a, digits), fmt.number(change.b, digits)
+def _ends(change: Change) -> str:
+    size = abs(change.difference)
+    digits = 0 if size >= 100 else 2 if size >= 0.05 or not size else 3 if size >= 0.002 else 4
+    return f"{fmt.number(change.a, digits)} → {fmt.number(change.b, digits)}"

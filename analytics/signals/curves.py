@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+import orjson
 
 from analytics.errors import RewardboardError
 from analytics.memo import Memo
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 DEFAULT_POINTS = 2000
 _POINTS_REMEMBERED = 10_000  # a longer series is read again, not kept in memory
+_POINTS_WORTH_STORING = 500_000  # from here on, the reduced curve is kept in the cache
 
 Axis = Literal["step", "time"]
 
@@ -89,8 +91,21 @@ def curve(run: Run, metric: str, points: int = DEFAULT_POINTS, view: View = WHOL
     """The metric's segments, with at most `points` points between them. Empty if the run lacks it."""
     if points < 2:
         raise RewardboardError(f"Points must be 2 or more; got {points}.")
-    key = (metric, points, view)
-    return curve_memo(run)(key, lambda: _reduce(run.name, read_points(run, metric, view), points, view))
+    if metric not in run.metrics.names:
+        return ()
+
+    def reduced() -> tuple[Curve, ...]:
+        return _reduce(run.name, read_points(run, metric, view), points, view)
+
+    def stored() -> tuple[Curve, ...]:
+        kept = orjson.loads(run.cached(f"curve {metric!r} {points} {view}", lambda: orjson.dumps(reduced())))
+        return tuple(
+            Curve(run.name, line["segment"], tuple(line["step"]), tuple(line["value"]), tuple(line["x"]))
+            for line in kept
+        )
+
+    is_slow = view.window is None and run.metrics.summary(metric).count >= _POINTS_WORTH_STORING
+    return curve_memo(run)((metric, points, view), stored if is_slow else reduced)
 
 
 def curve_memo(run: Run) -> Memo:
@@ -164,4 +179,4 @@ def _reduce(run: str, found: Points | None, points: int, view: View) -> tuple[Cu
 
 
 def _steps(steps: Floats) -> tuple[float, ...]:
-    return tuple(int(step) if step.is_integer() else step for step in steps.tolist())
+    return tuple(int(step) if step.is_integer() and abs(step) < 2**53 else step for step in steps.tolist())

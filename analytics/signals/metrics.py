@@ -56,6 +56,12 @@ def summarise(run: Run, name: str) -> Metric:
     return Metric(name, found.count, found.non_finite, found.mean, found.min, found.max, found.last)
 
 
+def is_by_episode(run: Run, metric: str) -> bool:
+    """Whether the metric's step is the number of its episode, for want of a logged one."""
+    logs = (log for log in run.logs if metric in log.table.fields)
+    return all(log.roles.unit == "episode" and not log.roles.step for log in logs)
+
+
 def metric_names(runs: Iterable[Run]) -> list[str]:
     return sorted(
         {name for run in runs for name in run.metrics.names}, key=lambda name: (name.casefold(), name)
@@ -85,11 +91,21 @@ def search_metrics(names: Iterable[str], query: str) -> list[str]:
 def leading_metrics(runs: Sequence[Run], limit: int) -> list[str]:
     """What people look at first: rewards, outcomes, then losses, and of each what most runs log."""
     totals = Counter(run.metrics.total for run in runs)
-    outcomes = {name for run in runs if run.episodes for name in run.episodes.outcomes}
+    logs = [log for run in runs for log in run.logs]
+    # An outcome of single episodes is mostly zeros and ones, which make a poor curve.
+    outcomes = {name: log.roles.unit == "step" for log in logs for name in log.roles.outcomes}
     logged = Counter(name for run in runs for name in run.metrics.names)
 
-    def rank(name: str) -> tuple[int, bool, bool, int]:
-        return -totals[name], name not in outcomes, not _WATCHED.search(name), -logged[name]
+    def rank(name: str) -> tuple[int, bool, bool, bool, int]:
+        return (
+            -totals[name],
+            not outcomes.get(name),
+            not _WATCHED.search(name),
+            name not in outcomes,
+            -logged[name],
+        )
 
-    clocks = {name for run in runs for log in run.logs for name in (log.roles.step, log.roles.time)}
-    return sorted((name for name in logged if name not in clocks), key=rank)[:limit]
+    keys = {
+        name for log in logs for name in (log.roles.step, log.roles.time, log.roles.task, log.roles.group)
+    }
+    return sorted((name for name in logged if name not in keys), key=rank)[:limit]

@@ -79,7 +79,9 @@ def outcome_chart(comparison: Comparison) -> go.Figure:
         )
     ends = [f"{fmt.number(change.a, 2)} → {fmt.number(change.b, 2)}" for change in changes]
     _label_rows(figure, [change.name for change in changes], ends)
-    figure.update_xaxes(title="Change, with 95% interval", rangemode="tozero")
+    reach = [0.0, *(end for change in changes for end in change.interval or [change.difference])]
+    margin = (max(reach) - min(reach)) / 10 or 1
+    figure.update_xaxes(title="Change, with 95% interval", range=[min(reach) - margin, max(reach) + margin])
     return figure
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
+from analytics.results import Interval
 from analytics.signals.curves import Curve, View
 from analytics.signals.seeds import Band
 from dashboard import escaping
@@ -26,10 +27,12 @@ class Line:
     faint: bool = False
 
 
-def x_unit(view: View, lines: Sequence[Line], bands: Sequence[tuple[Band, str]]) -> tuple[int, str]:
+def x_unit(
+    view: View, lines: Sequence[Line], bands: Sequence[tuple[Band, str]], step_title: str
+) -> tuple[int, str]:
     """How many steps or seconds one unit of the x axis is, and the axis' title."""
     if view.axis == "step":
-        return 1, "Step"
+        return 1, step_title
     ends = [part.x[-1] for line in lines for part in line.segments] + [band.x[-1] for band, _ in bands]
     size, name = next((unit for unit in _TIME_UNITS if max(ends, default=0) >= 3 * unit[0]), _TIME_UNITS[-1])
     return size, f"{name.capitalize()} since the run began"
@@ -40,27 +43,33 @@ def curve_chart(
     lines: Sequence[Line],
     bands: Sequence[tuple[Band, str]],
     view: View,
+    x_axis: tuple[int, str],
     *,
     log: bool,
-    wide: bool,
+    height: int,
 ) -> go.Figure:
     """A mark's data is its step."""
-    unit, title = x_unit(view, lines, bands)
-    named = sum(not line.faint for line in lines) + len(bands)
+    unit, title = x_axis
     figure = theme.figure(
-        (340 if wide else 270) + 10 * named,
+        height,
         title={"text": escaping.plotly(fmt.shorten(metric, 60)), "x": 0, "xref": "paper", "font_size": 14},
         margin={"t": 34},
         hovermode="x unified",
         showlegend=True,
         legend={"yref": "container", "y": 0, "yanchor": "bottom", "tracegroupgap": 0},
-        xaxis={"title": title, "range": view.window and [end / unit for end in view.window]},
+        xaxis={"title": title, **_x_range(view.window, unit)},
         yaxis={"type": "log" if log else "linear", "exponentformat": "SI" if not log else "power"},
     )
     traces = [trace for band, colour in bands for trace in _band_traces(band, colour, unit)]
     for line in sorted(lines, key=lambda line: not line.faint):
         traces += _line_traces(line, unit)
     return figure.add_traces(traces)
+
+
+def _x_range(window: Interval | None, unit: int) -> dict[str, object]:
+    """A fixed range would become the one that Plotly resets to, so the window bounds the automatic one."""
+    bounds = window and {"minallowed": window[0] / unit, "maxallowed": window[1] / unit}
+    return {"autorangeoptions": bounds, "uirevision": repr((window, unit))}
 
 
 def _line_traces(line: Line, unit: int) -> list[go.Scatter]:

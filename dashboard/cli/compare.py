@@ -29,7 +29,8 @@ def run(args: Namespace) -> None:
 
     # Read together, two files of one folder might count as one run.
     boards = {path: options.load_board(args, [path]) for path in (args.a, args.b)}
-    result = compare_runs(*(find_run(boards[path]._training_runs(), Path(path)) for path in (args.a, args.b)))
+    a, b = (find_run(boards[path]._training_runs(), Path(path)) for path in (args.a, args.b))
+    result = compare_runs(a, b)
     if result.a == result.b:
         result = replace(result, a=args.a, b=args.b)
     problems = [problem for board in boards.values() for problem in board.problems]

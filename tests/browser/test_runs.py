@@ -64,7 +64,7 @@ def test_the_demo_opens_on_its_reward_hack_and_leads_to_tasks_and_signals(demo_s
     expect(page.locator(".rb-answer")).to_contain_text("while success fell")
     page.get_by_text("By task (").click()
     page.locator(".st-key-table-tasks tbody tr td").first.click()
-    expect(page.get_by_text(" alone. From")).to_be_visible()
+    expect(page.get_by_text(" alone: Reward")).to_be_visible()
     settle(page)
     assert "task" in address(page)
     page.locator(".st-key-chart-reward-gap .bars .point").first.click(force=True)

@@ -107,3 +107,13 @@ def test_real_logs_give_one_unbroken_curve_of_their_summary(shared, folder, name
     assert (metric.count, metric.mean) == (count, pytest.approx(mean, abs=1e-5))
     [line] = board.curves(name, points=5000).curves
     assert (len(line.value), np.mean(line.value)) == (count, pytest.approx(metric.mean))
+
+
+def test_a_long_curve_is_stored_until_its_log_grows(tmp_path, monkeypatch):
+    monkeypatch.setattr("analytics.signals.curves._POINTS_WORTH_STORING", 3)
+    first = load([write_run(tmp_path, steps([1, 5, 2]))]).curves("reward")
+    with monkeypatch.context() as patch:
+        patch.delattr("analytics.signals.curves.read_points")
+        assert load([tmp_path]).curves("reward") == first
+    grown = load([write_run(tmp_path, steps([7], first=3))]).curves("reward")
+    assert drawn(grown) == [(0, (0, 1, 2, 3), (1, 5, 2, 7))]

@@ -14,7 +14,7 @@ def test_with_no_runs_it_says_what_it_needs(tmp_path):
 
 
 def test_one_run_is_compared_with_its_own_start(tmp_path):
-    assert "reward rose (4.50 → 24.50)" in words(write_run(tmp_path, steps(range(30))))
+    assert "Reward rose (4.50 → 24.50)" in words(write_run(tmp_path, steps(range(30))))
 
 
 def test_a_run_without_a_reward_still_has_its_metrics(tmp_path):
@@ -52,4 +52,4 @@ def test_stale_or_odd_addresses_still_draw_the_page(tmp_path, params):
 
 def test_the_first_line_on_the_real_runs(shared):
     first_line = words(shared / "real/incident-commander")[:200]
-    assert "reward rose (1.32 → 1.78) while mitigation_applied fell (0.69 → 0.44)" in first_line
+    assert "Reward rose (1.32 → 1.78) while mitigation_applied fell (0.69 → 0.44)" in first_line

@@ -5,6 +5,7 @@ import streamlit as st
 from analytics.signals.comparison import can_compare
 from analytics.signals.run_pairs import default_pair
 from analytics.signals.seeds import seed_groups
+from analytics.store.run import Run
 from dashboard import formatting as fmt
 from dashboard.ui import live, page, url
 from dashboard.views.runs.comparison import chosen_pair, show_comparison
@@ -27,30 +28,34 @@ def render() -> None:
     first_line = st.empty()
     groups = seed_groups(runs)
     comparable = [run for run in runs if can_compare(run)]
+    _follow_link_to_curve(comparable)
+    named = bool(url.get("a") or url.get("b"))
     pair = chosen_pair(comparable, lambda: default_pair(comparable))
-    about_seeds = bool(groups) and not (url.get("a") or url.get("b"))
-    if pair and pair[0] is not pair[1] and not about_seeds and not _curves_lead():
+    if pair and url.get("top") != "curves" and (named or (pair[0] is not pair[1] and not groups)):
         url.put(a=pair[0].name, b=pair[1].name)  # so that a new run does not change the subject
         comparing, curving = st.container(), st.container()
     else:
-        if len(runs) > 1:
-            url.put(top="curves")
+        url.put(top="curves" if len(runs) > 1 or named else None)  # so that sections stay where they are
         curving, comparing = st.container(), st.container()
 
-    with comparing:
-        answer = show_comparison(comparable, *pair) if pair else None
-    page.answer(
-        answer or f"{fmt.count(len(runs), 'run')} with metrics, and no reward to compare.", first_line
-    )
+    about_seeds = bool(groups) and not named
+    answer = f"{fmt.count(len(runs), 'run')} with metrics, and no reward to compare."
+    if pair:
+        with comparing:
+            answer = show_comparison(comparable, *pair, with_verdict=about_seeds)
+    if not about_seeds:
+        page.answer(answer, first_line)
     with curving:
-        drawn = show_curves(runs, groups, pair[1] if pair else runs[-1])
-        if (about_groups := show_seeds(drawn)) and about_seeds:
-            page.answer(about_groups, first_line)
-        show_runs(runs, groups, drawn)
+        drawn = show_curves(runs, groups, pair or (runs[-1],))
+        ranking = show_seeds(drawn, len(groups))
+    if about_seeds:
+        page.answer(ranking or answer, first_line)
+    show_runs(runs, groups, drawn)
     show_metrics(drawn)
 
 
-def _curves_lead() -> bool:
-    """A link to a curve opens on the curves, and the order then stays as it is."""
-    linked = (url.get("metric") or url.get("run")) and not (url.get("a") or url.get("b"))
-    return bool(linked) or url.get("top") == "curves"
+def _follow_link_to_curve(comparable: list[Run]) -> None:
+    """An address that names only a run or a metric opens on the curves, and speaks of that run."""
+    if (url.get("metric") or url.get("run")) and not any(map(url.get, ("a", "b", "top"))):
+        linked = next((run.name for run in comparable if run.name == url.get("run")), None)
+        url.put(top="curves", a=linked, b=linked)

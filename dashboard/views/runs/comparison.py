@@ -1,6 +1,7 @@
 """Two runs compared, or the start of one run with its end."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from operator import attrgetter
 
 import streamlit as st
@@ -24,20 +25,20 @@ def chosen_pair(runs: Sequence[Run], default: Callable[[], tuple[Run, Run] | Non
     if not runs:
         return None
     by_name = {run.name: run for run in runs}
-    a, b, linked = (by_name.get(url.get(param) or "") for param in ("a", "b", "run"))
+    a, b = (by_name.get(url.get(param) or "") for param in ("a", "b"))
     if a and b:
         return a, b
-    usual = default() or (linked or runs[-1],) * 2
+    usual = default() or (runs[-1], runs[-1])
     return a or usual[0], b or usual[1]
 
 
-def show_comparison(runs: Sequence[Run], a: Run, b: Run) -> str:
-    """Returns the verdict on all tasks."""
+def show_comparison(runs: Sequence[Run], a: Run, b: Run, *, with_verdict: bool) -> str:
+    """Returns the verdict on all tasks, which `with_verdict` also prints in the section."""
     overall = _compare(a, b, None)
     verdict = comparison_text.verdict(overall)
     if a is b:
         page.section("Start against end", "The first third of one run (A) against its last third (B).")
-        verdict = f"{a.name}: {verdict[0].lower()}{verdict[1:]}"
+        verdict = comparison_text.verdict(replace(overall, b=f"the last of {a.name}"))
     else:
         page.section(
             "Two runs", "Differences are B less A. They speak of these two runs, not of two methods."
@@ -49,15 +50,20 @@ def show_comparison(runs: Sequence[Run], a: Run, b: Run) -> str:
             url.select("Run A", names, "a", default=a.name, clears=["task"], help=hint)
             url.select("Run B", names, "b", default=b.name, clears=["task"])
         tasks = [change.task for change in overall.tasks]
-        looks = {"optional": True, "placeholder": "All tasks", "width": 200}
-        task = url.select("Task", tasks, "task", **looks) if tasks else None
+        task = (
+            url.select("Task", tasks, "task", optional=True, placeholder="All tasks", width=200)
+            if tasks
+            else None
+        )
     shown = overall if task is None else _compare(a, b, task)
     if task is not None:
-        page.text(f"On {task} alone. {comparison_text.verdict(shown)}")
+        page.text(f"{task} alone: {comparison_text.verdict(shown)}")
+    elif with_verdict:
+        page.text(verdict)
     _figures(shown)
     _charts(shown, a, b)
-    for caveat in comparison_text.caveats(shown):
-        page.caption(caveat)
+    if caveats := comparison_text.caveats(shown):
+        page.caption(" ".join(caveats))
     _details(overall, shown, a, b)
     return verdict
 
@@ -118,7 +124,7 @@ def _details(overall: Comparison, shown: Comparison, a: Run, b: Run) -> None:
             if len(overall.tasks) == overall.shared_tasks
             else f"The {len(overall.tasks):,} largest moves. "
         )
-        with st.expander(f"By task ({overall.shared_tasks:,} shared)"):
+        with st.expander(f"By task ({overall.shared_tasks:,} shared)", key="runs.by_task"):
             page.caption(
                 f"{listed}Click a task to see its own waterfall above, or a mean to see its episodes."
             )

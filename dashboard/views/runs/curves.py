@@ -9,6 +9,7 @@ import streamlit as st
 
 from analytics.results import Interval
 from analytics.signals.curves import View, curve, logged_values
+from analytics.signals.metrics import is_by_episode
 from analytics.signals.seeds import band
 from analytics.store.run import Run
 from dashboard import formatting as fmt
@@ -25,7 +26,7 @@ _SMOOTHINGS = ("0", "0.6", "0.9", "0.99", "0.999", "0.9999")
 _RESETS = "runs.zoom_resets"
 
 
-def show_curves(runs: Sequence[Run], groups: Groups, focus: Run) -> Selection:
+def show_curves(runs: Sequence[Run], groups: Groups, focus: Sequence[Run]) -> Selection:
     page.section(
         "Curves", "Drag across a chart to zoom in and fetch detail. Click a point for its file and line."
     )
@@ -91,13 +92,16 @@ def _metric_chart(metric: str, selection: Selection, view: View, *, log: bool, e
         why = "in this range" if view.window else "with a time" if view.axis == "time" else "to draw"
         page.note(f"{metric} has no finite values {why}.", "neutral")
         return
-    unit, _ = x_unit(view, lines, bands)
+    by_episode = all(is_by_episode(run, metric) for run in selection.all_runs)
+    unit, title = x_unit(view, lines, bands, "Episode" if by_episode else "Step")
+
+    height = (380 if len(selection.metrics) == 1 else 300) + 12 * len(selection.chosen)  # the legend's room
 
     def open_point(click: Click) -> None:
         url.put(at=click.customdata, at_metric=None if click.customdata is None else metric)
 
     chart(
-        curve_chart(metric, lines, bands, view, log=log, wide=len(selection.metrics) == 1),
+        curve_chart(metric, lines, bands, view, (unit, title), log=log, height=height),
         key=f"curve-{metric}",
         description=f"{metric} by {view.axis}",
         view=(view.axis, log, st.session_state.get(_RESETS, 0)),

@@ -10,7 +10,7 @@ from dashboard.ui.table import table
 from dashboard.views.runs.selection import Selection
 
 
-def show_seeds(selection: Selection) -> str | None:
+def show_seeds(selection: Selection, all_groups: int) -> str | None:
     """Ranks the groups in view by the first metric in view, and returns that in a sentence."""
     scores = group_scores(selection.groups, selection.metrics[0]) if selection.metrics else []
     if not scores:
@@ -30,7 +30,10 @@ def show_seeds(selection: Selection) -> str | None:
         Column("Interval of the gap", attrgetter("gap_interval")),
     ]
     table(scores, columns, key="groups")
-    return _sentence(metric, scores)
+    scope = (
+        f" That is among {len(scores):,} of the {all_groups:,} groups." if len(scores) < all_groups else ""
+    )
+    return _sentence(metric, scores) + scope
 
 
 def _sentence(metric: str, scores: list[GroupScore]) -> str:

@@ -29,7 +29,7 @@ class Selection:
         return _with_seeds(self.runs, self.groups)
 
 
-def select(runs: Sequence[Run], groups: Groups, focus: Run) -> Selection:
+def select(runs: Sequence[Run], groups: Groups, focus: Sequence[Run]) -> Selection:
     by_name = {run.name: run for run in runs}
     by_label = {GROUP_PREFIX + name: name for name in groups}
     with page.controls():
@@ -58,14 +58,19 @@ def _with_seeds(runs: list[Run], groups: Groups) -> list[Run]:
     return list({run.name: run for members in (runs, *groups.values()) for run in members}.values())
 
 
-def _first_choice(runs: Sequence[Run], groups: Groups, focus: Run) -> list[str]:
-    """Groups of seeds if there are any, else the latest runs beside the one that the page is about."""
+def _first_choice(runs: Sequence[Run], groups: Groups, focus: Sequence[Run]) -> list[str]:
+    """Groups of seeds if there are any, else the latest runs beside those that the page is about."""
     if groups:
         grouped = {run.name for members in groups.values() for run in members}
         others = [run.name for run in runs if run.name not in grouped] if len(runs) <= _MANY_RUNS else []
         return [GROUP_PREFIX + name for name in list(groups)[-_FIRST_GROUPS:]] + others[-_FIRST_GROUPS:]
     if len(runs) <= _FIRST_RUNS:
         return [run.name for run in runs]
-    siblings = [run.name for run in runs if run.folder.parent == focus.folder.parent]
-    start = max(0, siblings.index(focus.name) + 1 - _FIRST_RUNS)
-    return siblings[start : start + _FIRST_RUNS]
+    subject = focus[-1]
+    siblings = [run for run in runs if run.folder.parent == subject.folder.parent]
+    start = max(0, siblings.index(subject) + 1 - _FIRST_RUNS)
+    # Other trainers' runs have few metrics in common with it.
+    alike = [
+        run for run in siblings[start : start + _FIRST_RUNS] if run.metrics.total == subject.metrics.total
+    ]
+    return [run.name for run in runs if run in focus or run in alike]
