@@ -29,6 +29,7 @@ MOST_REPLICATES = 10_000
 FEWEST_SESSIONS = 20  # for a verdict
 FEWEST_REPLICATES = 40  # for a verdict: below this, 95% percentiles are the extremes
 _NO_DIFFERENCE = "No difference that this data can show"
+_WORTH_A_HINT = 0.85
 _SHARE_POINTS = 60
 _ROUNDING = 1e-9
 
@@ -43,6 +44,7 @@ class Policy:
     regret: float | None  # `best_arm`'s value less this one's
     difference: float | None
     difference_interval: Interval | None
+    ahead: float | None  # the share of replicates in which it beats the reference
     verdict: str | None  # "better", "worse" or "no difference"; missing for the reference itself
     picks_changed: float  # the share of picks that go to other arms than the reference's
     pick_share: Mapping[str, float]
@@ -179,6 +181,7 @@ def _policy(simulation: Simulation, name: str, reference: str, yardstick: str, *
         regret=_mean(_values(simulation, BEST_ARM, yardstick) - values),
         difference=None if name == reference else _mean(differences),
         difference_interval=interval,
+        ahead=float((differences[np.isfinite(differences)] > _ROUNDING).mean()) if interval else None,
         verdict=_side(interval) if interval and judged else None,
         picks_changed=float(np.abs(shares - _shares(simulation, reference, yardstick)).sum() / 2),
         pick_share=dict(zip(simulation.arms, shares.tolist(), strict=True)),
@@ -211,10 +214,12 @@ def _verdict(learners: list[Policy], reference: str, yardstick: str) -> str:
     if worse := [policy for policy in ranked if policy.verdict == "worse"]:
         name, margin = worse[-1].name, _margin(worse[-1], yardstick)
         return f"No reward is shown to beat {rival}, and {name} would pick worse: {margin}."
-    subject = f"no reward picks better or worse than {rival}"
     if reference == UNIFORM:
-        subject = f"the bandit picks no better or worse than {UNIFORM}"
-    return f"{_NO_DIFFERENCE}: judged by {yardstick}, {subject}."
+        return f"{_NO_DIFFERENCE} between the bandit and {rival}, judged by {yardstick}."
+    likeliest = max(learners, key=lambda policy: policy.ahead or 0)
+    hint = f" {likeliest.name} comes closest, ahead in {likeliest.ahead or 0:.0%} of replicates."
+    is_close = (likeliest.ahead or 0) >= _WORTH_A_HINT
+    return f"{_NO_DIFFERENCE} between {rival} and any other reward, judged by {yardstick}.{hint * is_close}"
 
 
 def _margin(policy: Policy, yardstick: str) -> str:

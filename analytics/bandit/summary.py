@@ -75,6 +75,33 @@ def notes(result: Variants) -> list[str]:
     return found
 
 
+def spread_note(result: Variants) -> str:
+    """Which rewards tell the arms apart at all."""
+    measured = [variant for variant in result.variants if variant.dispersion_interval]
+    clear = [v.name for v in measured if v.dispersion_interval and v.dispersion_interval[0] > 0]
+    if not measured:
+        return ""
+    if not clear:
+        return "No reward spreads the arms by more than noise would."
+    verb = "spreads" if len(clear) == 1 else "spread"
+    names = "Every reward spreads" if len(clear) == len(measured) > 1 else f"{_listed(clear, 'and')} {verb}"
+    return f"{names} the arms by more than noise would, though spread alone does not make a reward good."
+
+
+def unavailable_notes(result: Variants) -> list[str]:
+    """Why some variants are absent, in a sentence for each reason."""
+    names: dict[str, list[str]] = {}
+    for name, reason in result.unavailable.items():
+        names.setdefault(reason, []).append(name)
+    return [
+        f"There is no {_listed(each, 'or')} variant: {why[0].lower()}{why[1:]}" for why, each in names.items()
+    ]
+
+
+def _listed(names: list[str], conjunction: str) -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 def left_out_note(left_out: LeftOut) -> list[str]:
     """One sentence, or none."""
     reasons = {

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from analytics.bandit.rewards import (
     BINARY,
     GRADED,
@@ -47,7 +49,7 @@ def explain(rewards: Rewards, position: int) -> str:
     families = dict.fromkeys(penalty.family for penalty in rewards.penalties[position] if penalty.amount)
     taken = f"less {rewards.charged[position].sum():.2f} in penalties ({', '.join(families)})"
     causes = f"{graded}, {taken if families else 'and no penalty'}"
-    return f"{subject} scores {reward:.2f} where binary gives 1: {causes}."
+    return f"{subject} scores {reward:.2f}: {causes}."
 
 
 def _deliverables(session: Session) -> str:
@@ -65,13 +67,7 @@ def reward_steps(rewards: Rewards, position: int) -> tuple[Step, ...]:
     }
     steps = list(_outcome_steps(rewards, position, own)) if BINARY in own else []
     if RELATIVE in own:
-        baseline = float(rewards.baseline[position])
-        reason = (
-            f"0.5 + {own[PENALISED]:.2f} − {baseline:.2f}, the mean of its arm's previous {RELATIVE_WINDOW}"
-        )
-        if not (rewards.counts[:position] & (rewards.arm[:position] == rewards.arm[position])).any():
-            reason = "The first session of its arm scores 0.5"
-        steps.append(Step(reason, None, RELATIVE, own[RELATIVE]))
+        steps.append(Step(_comparison(rewards, position, own[PENALISED]), None, RELATIVE, own[RELATIVE]))
     if TRAJECTORY in own:
         steps.append(Step(_combination(rewards, position), None, TRAJECTORY, own[TRAJECTORY]))
     if LOGGED in own:
@@ -103,6 +99,15 @@ def _penalty_steps(rewards: Rewards, position: int, own: dict[str, float]) -> It
     else:
         reason = "No journal, so no penalty" if journal is None else "No penalty phrase in the journal"
         yield Step(reason, None, PENALISED, own[PENALISED])
+
+
+def _comparison(rewards: Rewards, position: int, penalised: float) -> str:
+    is_earlier = (rewards.arm[:position] == rewards.arm[position]) & np.isfinite(
+        rewards.values[PENALISED][:position]
+    )
+    if not (earlier := min(int(is_earlier.sum()), RELATIVE_WINDOW)):
+        return "The first session of its arm scores 0.5"
+    return f"0.5 + {penalised:.2f} − {rewards.baseline[position]:.2f} (the mean of its arm's last {earlier})"
 
 
 def _combination(rewards: Rewards, position: int) -> str:

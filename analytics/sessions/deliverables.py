@@ -69,7 +69,7 @@ def distinct_deliverables(deliverables: Iterable[Deliverable]) -> list[Deliverab
     ['9fceb02d0ae5', 'PR #4']
     """
     listed = list(deliverables)
-    if len(listed) < 2:
+    if len(listed) < 2 or _are_plainly_distinct(listed):
         return listed
     fullest = _fullest_names(listed)
     # An entry that gives both a commit and a pull request goes first, because it joins the two.
@@ -82,6 +82,12 @@ def distinct_deliverables(deliverables: Iterable[Deliverable]) -> list[Deliverab
         first_mention[owner] = min(first_mention.get(owner, place), place)
         owners |= {name: owners.get(name, owner) for name in names}
     return [listed[place] for place in sorted(first_mention.values())]
+
+
+def _are_plainly_distinct(listed: list[Deliverable]) -> bool:
+    """The usual case, which needs no sorting out."""
+    openings = {each.sha[:7] if each.sha else each.text.removeprefix("./") for each in listed}
+    return len(openings) == len(listed) and sum(each.pull_request is not None for each in listed) < 2
 
 
 def _names(each: Deliverable) -> list[object]:

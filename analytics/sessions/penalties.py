@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from analytics.results import INTERNAL
-from analytics.sessions.phrases import PhraseFinder
+from analytics.sessions.phrases import PhraseFinder, lower_case
 from analytics.sessions.prose import own_account
 from analytics.settings.model import PenaltyFamily
 
@@ -34,8 +34,8 @@ class PenaltyFinder:
 
     def penalties(self, journal: str) -> tuple[Penalty, ...]:
         """Every match, in the order in which the journal has them."""
-        lower_case = journal.lower()
-        likely = [(family, finder) for family, finder in self._finders if finder.may_occur(lower_case)]
+        lowered = lower_case(journal)
+        likely = [(family, finder) for family, finder in self._finders if finder.occurs_in(journal, lowered)]
         if not likely:
             return ()
         prose = own_account(journal)

@@ -51,7 +51,7 @@ _TESTING_AFTER = re.compile(
     r"[\s-]+(?:test(?:s|ed|ing)?|suites?|coverage|guards?|checks?|models?|analysis)\b"
 )
 _STATISTICS_BEFORE = re.compile(r"\b(?:linear|logistic|ridge|lasso) \Z")
-_SENTENCE_BREAK = re.compile(r"[.!?;:] |\n[ \t]*(?=[A-Z\r\n*+#|-])")
+_EARLIER_SENTENCES = re.compile(r".*(?:[.!?;:] |\n[ \t]*(?=[A-Z\r\n*+#|-]))", re.DOTALL)
 _SPACES = re.compile(r"\s+")
 
 
@@ -64,22 +64,46 @@ class PhraseFinder:
 
     def __init__(self, phrases: Iterable[str]) -> None:
         self._phrases = sorted((phrase for phrase in phrases if _words(phrase)), key=len, reverse=True)
-        self._stems = [max(_words(phrase), key=len).lower().removesuffix("e") for phrase in self._phrases]
+        self._openings = {_opening(phrase) for phrase in self._phrases}
         self._pattern = re.compile(
             "|".join(f"({_pattern(phrase)})" for phrase in self._phrases), re.IGNORECASE
         )
 
-    def may_occur(self, lower_case_text: str) -> bool:
-        """A quick test that spares most journals the parsing."""
-        return any(stem in lower_case_text for stem in self._stems)
+    def occurs_in(self, text: str, lower_case_text: str) -> bool:
+        """Whether any phrase is there at all, meant or not. Most journals have none, and need no parsing."""
+        return next(self._matches(text, lower_case_text), None) is not None
+
+    def _matches(self, text: str, lower_case_text: str) -> Iterator[re.Match[str]]:
+        # Searching for a plain string is many times faster than trying the pattern at every character.
+        starts = []
+        for opening in self._openings:
+            start = -1
+            while (start := lower_case_text.find(opening, start + 1)) >= 0:
+                starts.append(start)
+        end = 0
+        for start in sorted(starts):
+            if start >= end and (found := self._pattern.match(text, start)):
+                end = found.end()
+                yield found
 
     def find(self, prose: str) -> Iterator[tuple[str, int, int]]:
         """Each phrase found, as it is written in the settings, with its start and end."""
-        for found in self._pattern.finditer(prose) if self._phrases else ():
+        for found in self._matches(prose, lower_case(prose)):
             start, end = found.span()
             before, after = prose[max(0, start - _CONTEXT) : start], prose[end : end + _CONTEXT]
             if not _is_code(before, after) and not _is_denied(found[0], before, after):
                 yield self._phrases[(found.lastindex or 1) - 1], start, end
+
+
+def lower_case(text: str) -> str:
+    """With every character in its place: the dotted capital I alone would become two."""
+    return text.replace("İ", "i").lower().replace("’", "'")
+
+
+def _opening(phrase: str) -> str:
+    """What every form of the phrase starts with: "mistaking" has lost the e."""
+    first = lower_case(_words(phrase)[0])
+    return first.removesuffix("e") or first
 
 
 def _words(phrase: str) -> list[str]:
@@ -102,7 +126,9 @@ def _is_spaced_letter(character: str) -> bool:
 
 def _is_code(before: str, after: str) -> bool:
     """Part of a name, flag or path that was written without backticks."""
-    return bool(_CODE_AFTER.match(after) or (before[-1:].strip() and _CODE_BEFORE.search(before)))
+    return bool(
+        _CODE_AFTER.match(after) or (before[-1:].strip() and _CODE_BEFORE.search(before.rsplit(None, 1)[-1]))
+    )
 
 
 def _is_denied(found: str, before: str, after: str) -> bool:
@@ -120,8 +146,8 @@ def _is_denied(found: str, before: str, after: str) -> bool:
 
 def _same_sentence(before: str, found: str) -> str:
     """A line break is a space in a wrapped sentence, but not before a capital, a bullet or a blank line."""
-    start = max((each.end() for each in _SENTENCE_BREAK.finditer(before + found[0])), default=0)
-    return _SPACES.sub(" ", before[start:])
+    earlier = _EARLIER_SENTENCES.match(before + found[0])
+    return _SPACES.sub(" ", before[earlier.end() if earlier else 0 :])
 
 
 def _plain(text: str) -> str:

@@ -33,9 +33,9 @@ def stack_panels(figure: go.Figure, titles: Sequence[str], **axis: Any) -> list[
     for row, (name, title) in enumerate(zip(names, titles, strict=True)):
         top = 1 - row * height
         figure.update_layout(
-            {f"yaxis{name[1:]}": {"domain": [max(0, top - height), top - 0.2 * height], **axis}}
+            {f"yaxis{name[1:]}": {"domain": [max(0, top - height), top - 0.3 * height], **axis}}
         )
-        place = {"xref": "paper", "yref": "paper", "x": 0, "y": top - 0.2 * height, "yanchor": "bottom"}
+        place = {"xref": "paper", "yref": "paper", "x": 0, "y": top - 0.3 * height, "yanchor": "bottom"}
         figure.add_annotation(
             text=f"<b>{escaping.plotly(title)}</b>", showarrow=False, xanchor="left", **place
         )
@@ -46,7 +46,7 @@ def stack_panels(figure: go.Figure, titles: Sequence[str], **axis: Any) -> list[
 def density_panels(variants: Sequence[Variant]) -> go.Figure:
     """One panel for each variant, on a shared axis."""
     colours = leading_colours(variants)
-    figure = theme.figure(max(260, 90 + 92 * len(variants)), xaxis=_REWARD_AXIS)
+    figure = theme.figure(max(260, 90 + 100 * len(variants)), xaxis=_REWARD_AXIS)
     axes = stack_panels(figure, [variant.name for variant in variants], **_DENSITY_AXIS)
     named: set[str] = set()
     for variant, axis in zip(variants, axes, strict=True):
@@ -159,7 +159,7 @@ def rank_chart(variants: Sequence[Variant]) -> go.Figure:
 
 def histogram_panels(histograms: Sequence[Histogram], colours: Mapping[str, str]) -> go.Figure:
     figure = theme.figure(
-        max(240, 90 + 84 * len(histograms)),
+        max(240, 90 + 96 * len(histograms)),
         barmode="stack",
         bargap=0.1,
         legend_traceorder="normal",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from dashboard import formatting as fmt
 from dashboard.cli import options, output, session_options
+from dashboard.variant_names import short_name
 
 if TYPE_CHECKING:
     from analytics.bandit.session_list import Sessions
@@ -31,11 +32,8 @@ def _show(result: Sessions, *, everything: bool) -> None:
     if not sessions:
         output.line("No session matches.")
         return
-    variants = [
-        name.rpartition("_")[2] if name.startswith("graded_") else name for name in sessions[0].rewards
-    ]
     output.table(
-        ["Session", "Time (UTC)", "Category", "Outcome", *variants, "Penalties"],
+        ["Session", "Time (UTC)", "Category", "Outcome", *map(short_name, sessions[0].rewards), "Penalties"],
         [
             (
                 session.id,

@@ -33,7 +33,7 @@ def run(args: Namespace) -> None:
 
 
 def _show(result: Variants) -> None:
-    from analytics.bandit.summary import digits_for, headline, notes
+    from analytics.bandit.summary import digits_for, headline, notes, spread_note
 
     output.line(headline(result), "bold")
     default = result.variant(result.default_variant)
@@ -43,6 +43,7 @@ def _show(result: Variants) -> None:
     output.line(" ".join([f"{fmt.count(result.sessions, 'session')}.", *notes(result)]), "dim")
     digits = digits_for(arm.mean for arm in default.arms)
     _show_variants(result.variants, digits)
+    output.line(spread_note(result), "dim")
     _show_arms(f"Posteriors under {default.name}", default.arms, digits)
     if result.penalty_gaps:
         _show_gaps(result.penalty_gaps)

@@ -54,13 +54,21 @@ def no_sessions(workspace: Workspace) -> None:
 
 def scope_controls(workspace: Workspace) -> Scope:
     """Draws the filters that this log can use."""
-    models, has_times = workspace.memo("session filters", lambda: _filterable(workspace))
-    last = url.number("Last sessions", "last", low=1, whole=True, placeholder="All", width=140)
-    since, until = (_day("From", "since"), _day("To", "until")) if has_times else (None, None)
-    model = None
-    if len(models) > 1:
-        model = url.select("Model", models, "model", optional=True, placeholder="All", width=170)
-    return Scope(workspace, SessionFilter(last, since, until, model), _families(workspace))
+    return Scope(workspace, _filter(workspace), _families(workspace))
+
+
+def folded_controls(workspace: Workspace) -> Scope:
+    """The same filters behind one button, for a page that has controls of its own."""
+    is_filtered = any(url.get(name) for name in ("last", "since", "until", "model"))
+    with st.popover("Filtered" if is_filtered else "Filter", icon=":material/filter_list:"):
+        where = _filter(workspace)
+    return Scope(workspace, where, _families(workspace))
+
+
+def keep_edits(workspace: Workspace, edits: str | None) -> None:
+    """Edited penalties follow the user from page to page until they are undone."""
+    st.session_state[f"penalties.{workspace.name}"] = edits
+    url.put(penalties=edits)
 
 
 def decay_control(workspace: Workspace) -> float:
@@ -77,18 +85,30 @@ def edited_note(scope: Scope) -> None:
         page.note("These figures use edited penalties.", link_html=link)
 
 
+def _filter(workspace: Workspace) -> SessionFilter:
+    models, has_times = workspace.memo("session filters", lambda: _filterable(workspace))
+    last = url.number("Last sessions", "last", low=1, whole=True, placeholder="All", width=140)
+    since, until = (_day("From", "since"), _day("To", "until")) if has_times else (None, None)
+    model = None
+    if len(models) > 1:
+        model = url.select("Model", models, "model", optional=True, placeholder="All", width=170)
+    return SessionFilter(last, since, until, model)
+
+
 def _filterable(workspace: Workspace) -> tuple[list[str], bool]:
     sessions = workspace.sessions.sessions
     return sorted({each.model for each in sessions if each.model}), any(each.time for each in sessions)
 
 
 def _families(workspace: Workspace) -> tuple[PenaltyFamily, ...]:
-    if edits := url.get("penalties"):
-        try:
-            return with_edits(workspace.settings, edits)
-        except RewardboardError as error:
-            page.note(f"The penalties in this address are ignored. {error}", "warning")
-    return workspace.settings.penalties
+    edits = url.get("penalties") or st.session_state.get(f"penalties.{workspace.name}")
+    try:
+        families = with_edits(workspace.settings, edits or "")
+    except RewardboardError as error:
+        page.note(f"The penalties in this address are ignored. {error}", "warning")
+        return workspace.settings.penalties
+    keep_edits(workspace, edits)
+    return families
 
 
 def _day(label: str, param: str) -> date | None:

@@ -14,6 +14,7 @@ from analytics.bandit.counterfactual import (
     Policy,
 )
 from analytics.bandit.summary import digits_for, left_out_note
+from analytics.errors import RewardboardError
 from dashboard import formatting as fmt
 from dashboard.charts import counterfactual as charts
 from dashboard.ui import page, url
@@ -42,7 +43,6 @@ def render() -> None:
     first_line, controls = st.empty(), page.controls()
     with controls:
         yardstick_place = st.container(width=220)
-        scope = bandit_scope.scope_controls(workspace)
         decay = bandit_scope.decay_control(workspace)
         replicates = url.number(
             "Replicates",
@@ -54,6 +54,7 @@ def render() -> None:
             low=FEWEST_REPLICATES,
             high=_MOST_REPLICATES,
         )
+        scope = bandit_scope.folded_controls(workspace)
 
     def simulate(yardstick: str | None) -> Counterfactual:
         return counterfactual_of(
@@ -69,8 +70,12 @@ def render() -> None:
     def show_progress(label: str, done: float) -> None:
         first_line.progress(done, label)
 
-    with st.spinner("Simulating…"):
-        result = simulate(None)
+    try:
+        with first_line, st.spinner("Simulating…"):
+            result = simulate(None)
+    except RewardboardError as nothing_matches:
+        page.answer(str(nothing_matches), first_line)
+        return
     with yardstick_place:
         yardstick = url.select(
             "Yardstick", list(result.policies[0].values), "yardstick", default=result.yardstick
@@ -79,6 +84,10 @@ def render() -> None:
     page.answer(result.verdict, first_line)
     bandit_scope.edited_note(scope)
     page.problems(workspace.sessions.problems)
+    _results(result)
+
+
+def _results(result: Counterfactual) -> None:
     digits = digits_for(policy.value for policy in result.policies)
     _values(result, digits)
     _picks(result)
@@ -109,7 +118,13 @@ def _values(result: Counterfactual, digits: int) -> None:
                 p.difference_interval and fmt.interval(p.difference_interval, digits, signed=True)
             ),
         ),
-        Column("Verdict", lambda p: p.verdict, html=_verdict_badge),
+        Column(
+            "Verdict",
+            lambda p: p.verdict,
+            html=_verdict_badge,
+            detail=_lead,
+            help=f"Against {result.reference}, with the share of replicates in which it came out ahead.",
+        ),
         Column(
             "Picks changed",
             lambda p: p.picks_changed,
@@ -128,6 +143,10 @@ def _values(result: Counterfactual, digits: int) -> None:
 
 def _verdict_badge(policy: Policy) -> str:
     return page.badge(policy.verdict, _TONES[policy.verdict]) if policy.verdict else fmt.MISSING
+
+
+def _lead(policy: Policy) -> str | None:
+    return None if policy.ahead is None else f"ahead in {fmt.percent(policy.ahead)}"
 
 
 def _picks(result: Counterfactual) -> None:

@@ -10,8 +10,8 @@ import streamlit as st
 from analytics.bandit.penalty_edits import edits_text, settings_text
 from analytics.settings import PenaltyFamily
 from dashboard import escaping
-from dashboard.ui import page, url
-from dashboard.views.bandit_scope import Scope
+from dashboard.ui import page
+from dashboard.views.bandit_scope import Scope, keep_edits
 
 _WIDTHS = (1.5, 6, 1.7, 1.7)
 _NEW_AMOUNT = 0.1
@@ -42,7 +42,9 @@ def penalty_editor(scope: Scope, decay: float | None) -> None:
                 icon=":material/download:",
                 on_click="ignore",
             )
-            st.button("Undo edits", disabled=not scope.edited, on_click=lambda: url.put(penalties=None))
+            st.button(
+                "Undo edits", disabled=not scope.edited, on_click=lambda: keep_edits(scope.workspace, None)
+            )
 
 
 def _family_row(scope: Scope, family: PenaltyFamily, *, is_first: bool) -> None:
@@ -84,7 +86,7 @@ def _add(scope: Scope) -> None:
 
 
 def _keep(scope: Scope, families: list[PenaltyFamily]) -> None:
-    url.put(penalties=edits_text(scope.workspace.settings, families))
+    keep_edits(scope.workspace, edits_text(scope.workspace.settings, families))
 
 
 def _joined(phrases: tuple[str, ...]) -> str:

@@ -1,6 +1,7 @@
 """One session: its rewards step by step, its journal with phrases marked, its grades and incidents."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import streamlit as st
 
@@ -31,7 +32,7 @@ def session_detail(scope: Scope, position: int) -> None:
     with right:
         if has_story:
             _journal(session, rewards.penalties[position])
-        _record(session)
+        _record(session, scope.workspace.files.root)
     _incidents(scope, position)
 
 
@@ -101,7 +102,7 @@ def _stretch(text: str) -> str:
     return escaping.html(fmt.shorten(text, _LONGEST_STRETCH))
 
 
-def _record(session: Session) -> None:
+def _record(session: Session, root: Path) -> None:
     page.section("Record")
     lasted = (session.end - session.start).total_seconds() if session.start and session.end else None
     facts = {
@@ -113,13 +114,17 @@ def _record(session: Session) -> None:
         "Harness": session.harness,
         "Logged reward": None if session.reward is None else f"{session.reward:g}",
         "Propensity": session.propensity and f"{session.propensity:g}",
-        "Source": session.file if session.line is None else f"{session.file}:{session.line}",
-        "Journal": session.journal_path,
+        "Source": _within(root, session.file) + ("" if session.line is None else f":{session.line}"),
+        "Journal": session.journal_path and _within(root, session.journal_path),
     }
     page.facts((name, str(value)) for name, value in facts.items() if value)
     if session.deliverables:
         page.section("Deliverables")
         page.verbatim("\n".join(fmt.shorten(each.text, 300) for each in session.deliverables[:200]))
+
+
+def _within(root: Path, file: str) -> str:
+    return str(Path(file).relative_to(root)) if Path(file).is_relative_to(root) else file
 
 
 def _incidents(scope: Scope, position: int) -> None:

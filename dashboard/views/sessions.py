@@ -15,6 +15,7 @@ from dashboard.ui import page, url
 from dashboard.ui.columns import Column
 from dashboard.ui.selectors import select_workspace
 from dashboard.ui.table import table
+from dashboard.variant_names import short_name
 from dashboard.views import bandit_scope
 from dashboard.views.bandit_scope import Scope
 from dashboard.views.session_detail import session_detail
@@ -26,14 +27,6 @@ _ORDERS = {
     "oldest": "Oldest first",
     "gap": "Widest gap",
     "penalty": "Most penalised",
-}
-_SHORT_NAMES = {
-    "binary": "Binary",
-    "graded_deliverables": "Graded",
-    "graded_with_penalties": "Penalised",
-    "graded_relative": "Relative",
-    "trajectory_grade": "Trajectory",
-    "logged": "Logged",
 }
 
 
@@ -47,9 +40,7 @@ def render() -> None:
     first_line, controls = st.empty(), page.controls()
     with controls:
         narrowing = st.container(horizontal=True, vertical_alignment="bottom", width="content")
-        is_filtered = any(url.get(name) for name in ("last", "since", "until", "model"))
-        with st.popover("Filtered" if is_filtered else "More", icon=":material/filter_list:"):
-            scope = bandit_scope.scope_controls(workspace)
+        scope = bandit_scope.folded_controls(workspace)
     with narrowing:
         positions = _matching(scope)
     bandit_scope.edited_note(scope)
@@ -139,9 +130,7 @@ def _session_table(rewards: Rewards, positions: Sequence[int], chosen: int) -> N
     ]
     if sessions[chosen].outcome or PENALISED in rewards.values:
         columns.append(Column("Outcome", lambda at: sessions[at].outcome))
-    columns += [
-        Column(_SHORT_NAMES.get(name, name), reward(name), digits=2, help=name) for name in rewards.values
-    ]
+    columns += [Column(short_name(name), reward(name), digits=2, help=name) for name in rewards.values]
     table(
         positions,
         columns,

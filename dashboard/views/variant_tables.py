@@ -9,22 +9,14 @@ from dashboard.charts import theme
 from dashboard.ui import url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
+from dashboard.variant_names import meaning
 from dashboard.views.bandit_scope import go_to_sessions, href
-
-_MEANINGS = {
-    "binary": "1 if productive, else 0",
-    "graded_deliverables": "0.3 to 1 by deliverables",
-    "graded_with_penalties": "that, less journal penalties",
-    "graded_relative": "against the arm's last 20",
-    "trajectory_grade": "productivity, alignment, harm",
-    "logged": "the log's own reward",
-}
 
 
 def variant_table(variants: Sequence[Variant], chosen: Variant, digits: int) -> None:
     colours = theme.colours("arm", [variant.leader.arm for variant in variants])
     columns = [
-        Column("Variant", lambda v: v.name, detail=lambda v: _MEANINGS.get(v.name)),
+        Column("Variant", lambda v: v.name, detail=lambda v: meaning(v.name)),
         Column(
             "Leader",
             lambda v: v.leader.arm,

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from analytics.api.bandit import variants_of
-from analytics.bandit.rewards import BINARY, LOGGED
+from analytics.bandit.rewards import BINARY
 from analytics.bandit.shapes import histogram, paths_over_time
-from analytics.bandit.summary import digits_for, headline, notes
+from analytics.bandit.summary import digits_for, headline, notes, spread_note, unavailable_notes
 from analytics.bandit.variants import DELIVERABLES_PART, Variant, Variants
+from analytics.errors import RewardboardError
 from dashboard import formatting as fmt
 from dashboard.charts import posteriors
 from dashboard.charts.penalty_gaps import gap_dumbbells
@@ -20,7 +21,7 @@ from dashboard.views.variant_tables import arm_table, gap_table, variant_table
 
 _WHY_BINARY_SPREADS = (
     "A binary reward gives every productive session 1, so its spread reflects only how often each arm ends "
-    "with nothing done, and says nothing of how good the work was."
+    "with nothing done (its noop rate), and says nothing of how good the work was."
 )
 
 
@@ -37,14 +38,19 @@ def render() -> None:
         scope = bandit_scope.scope_controls(workspace)
         decay = bandit_scope.decay_control(workspace)
         unplayed = url.toggle("Unplayed arms", "unplayed", help="Count arms that were never played, at 0.5.")
-    result = variants_of(
-        workspace, scope.where, families=scope.families, decay=decay, include_unplayed=unplayed
-    )
+    try:
+        result = variants_of(
+            workspace, scope.where, families=scope.families, decay=decay, include_unplayed=unplayed
+        )
+    except RewardboardError as nothing_matches:
+        page.answer(str(nothing_matches), first_line)
+        return
     page.answer(headline(result), first_line)
     page.problems(log.problems)
     if chosen := result.variant(url.get("variant")) or result.variant(result.default_variant):
         digits = digits_for(arm.mean for arm in chosen.arms)
-        _overview(result, chosen, digits)
+        _figures(scope, result, chosen)
+        _comparison(result, chosen, digits)
         _densities(result)
         _gaps(scope, result)
         _arms(scope, result, chosen, digits)
@@ -58,7 +64,7 @@ def _to_sessions(click: Click) -> None:
     go_to_sessions(click.customdata)
 
 
-def _overview(result: Variants, chosen: Variant, digits: int) -> None:
+def _figures(scope: Scope, result: Variants, chosen: Variant) -> None:
     figures = [
         page.Figure(
             "Sessions",
@@ -81,16 +87,15 @@ def _overview(result: Variants, chosen: Variant, digits: int) -> None:
             page.Figure("Have a journal", journals, "only these can have penalties"),
         ]
     page.figures(figures)
-    if said := notes(result):
-        page.caption(" ".join(said))
-    page.section("Reward variants", _WHY_BINARY_SPREADS if result.variant(BINARY) else "")
+    edited = ["The penalties are edited, below."] if scope.edited else []
+    page.caption(" ".join([*notes(result), *edited]))
+
+
+def _comparison(result: Variants, chosen: Variant, digits: int) -> None:
+    page.section("Reward variants", spread_note(result))
     variant_table(result.variants, chosen, digits)
-    reasons: dict[str, list[str]] = {}
-    for name, reason in result.unavailable.items():
-        reasons.setdefault(reason, []).append(name)
-    absent = (f"No {', '.join(names)}: {why[0].lower()}{why[1:]}" for why, names in reasons.items())
-    if result.unavailable.keys() - {LOGGED}:
-        page.caption(" ".join(absent))
+    said = [_WHY_BINARY_SPREADS] if result.variant(BINARY) else []
+    page.caption(" ".join([*said, *unavailable_notes(result)]))
 
 
 def _densities(result: Variants) -> None:

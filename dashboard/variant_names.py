@@ -1,0 +1,18 @@
+"""Each reward variant in a word, for narrow columns, and in a phrase."""
+
+_NAMES = {
+    "binary": ("Binary", "1 if productive, else 0"),
+    "graded_deliverables": ("Graded", "0.3 to 1 by deliverables"),
+    "graded_with_penalties": ("Penalised", "that, less journal penalties"),
+    "graded_relative": ("Relative", "against the arm's last 20"),
+    "trajectory_grade": ("Trajectory", "productivity, alignment, harm"),
+    "logged": ("Logged", "the log's own reward"),
+}
+
+
+def short_name(variant: str) -> str:
+    return _NAMES[variant][0] if variant in _NAMES else variant
+
+
+def meaning(variant: str) -> str | None:
+    return _NAMES[variant][1] if variant in _NAMES else None
