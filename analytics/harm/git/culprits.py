@@ -162,8 +162,9 @@ class Culprits:
     def _titles(self) -> dict[str, list[int]]:
         found = defaultdict(list)
         for position, commit in enumerate(self._graph.order):
-            for title in {commit.title, commit.subject}:
-                found[plain_title(title)].append(position)
+            found[plain_title(commit.subject)].append(position)
+            if commit.is_merge and commit.title != commit.subject:
+                found[plain_title(commit.title)].append(position)
         return found
 
 

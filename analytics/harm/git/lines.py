@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import compress
+from operator import ne
 
 from analytics.harm.git.changes import Change, content_id
 from analytics.harm.git.program import Git
@@ -22,14 +24,16 @@ class LineReader:
     def __init__(self, git: Git | None) -> None:
         self._git = git
         self._process: subprocess.Popen[bytes] | None = None
-        self._lines = lru_cache(maxsize=16)(self._count_lines)
+        self._lines = lru_cache(maxsize=16)(self._split)
 
     def changed(self, change: Change) -> LineChange:
         before, after = self._lines(content_id(change[1])), self._lines(content_id(change[2]))
         if before is None or after is None:
             return {}
-        differing = {line for line, _ in before.items() ^ after.items()}
-        exact = {line: after[line] - before[line] for line in differing}
+        before, after = _differing_middles(before, after)
+        counts = Counter(after)
+        counts.subtract(before)
+        exact = {line: count for line, count in counts.items() if count}
         trimmed: Counter[bytes] = Counter()
         for line, count in exact.items():
             trimmed[line.strip()] += count
@@ -42,9 +46,9 @@ class LineReader:
                 self._process.kill()
         self._process = self._git = None
 
-    def _count_lines(self, content: str) -> Counter[bytes] | None:
+    def _split(self, content: str) -> list[bytes] | None:
         text = self._read(content) if content.strip("0") else b""
-        return None if text is None or b"\0" in text else Counter(text.split(b"\n"))
+        return None if text is None or b"\0" in text else text.split(b"\n")
 
     def _read(self, content: str) -> bytes | None:
         if self._git is None:
@@ -66,6 +70,14 @@ class LineReader:
         except (OSError, IndexError):  # git gives up at the first file that a partial clone lacks
             self.close()
         return None
+
+
+def _differing_middles(before: list[bytes], after: list[bytes]) -> tuple[list[bytes], list[bytes]]:
+    """Drops the lines that two versions start and end with, which is nearly all of them."""
+    for _ in ("start", "end"):
+        same = next(compress(range(len(before)), map(ne, before, after)), min(len(before), len(after)))
+        before, after = before[same:][::-1], after[same:][::-1]
+    return before, after
 
 
 def undone_lines(fix: LineChange, earlier: LineChange) -> int:
