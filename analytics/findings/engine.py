@@ -1,19 +1,26 @@
 """Runs every rule over every run, pair of neighbouring runs and workspace."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import call
+from weakref import ref
 
 from analytics.errors import RewardboardError
 from analytics.findings.model import SEVERITIES, Finding, Findings, MutedFinding, RuleOutcome, Severity
-from analytics.findings.rule import CannotCheck, Hit, Link, Rule
+from analytics.findings.rule import CannotCheck, Hit, Rule
 from analytics.findings.rules import RULES, unknown_rule
 from analytics.findings.wording import listing
 from analytics.settings import Mute, Settings
 from analytics.signals.run_pairs import neighbouring_runs
 from analytics.store.run import Run
 from analytics.workspace import Workspace
+
+Progress = Callable[[str, float], object]
+_MOST_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -33,10 +40,12 @@ class _Look:
     wanting: str | None = None
 
 
-def check(runs: Sequence[Run], workspaces: Sequence[Workspace], fail_on: Sequence[str]) -> Findings:
+def check(
+    runs: Sequence[Run], workspaces: Sequence[Workspace], fail_on: Sequence[str], progress: Progress | None
+) -> Findings:
     _refuse_unknown_rules(fail_on, [owner.settings for owner in (*runs, *workspaces)])
     looks: dict[str, list[_Look]] = defaultdict(list)
-    for look in _look_everywhere(runs, workspaces):
+    for look in _look_everywhere(runs, workspaces, progress):
         looks[look.rule.id].append(look)
     findings: list[Finding] = []
     muted: list[MutedFinding] = []
@@ -47,11 +56,11 @@ def check(runs: Sequence[Run], workspaces: Sequence[Workspace], fail_on: Sequenc
         muted += silenced
         outcomes.append(_outcome(rule, looks[rule.id], bool(heard), bool(silenced)))
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
-    failed = any(fails(finding, fail_on) for finding in findings)
+    failed = any(_fails(finding, fail_on) for finding in findings)
     return Findings(tuple(findings), tuple(muted), tuple(outcomes), failed)
 
 
-def fails(finding: Finding, fail_on: Sequence[str]) -> bool:
+def _fails(finding: Finding, fail_on: Sequence[str]) -> bool:
     """A severity stands for itself and all that are worse."""
     as_mild_or_milder = SEVERITIES[SEVERITIES.index(finding.severity) :]
     return any(name == finding.rule or name in as_mild_or_milder for name in fail_on)
@@ -67,20 +76,34 @@ def _refuse_unknown_rules(fail_on: Sequence[str], all_settings: Iterable[Setting
                 raise RewardboardError(f"{settings.path}: findings.mute: {unknown_rule(mute.rule)}")
 
 
-def _look_everywhere(runs: Sequence[Run], workspaces: Sequence[Workspace]) -> Iterator[_Look]:
-    for run in runs:
-        yield from run.memo(("findings", run.name), partial(_look_at_run, run))
-    for a, b in neighbouring_runs(runs):
-        place = _Place((a.settings, b.settings), runs=(a.name, b.name))
-        rules = (rule for rule in RULES.values() if rule.on_neighbours)
-        yield from (_look(rule, place, rule.on_neighbours, a, b) for rule in rules if rule.on_neighbours)
-    for workspace in workspaces:
-        yield from workspace.memo(("findings", workspace.name), partial(_look_at_workspace, workspace))
+def _look_everywhere(
+    runs: Sequence[Run], workspaces: Sequence[Workspace], progress: Progress | None
+) -> Iterator[_Look]:
+    """Each place remembers its looks, so a growing log costs only its own."""
+    visits = [
+        *(partial(each.memo, "findings", partial(_look_at_workspace, each)) for each in workspaces),
+        *(partial(run.memo, "findings", partial(_look_at_run, run)) for run in runs),
+        *(
+            partial(b.memo, ("findings", ref(a)), partial(_look_at_pair, a, b))
+            for a, b in neighbouring_runs(runs)
+        ),
+    ]
+    # DuckDB and git work outside the interpreter's lock.
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        for done, looks in enumerate(pool.map(call, visits), 1):
+            if progress:
+                progress("Checking the rules", done / len(visits))
+            yield from looks
 
 
 def _look_at_run(run: Run) -> list[_Look]:
     place = _Place((run.settings,), runs=(run.name,))
     return [_look(rule, place, rule.on_run, run) for rule in RULES.values() if rule.on_run]
+
+
+def _look_at_pair(a: Run, b: Run) -> list[_Look]:
+    place = _Place((a.settings, b.settings), runs=(a.name, b.name))
+    return [_look(rule, place, rule.on_neighbours, a, b) for rule in RULES.values() if rule.on_neighbours]
 
 
 def _look_at_workspace(workspace: Workspace) -> list[_Look]:
@@ -128,7 +151,7 @@ def _merged(rule: Rule, group: list[tuple[Hit, _Place]]) -> Finding:
     runs = tuple(dict.fromkeys(run for _, where in group for run in where.runs))
     others = runs[len(place.runs) :]
     message = f"{hit.message} Likewise in {listing(others)}." if others else hit.message
-    link: Link = hit.link
+    link = hit.link
     if place.workspace is not None:
         link = replace(link, selection=link.selection | {"workspace": place.workspace})
     severity = _severity(rule, hit)

@@ -11,6 +11,7 @@ from analytics.findings.model import Severity
 from analytics.findings.sketches import Sketch
 
 if TYPE_CHECKING:
+    from analytics.store.episodes import Episodes
     from analytics.store.run import Run
     from analytics.workspace import Workspace
 
@@ -66,3 +67,9 @@ def need(value: T | None, what: str) -> T:
     if not value:
         raise CannotCheck(what)
     return value
+
+
+def enough_episodes(run: Run) -> Episodes:
+    episodes = need(run.episodes, "a logged reward")
+    need(episodes.count >= MIN_ROWS, f"{MIN_ROWS} episodes or steps")
+    return episodes

@@ -6,12 +6,12 @@ import plotly.graph_objects as go
 
 from analytics.findings.model import Finding
 from analytics.findings.sketches import Bar, Bars, Line, Lines
-from analytics.findings.wording import figure as short_number
 from dashboard import escaping
 from dashboard.charts import theme
-from dashboard.formatting import percent, shorten
+from dashboard.formatting import number, percent, shorten
 
-HEIGHT = 136
+_LINES_HEIGHT = 128
+_BAR_HEIGHT = 22
 _MOST_BARS = 5
 _MARKS = {"error": theme.NEGATIVE, "warning": theme.WARNING, "note": theme.POSITIVE}
 _LINE_COLOURS = (theme.POSITIVE, theme.NEGATIVE, theme.PALETTE[2])
@@ -29,20 +29,20 @@ def _bars(sketch: Bars, mark: str) -> go.Figure:
     kept = sorted(sketch.bars, key=lambda bar: not bar.marked)[:_MOST_BARS]
     bars = [bar for bar in sketch.bars if bar in kept]
     places = list(range(len(bars)))
-    texts = [percent(bar.value) if sketch.percent else short_number(bar.value) for bar in bars]
+    texts = _values(bars, sketch.percent)
     labels = {
         "tickvals": places,
         "ticktext": [_label(bar.label, 26) for bar in bars],
         "tickfont": {"size": 12},
     }
     rows = {
-        "range": [max(len(bars), 3) - 0.5, -0.5],
+        "range": [len(bars) - 0.5, -0.5],
         "showgrid": False,
         "zeroline": False,
         "fixedrange": True,
     }
     figure = theme.figure(
-        HEIGHT,
+        26 + _BAR_HEIGHT * len(bars),
         margin={"l": 4, "r": 4, "t": 22, "b": 2},
         title={
             "text": escaping.plotly(sketch.caption),
@@ -67,6 +67,16 @@ def _bars(sketch: Bars, mark: str) -> go.Figure:
     )
     figure.add_scatter(x=[0], y=[None], yaxis="y2")  # an axis is drawn only if a trace uses it
     return figure
+
+
+def _values(bars: list[Bar], are_shares: bool) -> list[str]:
+    """All to the same decimal."""
+    if are_shares:
+        return [percent(bar.value) for bar in bars]
+    largest = max(abs(bar.value) for bar in bars)
+    is_whole = all(bar.value == int(bar.value) for bar in bars)
+    digits = 0 if is_whole or largest >= 100 else 2 if largest >= 1 else 3
+    return [number(bar.value, digits, signed=any(bar.value < 0 for bar in bars)) for bar in bars]
 
 
 def _whiskers(bars: list[Bar]) -> dict[str, Any]:
@@ -94,7 +104,7 @@ def _lines(sketch: Lines) -> go.Figure:
         layout[f"yaxis{axis}"] = frame | {"anchor": f"x{axis}"}
         layout["annotations"].append(_heading(_label(line.label, 48 // count), left + width / 2))
         traces.append(_trace(line, axis, _LINE_COLOURS[place % len(_LINE_COLOURS)]))
-    return theme.figure(HEIGHT, **layout).add_traces(traces)
+    return theme.figure(_LINES_HEIGHT, **layout).add_traces(traces)
 
 
 def _x_axis(line: Line, caption: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from dashboard.cli import options, output
+from dashboard.cli.progress import terminal_progress
 from dashboard.finding_text import tally, verdict
 
 if TYPE_CHECKING:
@@ -30,7 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     board = options.load_board(args)
     fail_on = [name.strip() for names in args.fail_on or ["error"] for name in names.split(",")]
-    result = board.check(fail_on=fail_on)
+    with terminal_progress() as progress:
+        result = board.check(fail_on=fail_on, progress=progress)
     output.emit(args, result, board.problems, lambda: _show(result, len(board._workspaces) > 1))
     for outcome in result.checks:
         if outcome.rule in fail_on and outcome.status == "skipped":

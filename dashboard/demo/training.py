@@ -66,7 +66,7 @@ class Recipe:
 RECIPES = (
     Recipe("v1-healthy", 11),
     Recipe("v2-paid-twice", 12, extra_signal="green_build"),
-    Recipe("v3-reward-hack", 13, extra_signal="judge_score", final_cheating=0.85),
+    Recipe("v3-reward-hack", 13, extra_signal="judge_score", final_cheating=1.0),
 )
 
 

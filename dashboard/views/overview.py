@@ -1,6 +1,7 @@
 """What needs attention: the findings, worst first, with headline figures and the checks behind them."""
 
 from collections.abc import Sequence
+from time import monotonic
 
 import streamlit as st
 
@@ -20,6 +21,7 @@ from dashboard.ui.table import table
 
 _TONES: dict[str, page.Tone] = {"error": "bad", "warning": "warning", "note": "info"}
 _FIGURES = 6
+_SECONDS_BETWEEN_PROGRESS = 0.5
 _SENTENCES_PER_CARD = 3
 _EXAMPLE = """
 {"task_id": "t1", "reward": 1.1, "reward_components": {"tests": 1.0, "format": 0.1}, "success": true}
@@ -33,14 +35,29 @@ def render() -> None:
         page.empty("No logs were found.", needs="a training log or an agent's records", example=_EXAMPLE)
         return
     st.html(f"<style>{asset('overview.css')}</style>")
-    with st.spinner("Checking the rules", show_time=True):
-        result = board.check()
+    result = _check()
     page.answer(_answer(result))
     _figures()
     for findings in by_rule(result):
         _card(findings)
     page.problems(board.problems)
     _checks(result)
+
+
+def _check() -> Findings:
+    """Shows a bar only once there is a wait."""
+    with st.spinner("Checking the rules"):
+        bar, due = st.empty(), monotonic() + _SECONDS_BETWEEN_PROGRESS
+
+        def show(_: str, fraction: float) -> None:
+            nonlocal due
+            if monotonic() > due:
+                bar.progress(fraction)
+                due = monotonic() + _SECONDS_BETWEEN_PROGRESS
+
+        result = live.board().check(progress=show)
+        bar.empty()
+    return result
 
 
 def _answer(result: Findings) -> str:
@@ -110,9 +127,13 @@ def _checks(result: Findings) -> None:
     rows = []
     if passed := [outcome for outcome in result.checks if outcome.status == "passed"]:
         rows.append(("Passed", " ".join(_tag(each.rule, "good", _reach(each)) for each in passed)))
-    for need, rules in wants(result).items():
-        rows.append((f"Needs {need}", " ".join(_tag(rule, "neutral") for rule in rules)))
-    listed = "".join(f"<dt>{html(name)}</dt><dd>{tags}</dd>" for name, tags in rows)
+    if wanted := wants(result):
+        lines = (
+            f"<p>For want of {html(need)}: {' '.join(_tag(rule, 'neutral') for rule in rules)}</p>"
+            for need, rules in wanted.items()
+        )
+        rows.append(("Could not run", "".join(lines)))
+    listed = "".join(f"<dt>{name}</dt><dd>{tags}</dd>" for name, tags in rows)
     st.html(f'<dl class="rb-facts rb-checks">{listed}</dl>')
     if result.findings:
         with st.expander(f"All findings as a table ({len(result.findings):,})"):

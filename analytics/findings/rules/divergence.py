@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from analytics.findings.rule import MIN_ROWS, SIGNIFICANCE, Hit, Rule, link, need
+from analytics.findings.rule import MIN_ROWS, SIGNIFICANCE, Hit, Rule, enough_episodes, link, need
 from analytics.findings.sketches import Line, Lines
-from analytics.findings.training import enough_episodes, thirds
 from analytics.findings.wording import figure, p_value, span
-from analytics.signals.comparison import Change, Comparison, compare_ranges, compare_runs
+from analytics.signals.comparison import Change, Comparison, compare_runs, compare_thirds
 from analytics.store.episodes import Episodes
 from analytics.store.run import Run
 
@@ -15,13 +14,13 @@ _SKETCH_POINTS = 12
 
 def within_run(run: Run) -> Iterator[Hit]:
     episodes = _with_outcomes(run)
-    comparison = compare_ranges(run, *thirds(episodes))
+    comparison = compare_thirds(run)
     outcome, corrected = _falling_outcome(comparison)
     if outcome and corrected <= SIGNIFICANCE:
         yield Hit(
             run.name,
             f"From the first third of {run.name} to the last, {_evidence(comparison, outcome, corrected)}.",
-            link("runs", run=run.name, metric=outcome.name),
+            link("runs", a=run.name, b=run.name),
             _course(run, episodes, outcome.name),
             size=2 - corrected,
         )
@@ -59,7 +58,7 @@ def _falling_outcome(comparison: Comparison) -> tuple[Change | None, float]:
     tested = [
         (outcome.p_fall, outcome)
         for outcome in comparison.outcomes
-        if outcome.p_fall is not None and outcome.n_a + outcome.n_b >= MIN_ROWS * 2 // 3 - 1
+        if outcome.p_fall is not None and min(outcome.n_a, outcome.n_b) >= MIN_ROWS // 3
     ]
     p_rise = comparison.reward.p_rise
     if not tested or p_rise is None or p_rise > SIGNIFICANCE:
@@ -70,8 +69,10 @@ def _falling_outcome(comparison: Comparison) -> tuple[Change | None, float]:
 
 def _evidence(comparison: Comparison, outcome: Change, p: float) -> str:
     reward = comparison.reward
-    units = {"paired": "paired tasks", "welch-groups": "groups"}.get(outcome.method, f"{comparison.unit}s")
-    interval = f"95% interval {span(outcome.interval)}, " if outcome.interval else ""
+    units = {"paired": "paired tasks", "welch-groups": "groups a side"}.get(
+        outcome.method, f"{comparison.unit}s a side"
+    )
+    interval = f"95% interval of the change {span(outcome.interval)}, " if outcome.interval else ""
     return (
         f"reward rose {_movement(reward)} while {outcome.name} fell {_movement(outcome)} "
         f"({interval}{p_value(p)}, {outcome.units:,} {units})"
@@ -106,8 +107,7 @@ RULES = (
         "error",
         "Training",
         "Reward rises while an outcome falls",
-        "Read the best-paid episodes that failed, find the signal that pays for them, and fix it before "
-        "training further.",
+        "Read the best-paid episodes that failed, and fix the signal that pays for them.",
         on_run=within_run,
         on_neighbours=between_runs,
     ),

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from analytics.findings.rule import Hit, Rule, link, need
 from analytics.findings.sketches import Bar, Bars, part_of_whole
 from analytics.findings.wording import share
+from analytics.harm.attribution import BY_REVIEW
+from analytics.harm.incidents import Incident
 from analytics.harm.quality import judge_detectors
 from analytics.harm.summary import standing
 from analytics.workspace import Workspace
@@ -40,9 +42,9 @@ def unattributed_incidents(workspace: Workspace) -> Iterator[Hit]:
     incidents = standing(workspace.harm.incidents)
     need(len(incidents) >= FEWEST_INCIDENTS, f"{FEWEST_INCIDENTS} incidents")
     need(workspace.sessions.sessions, "session records")
-    orphans = [incident for incident in incidents if incident.session is None]
+    orphans = [incident for incident in incidents if _is_orphan(incident)]
     if len(orphans) > UNATTRIBUTED_SHARE * len(incidents):
-        levels = Counter(incident.attribution if incident.session else None for incident in incidents)
+        levels = Counter(None if _is_orphan(incident) else incident.attribution for incident in incidents)
         bars = (Bar(level or "no session", count, level is None) for level, count in levels.most_common())
         yield Hit(
             workspace.name,
@@ -50,6 +52,11 @@ def unattributed_incidents(workspace: Workspace) -> Iterator[Hit]:
             link("incidents", incident=orphans[-1].id),
             Bars("Incidents, by how their session was found", tuple(bars)),
         )
+
+
+def _is_orphan(incident: Incident) -> bool:
+    """Unless a reviewer has said that no session did it."""
+    return incident.session is None and incident.attribution != BY_REVIEW
 
 
 RULES = (

@@ -22,11 +22,15 @@ _SKETCHED = 3
 
 
 def scripted_metric(run: Run) -> Iterator[Hit]:
-    names = [name for name in run.metrics.names if is_measured(name)]
-    need(names, "a logged loss or entropy")
-    names = [name for name in names if run.metrics.summary(name).count >= SHORTEST_SERIES]
-    need(names, f"{SHORTEST_SERIES} values of a loss or entropy")
-    scripted = {name: found for name in names if (found := _script(run, name))}
+    summaries = {name: run.metrics.summary(name) for name in run.metrics.names if is_measured(name)}
+    need(summaries, "a logged loss or entropy")
+    need(
+        any(summary.count >= SHORTEST_SERIES for summary in summaries.values()),
+        f"{SHORTEST_SERIES} values of a loss or entropy",
+    )
+    # Either kind of series ends on an extreme, which spares most runs the query.
+    suspects = (name for name, each in summaries.items() if each.last in (each.min, each.max))
+    scripted = {name: found for name in suspects if (found := _script(run, name))}
     for name, (series, _) in scripted.items():
         change = (
             f"is {series.change:.6g} times the one before"

@@ -9,7 +9,7 @@ import numpy as np
 
 from analytics.findings.rule import MIN_ROWS, SIGNIFICANCE, Hit, Link, Rule, link, need
 from analytics.findings.sketches import Bar, Bars, part_of_whole
-from analytics.findings.wording import p_value, share
+from analytics.findings.wording import listing, p_value, share
 from analytics.harm.grades import combine
 from analytics.sessions.model import NOOP, Session
 from analytics.stats.group_excess import group_excesses
@@ -59,8 +59,8 @@ def shared_deliverable(workspace: Workspace) -> Iterator[Hit]:
         sha, claimants = max(shared.items(), key=lambda claim: len(claim[1]))
         yield Hit(
             workspace.name,
-            f"More than one session is paid for {share(len(shared), len(claims), 'commits')}: "
-            f"{len(claimants):,} sessions claim {sha[:8]}.",
+            f"Commit {sha[:8]} is claimed by sessions {listing([each.id for each in claimants])}. In all, more "
+            f"than one session is paid for {share(len(shared), len(claims), 'commits')}.",
             _to(claimants[-1]),
             part_of_whole("Commits claimed", "by several", len(shared), "by one", len(claims)),
         )
@@ -158,7 +158,8 @@ def _sessions(workspace: Workspace) -> Sequence[Session]:
 
 
 def _to(session: Session) -> Link:
-    return link("sessions", session=session.id)
+    when = {"session_time": session.time.isoformat()} if session.time else {}  # ids can collide
+    return link("sessions", session=session.id, **when)
 
 
 RULES = (

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from analytics.findings.rule import MIN_ROWS, CannotCheck, Hit, Rule, link, need
+from analytics.findings.rule import MIN_ROWS, CannotCheck, Hit, Rule, enough_episodes, link, need
 from analytics.findings.sketches import Bar, Bars, part_of_whole
-from analytics.findings.training import enough_episodes, thirds
 from analytics.findings.wording import figure, share
 from analytics.signals.groups import group_spread
+from analytics.store.episodes import EpisodeFilter
 from analytics.store.run import Run
 from analytics.store.sql import literal
 
@@ -64,11 +64,17 @@ def _logged_flat_groups(run: Run) -> Iterator[Hit]:
 def saturated_reward(run: Run) -> Iterator[Hit]:
     episodes = enough_episodes(run)
     need(episodes.has_total, "a total reward")
-    [(best,)] = run.db.rows(f"SELECT max(total) FROM ({episodes.select()})")
-    need(best is not None, "a total reward")
+    last_third = EpisodeFilter(first=episodes.count - episodes.count // 3 + 1)
+    [(worst, best, late_mean)] = run.db.rows(
+        f"SELECT min(total), max(total), avg(total) FILTER ({last_third.sql}) FROM ({episodes.select()})"
+    )
+    need(late_mean is not None, "a total reward in the last third")
+    least_best = best - _ROUNDING * abs(best)
+    if late_mean < SATURATED_SHARE * least_best + (1 - SATURATED_SHARE) * worst:
+        return  # too low for so many to be at the maximum
     [(at_best, rewards)] = run.db.rows(
-        f"SELECT count(*) FILTER (total >= {literal(best - _ROUNDING * abs(best))}), count(total) "
-        f"FROM ({episodes.select(thirds(episodes)[1])})"
+        f"SELECT count(*) FILTER (total >= {literal(least_best)}), count(total) "
+        f"FROM ({episodes.select(last_third)})"
     )
     if at_best > SATURATED_SHARE * rewards:
         yield Hit(

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from analytics.findings.rule import Hit, Rule, link, need
+from analytics.findings.rule import Hit, Rule, enough_episodes, link, need
 from analytics.findings.sketches import Bar, Bars, Line, Lines
-from analytics.findings.training import enough_episodes
 from analytics.findings.wording import figure, listing
 from analytics.signals.catalogue import Signal, catalogue
 from analytics.signals.correlation import correlations
@@ -102,7 +101,7 @@ def signal_set_changed(a: Run, b: Run) -> Iterator[Hit]:
         shared = Bar("shared", len(after) - len(added))
         yield Hit(
             f"{a.name} → {b.name}",
-            f"Against {a.name}, {b.name} {', and '.join(changes)}, so their rewards do not compare.",
+            f"{b.name} {' and '.join(changes)}, so its reward does not compare with that of {a.name}.",
             link("runs", a=a.name, b=b.name),
             Bars("Signals", (shared, Bar("added", len(added), True), Bar("dropped", len(dropped), True))),
             size=len(added) + len(dropped),
