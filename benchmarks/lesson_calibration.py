@@ -19,9 +19,9 @@ SCENARIOS = (
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--worlds", type=int, default=40, help="seeds for each scenario")
+    parser.add_argument("--worlds", type=int, default=20, help="seeds for each scenario")
     worlds = parser.parse_args().worlds
-    print("| scenario | coverage | of planted effects | false discoveries | found | archived | if blended |")
+    print("| scenario | coverage | of planted effects | false (on harm) | found | archived | if blended |")
     print("|---|---|---|---|---|---|---|")
     for scenario in SCENARIOS:
         result = calibrate(scenario, range(worlds))
@@ -30,7 +30,7 @@ def main() -> None:
             scenario.name,
             f"{min(coverage):.1%} to {max(coverage):.1%}",
             f"{result.planted_coverage:.1%}",
-            f"{min(rates):.1%} to {max(rates):.1%}",
+            f"{sum(rates) / len(rates):.1%} ({result.false_discovery_rate['harm']:.1%})",
             f"{result.power:.0%}",
             f"{result.archived} of {result.helpful_safety_lessons}",
             str(result.archived_if_blended),

@@ -63,5 +63,5 @@ def _parts(path: str) -> list[str]:
 
 def _from_folder(parts: list[str]) -> list[str]:
     """The path from each `lessons` in it on, longest first; or, with none, its folder and name."""
-    starts = [index for index, part in enumerate(parts[:-1]) if part == _FOLDER]
+    starts = [index for index, part in enumerate(parts[:-1]) if part.lower() == _FOLDER]
     return ["/".join(parts[start:]) for start in starts or [-2]]

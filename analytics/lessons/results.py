@@ -68,6 +68,8 @@ class LessonVerdict:
     sessions_needed: int | None  # about how many more would settle it
     effects: Mapping[str, LessonEffect]
     label: str = field(metadata=INTERNAL)  # the name, with its folder where another lesson shares it
+    grounds: str = field(metadata=INTERNAL)  # the reason is this, then the hold
+    hold: str | None = field(metadata=INTERNAL)
     observational: Mapping[str, LessonEffect] = field(metadata=INTERNAL)
     new_status: str | None = field(metadata=INTERNAL)  # what applying would write, if anything
 

@@ -74,7 +74,7 @@ def _table(grade: str, effect: LessonEffect, confound: str | None) -> Ruling:
         return keep(f"It {_stated(grade, effect)}, but {_short_of(MIN_TO_PROMOTE, effect)}", unsettled=True)
     if not (effect.hurts or negligible):
         return keep(
-            f"Too few sessions to tell its effect on {_named(grade)} {_figures(effect)}", unsettled=True
+            f"No clear effect on {_named(grade)} {_figures(effect)}: too few sessions to tell", unsettled=True
         )
     nothing = f"moves {_named(grade)} by under {NEGLIGIBLE} {_figures(effect)}"
     reason = f"It {_stated(grade, effect) if effect.hurts else nothing}"
@@ -118,7 +118,7 @@ def _stated(grade: str, effect: LessonEffect) -> str:
 def _figures(effect: LessonEffect) -> str:
     assert effect.interval is not None
     low, high = effect.interval
-    return f"({effect.effect:+.3f}; {low:+.3f} to {high:+.3f})".replace("-", "−")
+    return f"({effect.effect:+.3f}; {low:+.3f} to {high:+.3f})"
 
 
 def _short_of(needed: int, effect: LessonEffect) -> str:

@@ -51,7 +51,6 @@ def _verdict(
         blended = ruling
     hold = _hold(ruling, bool(targets), gate_open)
     effect = found.effects[ruling.grade]
-    sentences = [ruling.reason.rstrip("."), *([hold] if hold else [])]
     new_status = None if hold else _STATUS_AFTER.get(ruling.action)
     name = _name(lesson)
     return LessonVerdict(
@@ -68,8 +67,8 @@ def _verdict(
         action=ruling.action,
         blended_action=blended.action,
         held=hold is not None,
-        reason=". ".join(sentences) + ".",
-        blended_reason=blended.reason.rstrip(".") + ".",
+        reason=f"{ruling.reason}. {hold}." if hold else f"{ruling.reason}.",
+        blended_reason=f"{blended.reason}.",
         confound=confound,
         safety=HARM in targets or found.effects[HARM].helps,
         sessions_needed=sessions_needed(ruling.grade, effect, _span(lesson, found))
@@ -77,6 +76,8 @@ def _verdict(
         else None,
         effects=found.effects,
         label=name if names[name] == 1 else lesson.key.removesuffix(".md"),
+        grounds=f"{ruling.reason}.",
+        hold=hold,
         observational=found.observational,
         new_status=None if new_status == status else new_status,
     )
@@ -90,7 +91,7 @@ def _confound(lesson: Lesson, found: Measured, log: LessonLog) -> str | None:
     if lesson.file is None:
         return "its file is gone"
     if lesson.file.confound_note:
-        return f"its confound_note says “{lesson.file.confound_note}”"
+        return f"its confound_note says “{lesson.file.confound_note.rstrip('.')}”"
     share = len(lesson.shown) / max(len(observed_span(lesson, log)), 1)
     if found.design == "observational" and share > UBIQUITOUS and len(lesson.shown) > 1:
         return f"it is shown in {share:.0%} of the sessions from its first showing to its last"

@@ -39,7 +39,8 @@ def forest_plot(verdicts: Sequence[LessonVerdict], grades: Sequence[str] = GRADE
     for panel, grade in enumerate(grades):
         suffix = str(panel + 1) if panel else ""
         domain = [panel * width, min((panel + 1) * width - _PANEL_GAP, 1)]
-        reach = _reach([verdict.effects[grade] for verdict in verdicts])
+        scaled_with = grades if len(verdicts) == 1 else [grade]  # one lesson's grades are compared by eye
+        reach = _reach([verdict.effects[name] for verdict in verdicts for name in scaled_with])
         layout[f"xaxis{suffix}"] = {"domain": domain, "range": [-reach, reach], "anchor": "y", "nticks": 5}
         layout["shapes"].append(_negligible_band(f"x{suffix}"))
         layout["annotations"].append(_title(grade, sum(domain) / 2))

@@ -46,7 +46,8 @@ def _show_verdicts(result: Lessons) -> None:
     if notable:
         output.line()
     for verdict in notable:
-        output.line(f"{verdict.label}: {verdict.reason}")
+        output.line(f"{verdict.label}: {verdict.grounds}")
+    _show_holds(result)
     if pending := [verdict for verdict in result.lessons if verdict.new_status]:
         output.line()
         output.line(f"--apply would change {fmt.count(len(pending), 'file')}:", "bold")
@@ -72,12 +73,18 @@ def _show_changes(result: Lessons) -> None:
     changed = fmt.count(len(result.changed), "lesson")
     output.line(f"Changed the status of {changed}:" if result.changed else "Changed nothing.", "bold")
     for verdict in result.changed:
-        output.line(f"{_change(verdict)}. {verdict.reason}")
-    if held := [verdict for verdict in result.lessons if verdict.held]:
+        output.line(f"{_change(verdict)}. {verdict.grounds}")
+    _show_holds(result)
+
+
+def _show_holds(result: Lessons) -> None:
+    held = [verdict for verdict in result.lessons if verdict.held]
+    for hold in dict.fromkeys(verdict.hold for verdict in held):
         output.line()
-        output.line(f"Left {fmt.count(len(held), 'lesson')} alone:", "bold")
+        output.line(f"{hold}:", "bold")
         for verdict in held:
-            output.line(f"  {verdict.path}: {verdict.action}. {verdict.reason}")
+            if verdict.hold == hold:
+                output.line(f"  {verdict.path}: {verdict.action}")
 
 
 def _change(verdict: LessonVerdict) -> str:

@@ -26,7 +26,7 @@ BLENDED = Column(
     html=lambda v: page.badge(v.blended_action, _TONES[v.blended_action]),
     help="The verdict that the combined grade alone would give.",
 )
-REASON = Column("Reason", lambda v: v.reason)
+REASON = Column("Reason", lambda v: v.grounds)
 # These three read a verdict or one of its effects.
 EFFECT = Column(
     "Effect",

@@ -1,11 +1,11 @@
 """One lesson: its verdicts, its effects, its text, and the sessions that were compared."""
 
 import streamlit as st
-from analytics.workspace import Workspace
 
 from analytics.lessons.groups import SessionGroup, compared_groups
 from analytics.lessons.model import GRADES, Lesson
 from analytics.lessons.results import LessonEffect, LessonVerdict
+from analytics.workspace import Workspace
 from dashboard import formatting as fmt
 from dashboard import lesson_text
 from dashboard.charts.forest import GRADE_TITLES, forest_plot
@@ -22,7 +22,7 @@ _TEXT_SHOWN = 20_000  # characters
 
 def render(workspace: Workspace, verdict: LessonVerdict, *, back: str) -> None:
     lesson = next(lesson for lesson in workspace.lessons.lessons if lesson.key == verdict.path)
-    page.answer(f"{verdict.label}: {verdict.action}. {verdict.reason}")
+    page.answer(f"{verdict.label}: {verdict.action}. {verdict.grounds}")
     st.html(routes.anchor("← All lessons", back))
     _caveats(verdict)
     page.figures(_figures(verdict))
@@ -38,6 +38,8 @@ def _caveats(verdict: LessonVerdict) -> None:
     if verdict.flips:
         words = f"The blended grade would {verdict.blended_action} it. {verdict.blended_reason}"
         page.note(words, "bad" if verdict.at_risk else "warning")
+    if verdict.held:
+        page.note(f"{verdict.hold}.", "neutral")
     if verdict.opposite_signs:
         seen = verdict.observational[verdict.judged_on]
         page.note(

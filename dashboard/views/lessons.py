@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -94,8 +95,8 @@ def _endangered(verdicts: Sequence[LessonVerdict]) -> None:
     with st.container(key="endangered", gap="xsmall") if verdicts else st.empty():
         for verdict in verdicts[:_NOTES_SHOWN]:
             link = routes.anchor(f"Open {verdict.label} →", routes.href("lessons", **_view(verdict.label)))
-            blended = f"Blended: archive. {verdict.blended_reason}"
-            page.note(f"{blended} Targeted: {verdict.action}. {verdict.reason}", "bad", link_html=link)
+            words = f"On its own terms: {verdict.action}. {verdict.grounds}"
+            page.note(f"{words} Blended: archive. {verdict.blended_reason}", "bad", link_html=link)
         if len(verdicts) > _NOTES_SHOWN:
             page.caption(f"The other {len(verdicts) - _NOTES_SHOWN} come first in the tables below.")
 
@@ -129,13 +130,20 @@ def _flips(verdicts: Sequence[LessonVerdict]) -> None:
         page.section(
             "Verdicts that flip", "The combined grade says one thing, and the lesson's own target another."
         )
-        _table(verdicts, [LESSON, BLENDED, TARGETED, REASON], "flips")
+        reasons = replace(REASON, detail=lambda v: f"Blended: {v.blended_reason}")
+        _table(verdicts, [LESSON, TARGETED, BLENDED, reasons], "flips")
 
 
 def _actions(result: Lessons) -> None:
     if held := [verdict for verdict in result.lessons if verdict.held]:
-        page.section("Held by the gate", "rewardboard lessons --apply leaves these files as they are.")
-        _table(held, [LESSON, TARGETED, REASON], "held")
+        page.section(
+            "Held by the gate",
+            "rewardboard lessons --apply leaves these files as they are. A lesson with a target waits for "
+            "per_dimension = true under [lessons] in rewardboard.toml. One with no target and no effect "
+            "waits for a target_grade, since it may be a safety lesson.",
+        )
+        waiting = Column("Waits for", lambda v: "per_dimension" if v.target else "a target_grade")
+        _table(held, [LESSON, TARGETED, waiting, REASON], "held")
     if ready := [verdict for verdict in result.lessons if verdict.new_status]:
         page.section("Ready to apply", "rewardboard lessons --apply writes these, and changes nothing else.")
         change = Column("Status", lambda v: f"{v.status or 'none'} → {v.new_status}")
