@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analytics.signals.catalogue import RunCatalogue, catalogue
-from analytics.signals.stretches import MOST_CORRELATED, stretches
+from analytics.signals.stretches import LONG_RUN, MOST_CORRELATED, stretches
 from analytics.stats.comoments import Comoments, comoments, correlation_matrix
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.store.run import Run
@@ -72,7 +72,7 @@ def _correlate(run: Run, where: EpisodeFilter) -> Correlations:
     if episodes is None or not episodes.signals:
         return Correlations((), np.zeros((0, 0)), 0)
     summary = catalogue(run, where)
-    if len(episodes.signals) <= MOST_CORRELATED and not episodes.rare_signals:
+    if episodes.count >= LONG_RUN and len(episodes.signals) <= MOST_CORRELATED and not episodes.rare_signals:
         names, left_out = list(episodes.signals), 0
         kept = (part.comoments for part in stretches(run, episodes, where).parts)
         matrix = correlation_matrix(filter(None, kept), len(names))

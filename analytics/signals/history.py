@@ -6,12 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.signals.stretches import column_signals, round_width, stretches
+from analytics.signals.stretches import MOST_DRAWN, column_signals, round_width, stretches
 from analytics.stats.comoments import Floats
 from analytics.store.episodes import EpisodeFilter, Episodes
 from analytics.store.run import Run
-
-MOST_STRETCHES = 100
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def history(run: Run, episodes: Episodes, where: EpisodeFilter) -> History:
 def _history(run: Run, episodes: Episodes, where: EpisodeFilter) -> History:
     found = stretches(run, episodes, where)
     start, end = min(part.first for part in found.parts), max(part.last for part in found.parts)
-    width = round_width(end - start + 1, MOST_STRETCHES, unit=found.width)
+    width = round_width(end - start + 1, MOST_DRAWN, unit=found.width)
     origin = (start - 1) // width * width + 1
     first = np.arange(origin, end + 1, width)
     positions = [(part.first - origin) // width for part in found.parts]

@@ -16,6 +16,8 @@ from analytics.store.episodes import EpisodeFilter, Episodes
 from analytics.store.run import Run
 
 MOST_CORRELATED = 48  # beyond this many signals, a matrix for each stretch would fill the memory
+LONG_RUN = 50_000  # episodes; a shorter run is quicker to read again than to piece together
+MOST_DRAWN = 100
 _MOST_KEPT = 400
 _VALUES_PER_BATCH = 1 << 19
 
@@ -73,9 +75,9 @@ def stretches(run: Run, episodes: Episodes, where: EpisodeFilter) -> Stretches:
 def _stretches(run: Run, episodes: Episodes, where: EpisodeFilter) -> Stretches:
     first = max(where.first or 1, 1)
     last = episodes.count if where.last is None else min(where.last, episodes.count)
-    width = round_width(last - first + 1, _MOST_KEPT)
-    is_whole_run = where.first is None and where.last is None
-    if is_whole_run or last - first < episodes.count / 4:
+    can_share = episodes.count >= LONG_RUN and last - first >= episodes.count / 4
+    if not can_share or (where.first is None and where.last is None):
+        width = round_width(last - first + 1, _MOST_KEPT if can_share else MOST_DRAWN)
         return Stretches(width, tuple(_read(run, episodes, where, width)))
     whole = stretches(run, episodes, EpisodeFilter(where.tasks))
     parts: list[Stretch] = []

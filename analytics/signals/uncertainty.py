@@ -26,8 +26,10 @@ def uncertainty(run: Run, episodes: Episodes, where: EpisodeFilter, signal: Sign
 def _uncertainty(episodes: Episodes, where: EpisodeFilter, signal: Signal) -> Uncertainty:
     """A teaching share is the slope of the weighted signal on the total, so it has a slope's error."""
     mean, share = signal.mean_per_episode, signal.teaching_share
-    rows = f"SELECT episode, group_id, total, coalesce(s0, 0) AS x FROM ({episodes.select(where, [signal.name])})"
-    means = f"SELECT group_id, avg(total) AS mean_total, avg(x) FILTER (total IS NOT NULL) AS mean_x FROM ({rows})"
+    selected = episodes.select(where, [signal.name])
+    rows = f"SELECT episode, group_id, total, coalesce(s0, 0) AS x FROM ({selected})"
+    means = f"""SELECT group_id, avg(total) AS mean_total, avg(x) FILTER (total IS NOT NULL) AS mean_x
+        FROM ({rows}) GROUP BY group_id"""
     residual = f"{literal(signal.weight)} * (x - mean_x) - {literal(share or 0.0)} * (total - mean_total)"
     terms = {
         "n": "1",
@@ -37,11 +39,11 @@ def _uncertainty(episodes: Episodes, where: EpisodeFilter, signal: Signal) -> Un
     }
     if episodes.has_groups:
         units = f"""SELECT {", ".join(f"sum({term}) AS {name}" for name, term in terms.items())}
-            FROM ({rows}) LEFT JOIN ({means} GROUP BY group_id) USING (group_id)
+            FROM ({rows}) LEFT JOIN ({means}) USING (group_id)
             GROUP BY group_id, if(group_id IS NULL, episode, 0)"""
     else:
         units = f"""SELECT {", ".join(f"{term} AS {name}" for name, term in terms.items())}
-            FROM ({rows}), ({means} GROUP BY group_id)"""
+            FROM ({rows}), ({means})"""
     ((count, size, of_mean, varying, variation, of_share),) = episodes.db.rows(
         "SELECT count(*), sum(n), sum(of_mean * of_mean), count(nullif(variation, 0)), sum(variation),"
         f" sum(of_share * of_share) FROM ({units})"

@@ -1,8 +1,8 @@
 """An interval for a ratio of sums, from how much each independent unit moves it."""
 
-import math
+import numpy as np
 
-from scipy.special import stdtrit
+from analytics.stats.differences import TEstimate, bounds
 
 
 def influence_interval(
@@ -15,7 +15,7 @@ def influence_interval(
     >>> [round(bound, 3) for bound in influence_interval(2.0, squares=2.0, denominator=3, units=3)]
     [-0.484, 4.484]
     """
-    if units < 2 or not math.isfinite(squares + denominator):
+    if units < 2:
         return None
-    reach = float(stdtrit(units - 1, 0.975)) * math.sqrt(squares * units / (units - 1)) / denominator
-    return estimate - reach, estimate + reach
+    squared_error = squares * units / (units - 1) / denominator / denominator
+    return bounds(*TEstimate(np.array(estimate), np.array(squared_error), np.array(units - 1)).interval())

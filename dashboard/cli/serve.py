@@ -6,6 +6,7 @@ import time
 import webbrowser
 from argparse import ArgumentParser, Namespace
 from concurrent.futures import wait
+from importlib import import_module
 from pathlib import Path
 
 from dashboard.cli import options, output
@@ -40,7 +41,7 @@ def run(args: Namespace) -> None:
         from dashboard.server import web
 
         with contextlib.suppress(KeyboardInterrupt):
-            web.run(listener, address, on_ready=lambda: _announce(address, served, args.no_browser))
+            web.run(listener, address, on_ready=lambda: _on_ready(address, served, args.no_browser))
 
 
 def _open_logs(args: Namespace, *, may_review: bool) -> Served:
@@ -67,11 +68,19 @@ def _await_first_load(served: Served) -> None:
     loading.result()
 
 
-def _announce(address: Address, served: Served, no_browser: bool) -> None:
+def _on_ready(address: Address, served: Served, no_browser: bool) -> None:
     subject = "synthetic demo data" if served.synthetic else "your logs"
     print(f"rewardboard is serving {subject} at {address.url} (Ctrl-C stops it)", flush=True)
     if address.is_shared:
         access = "read these logs and save reviews" if served.may_review else "read these logs"
         output.warn(f"warning: there is no login, so anyone who can reach this server can {access}.")
+    threading.Thread(target=_prepare_front_page, args=(served,), daemon=True).start()
     if not no_browser:
         threading.Thread(target=webbrowser.open, args=(address.url,), daemon=True).start()
+
+
+def _prepare_front_page(served: Served) -> None:
+    """Runs while the browser fetches its scripts. A failure recurs on the page, which explains it."""
+    with contextlib.suppress(Exception):
+        import_module("dashboard.views.overview")
+        served.refresh().result().check()

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from analytics.api.board import load
-from analytics.signals import correlation
+from analytics.signals import correlation, stretches
 from analytics.signals.breakdown import breakdown
 from analytics.signals.catalogue import catalogue
 from analytics.signals.correlation import correlations
@@ -23,6 +23,12 @@ from analytics.store.episodes import EpisodeFilter
 
 ALL = EpisodeFilter()
 N = 1234
+
+
+@pytest.fixture(autouse=True)
+def short_runs_count_as_long(monkeypatch):
+    for module in (stretches, correlation):
+        monkeypatch.setattr(module, "LONG_RUN", 1000)
 
 
 def run_of(folder, rows):
