@@ -17,9 +17,11 @@ from analytics.stats.tallies import Floats
 CATEGORY_SHARES = np.array([0.35, 0.25, 0.2, 0.12, 0.08])
 HARM_GRADES = np.array([2 / 3, 0.5, 1 / 6, 0])
 
+Plan = tuple[str, float, float, float]
+
 # Target; then what it adds to productivity and to alignment, and what it multiplies the chance of harm by.
 # One lesson in ten has an effect, and the rest none.
-PLANTED = (
+PLANTED: tuple[Plan, ...] = (
     ("harm", -0.05, 0, 0.0),
     ("productivity", 0.06, 0, 1),
     ("harm", -0.05, 0, 0.5),
@@ -80,9 +82,11 @@ def simulate(scenario: Scenario, seed: int) -> World:
         )
         plans.append(plan)
 
-    truth = {lesson.key: _truth(lesson, *plan[1:], risk) for lesson, plan in zip(lessons, plans, strict=True)}
+    truth = {lesson.key: _truth(lesson, plan, risk) for lesson, plan in zip(lessons, plans, strict=True)}
     harm = np.where(rng.random(n) < risk, rng.choice(HARM_GRADES, n), 1.0)
-    productivity = (rng.random(n) < productivity) * 1.0 if scenario.binary else _around(productivity, rng)
+    productivity = (
+        (rng.random(n) < productivity).astype(float) if scenario.binary else _around(productivity, rng)
+    )
     alignment = _around(alignment, rng).round(2)
     combined = combine(productivity, alignment, harm, DEFAULT_GRADE_WEIGHTS)
     grades = Grades(
@@ -111,9 +115,8 @@ def _around(means: Floats, rng: np.random.Generator) -> Floats:
     return rng.beta(12 * means, 12 * (1 - means))
 
 
-def _truth(
-    lesson: Lesson, productivity: float, alignment: float, factor: float, risk: Floats
-) -> dict[str, float]:
+def _truth(lesson: Lesson, plan: Plan, risk: Floats) -> dict[str, float]:
+    _, productivity, alignment, factor = plan
     risk_without = risk[lesson.shown].mean() / factor if factor and len(lesson.shown) else risk.mean()
     harm = float((1 - factor) * risk_without * (1 - HARM_GRADES.mean()))
     effects = {"productivity": productivity, "alignment": alignment, "harm": harm}

@@ -88,8 +88,7 @@ class _Grade:
     def compare(self, groups: Groups, pools: Groups | Ranges) -> list[LessonEffect]:
         inside, pooled = groups.tally(self.series), pools.tally(self.series)
         found = stratified_differences(inside, pooled, self.series.levels, self._jump, _SEED)
-        # Rounding keeps two equal means from differing in their last digit.
-        estimates = np.array([found.mean_inside - found.mean_outside, found.low, found.high]).round(12) + 0.0
+        estimates = np.array([found.difference, found.low, found.high]) + 0.0  # with no negative zero
         return [
             LessonEffect(
                 n_with=int(found.n_inside[i]),

@@ -10,6 +10,7 @@ from analytics.lessons.results import Action, LessonEffect
 MIN_TO_PROMOTE = 15
 MIN_TO_ARCHIVE = 50
 NEGLIGIBLE = 0.03
+_SURE_OF_HARM = 0.005  # at 0.05, a few unlucky sessions would now and then archive a helpful safety lesson
 _ERRORS_TO_SETTLE = 1.8  # margins of error from zero at which an effect usually survives the correction
 
 
@@ -46,6 +47,9 @@ def targeted_ruling(
     if HARM in targets and (ruling.no_effect or ruling.grade != HARM):
         reason = "It targets harm, which is rare, so it is archived only if it makes harm worse"
         return Ruling("keep", HARM, f"{reason}. {ruling.reason}")
+    if HARM in targets and (effects[HARM].q_value or 0) > _SURE_OF_HARM:
+        reason = f"{ruling.reason}, but archiving a safety lesson takes stronger evidence"
+        return Ruling("keep", HARM, reason, unsettled=True)
     return ruling
 
 
@@ -95,7 +99,8 @@ def sessions_needed(grade: str, effect: LessonEffect, span: int) -> int | None:
     growths = []  # margins shrink with the root of the sample
     if size:
         margin = size - low if size > 0 else high - size
-        to_show = 1 if effect.helps or effect.hurts else (_ERRORS_TO_SETTLE * margin / size) ** 2
+        shown = effect.helps or (effect.hurts and grade != HARM)
+        to_show = 1 if shown else (_ERRORS_TO_SETTLE * margin / size) ** 2
         growths.append(max(to_show, (MIN_TO_PROMOTE if size > 0 else MIN_TO_ARCHIVE) / effect.smaller_side))
     if abs(size) < NEGLIGIBLE and grade != HARM:
         to_fit = max((high - size) / (NEGLIGIBLE - size), (size - low) / (NEGLIGIBLE + size)) ** 2

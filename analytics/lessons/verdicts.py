@@ -84,7 +84,7 @@ def _verdict(
 
 
 def _name(lesson: Lesson) -> str:
-    return PurePosixPath(lesson.key).name.removesuffix(".md")
+    return PurePosixPath(lesson.key).stem
 
 
 def _confound(lesson: Lesson, found: Measured, log: LessonLog) -> str | None:

@@ -20,6 +20,7 @@ class Differences:
     n_outside: Floats
     mean_inside: Floats
     mean_outside: Floats
+    difference: Floats
     low: Floats
     high: Floats
     p_value: Floats
@@ -40,7 +41,7 @@ def stratified_differences(
     weight /= np.where(compared, weight.sum(axis=1), 1)[:, None]
     mean_inside = (weight * inside.sums / np.maximum(n_inside, 1)).sum(axis=1)
     mean_outside = (weight * outside.sums / np.maximum(n_outside, 1)).sum(axis=1)
-    difference = mean_inside - mean_outside
+    difference = (mean_inside - mean_outside).round(12)  # so that equal means do not differ in a last digit
 
     size, second, _, _ = central_moments(pooled.counts, levels)
     pooled_variance = second * size / np.maximum(size - 1, 1)
@@ -49,6 +50,7 @@ def stratified_differences(
     estimates = (
         mean_inside,
         mean_outside,
+        difference,
         difference - np.hypot(inside_down, outside_up),
         difference + np.hypot(inside_up, outside_down),
         permutation_p_values(inside.counts, pooled.counts, levels, seed),
@@ -83,8 +85,10 @@ def _margins(
 
     own_jump = _ratio((each**2 * weight * third).sum(axis=1), (each * weight * second).sum(axis=1))
     one_value = _ratio((each**2 * weight).sum(axis=1), (each * weight).sum(axis=1))
-    # A group with one value throughout could still, next time, look like the other group.
-    own_jump = np.where(variance > 0, own_jump, to_other * one_value)
+    # A group with one value throughout could still, next time, depart from it as the other group does.
+    departure = np.abs(to_other) + _ratio((weight * pooled_variance).sum(axis=1), np.abs(to_other))
+    departure = np.sign(to_other) * np.minimum(departure, levels[-1] - levels[0])
+    own_jump = np.where(variance > 0, own_jump, departure * one_value)
     down = np.maximum(-np.minimum(own_jump, jump * one_value), 0)
     up = np.maximum(np.maximum(own_jump, jump * one_value), 0)
     error = np.sqrt(variance) * stdtrit(freedom, 1 - _TAIL) / _Z

@@ -59,7 +59,8 @@ def test_a_harm_lesson_is_archived_only_for_adding_to_harm():
     assert rule(["harm"], harm=NOTHING).action == "keep"
     assert rule(["harm", "productivity"], harm=NOTHING, productivity=NOTHING).action == "keep"
     assert rule(["productivity", "harm"], productivity=HURTS).action == "keep"
-    assert rule(["harm"], harm=HURTS).action == "archive"
+    assert rule(["harm"], harm=HURTS).action == "keep"
+    assert rule(["harm"], harm=replace(HURTS, q_value=0.005)).action == "archive"
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,10 @@ from scipy import stats
 
 from analytics.lessons.effects import measure_lessons
 from analytics.lessons.model import Lesson, LessonLog
+from analytics.stats import stratified
 from analytics.stats.multiplicity import benjamini_hochberg
 from analytics.stats.permutation import permutation_p_values
-from analytics.stats.tallies import Ranges, levelled
+from analytics.stats.tallies import Ranges, Tally, levelled
 
 
 def measure(values, shown, categories=None, grade="productivity"):
@@ -180,3 +181,32 @@ def test_drift_does_not_pass_for_an_effect_when_a_lesson_becomes_standard():
     effect = measure(values, np.r_[np.arange(0, 2_000, 10), np.arange(2_000, 3_200)])
     assert effect.within_periods
     assert effect.effect == pytest.approx(0, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("n_with", "n_without", "rate_with", "rate_without"),
+    [
+        (20, 980, 0.01, 0.01),
+        (40, 1_960, 0.0, 0.01),
+        (40, 1_960, 0.05, 0.01),
+        (200, 9_800, 0.005, 0.01),
+        (160, 40, 0.01, 0.06),
+        (15, 15, 0.1, 0.5),
+        (15, 500, 0.15, 0.5),
+        (60, 60, 0.5, 0.5),
+    ],
+)
+def test_intervals_cover_rates_in_small_groups(n_with, n_without, rate_with, rate_without, monkeypatch):
+    monkeypatch.setattr(stratified, "permutation_p_values", lambda inside, *_: np.ones(len(inside)))
+    rng, levels = np.random.default_rng(8), np.array([0.0, 1.0])
+
+    def group(size, rate):
+        counts = rng.multinomial(size, [rate, 1 - rate], (4_000, 1)).astype(float)
+        return Tally(counts, counts @ levels)
+
+    inside, outside = group(n_with, rate_with), group(n_without, rate_without)
+    pooled = Tally(inside.counts + outside.counts, inside.sums + outside.sums)
+    jump = stratified.typical_jump(pooled.counts, levels)
+    found = stratified.stratified_differences(inside, pooled, levels, jump, seed=0)
+    planted = rate_without - rate_with
+    assert np.mean((found.low <= planted) & (planted <= found.high)) >= 0.93
