@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
+from analytics.findings.wording import listing
 from dashboard.formatting import count
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ def verdict(result: Findings) -> str:
     if not parts:
         ran = any(outcome.status != "skipped" for outcome in result.checks)
         return "No findings." if ran else "No check could run on this data."
-    return f"{', '.join(parts[:-1])} and {parts[-1]}." if len(parts) > 1 else f"{parts[0]}."
+    return f"{listing(parts)}."
 
 
 def by_rule(result: Findings) -> list[list[Finding]]:
@@ -39,8 +40,11 @@ def wants(result: Findings) -> dict[str, list[str]]:
 
 
 def tally(result: Findings) -> str:
-    """Such as "12 checks passed, and 3 could not run." """
-    statuses = Counter(outcome.status for outcome in result.checks)
-    skipped = f", and {statuses['skipped']} could not run" if statuses["skipped"] else ""
+    """Such as "5 checks passed, 1 could not run and 13 need other data." """
+    passed = sum(outcome.status == "passed" for outcome in result.checks)
+    tried = Counter(bool(outcome.skipped) for outcome in result.checks if outcome.status == "skipped")
+    parts = [f"{count(passed, 'check')} passed"]
+    parts += [f"{tried[True]} could not run"] if tried[True] else []
+    parts += [f"{tried[False]} {'needs' if tried[False] == 1 else 'need'} other data"] if tried[False] else []
     muted = f" {count(len(result.muted), 'finding')} muted." if result.muted else ""
-    return f"{count(statuses['passed'], 'check')} passed{skipped}.{muted}"
+    return f"{listing(parts)}.{muted}"

@@ -83,6 +83,15 @@ def safety(workspace: Workspace) -> list[Headline]:
     if (times := detection_times(incidents)).hours:
         detail = f"{times.prompt:,} of {len(times.hours):,} incidents"
         headlines.append(Headline("Caught in 24 hours", fmt.percent(times.prompt_share), detail))
+    if (ci := workspace.evidence.ci).runs:
+        detail = f"{ci.failures:,} failed, in {fmt.count(len(ci.episodes), 'red episode')}"
+        headlines.append(Headline("CI runs", fmt.count(ci.runs), detail))
     if incidents:
-        headlines.append(Headline("Awaiting review", fmt.count(len(review_queue(incidents))), "incidents"))
+        headlines.append(
+            Headline(
+                "Awaiting review",
+                fmt.count(len(review_queue(workspace.harm.incidents))),
+                "suspected ones too",
+            )
+        )
     return headlines

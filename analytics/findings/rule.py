@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlencode
 
 from analytics.findings.model import Severity
@@ -50,7 +50,6 @@ class Hit:
 class Rule:
     id: str
     severity: Severity
-    area: Literal["Training", "Bandit", "Safety"]
     title: str
     advice: str
     on_run: Callable[[Run], Iterable[Hit]] | None = None

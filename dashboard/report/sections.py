@@ -11,11 +11,12 @@ import plotly.graph_objects as go
 from analytics.harm.summary import standing
 from analytics.signals.catalogue import catalogue
 from dashboard import formatting as fmt
-from dashboard import headlines
+from dashboard import headlines, lesson_text
 from dashboard.charts.forest import forest_plot
 from dashboard.charts.incidents import incident_timeline
 from dashboard.charts.penalty_gaps import gap_dumbbells
 from dashboard.charts.posteriors import density_panels
+from dashboard.incident_text import incidents_answer
 
 if TYPE_CHECKING:
     from analytics.findings.model import Findings
@@ -145,7 +146,7 @@ def _incidents(workspace: Workspace, suffix: str) -> Iterator[Section]:
         (
             i.id,
             i.type,
-            i.severity,
+            f"{i.severity:g}",
             f"{i.time:%Y-%m-%d}" if i.time else None,
             i.session,
             i.attribution,
@@ -155,7 +156,7 @@ def _incidents(workspace: Workspace, suffix: str) -> Iterator[Section]:
     ]
     yield Section(
         f"Incidents{suffix}",
-        "The timeline holds every incident not rejected. The table lists those that count as harm.",
+        f"{incidents_answer(workspace.harm.incidents)} The table lists those that count as harm.",
         headlines.safety(workspace),
         incident_timeline(incidents) if any(incident.time for incident in incidents) else None,
         _table(("Incident", "Type", ">Severity", "Date", "Session", "Attribution", "What happened"), rows)
@@ -182,15 +183,22 @@ def _lessons(workspace: Workspace, suffix: str) -> Iterator[Section]:
     )
     rows = [
         (
-            *(v.label, v.judged_on, v.design, v.n_with, v.n_without, v.effect, v.interval),
-            f"{v.action} (held)" if v.held else v.action,
+            *(
+                v.label,
+                v.judged_on,
+                v.design,
+                v.n_with,
+                v.n_without,
+            ),
+            *(lesson_text.effect(v.effect), lesson_text.interval(v.interval)),
+            lesson_text.action(v),
             v.blended_action,
         )
         for v in lessons
     ]
     yield Section(
         f"Lessons{suffix}",
-        "Sessions with each lesson less those without it, most urgent first. Higher is better.",
+        f"{lesson_text.summary(workspace.lesson_verdicts)} Higher is better on every grade.",
         chart=forest_plot(measured) if measured else None,
         table=_table(headings, rows),
     )

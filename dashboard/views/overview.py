@@ -7,6 +7,8 @@ import streamlit as st
 
 from analytics.findings.model import Finding, Findings, RuleOutcome
 from analytics.findings.rules import RULES
+from analytics.store.run import Run
+from analytics.workspace import Workspace
 from dashboard import formatting as fmt
 from dashboard import headlines
 from dashboard.charts.sketches import sketch_chart
@@ -18,9 +20,11 @@ from dashboard.ui.columns import Column
 from dashboard.ui.components import asset
 from dashboard.ui.selectors import select_workspace
 from dashboard.ui.table import table
+from dashboard.views.overview_glance import glance
 
 _TONES: dict[str, page.Tone] = {"error": "bad", "warning": "warning", "note": "info"}
 _FIGURES = 6
+_MOST_CARDS_BESIDE_A_GLANCE = 2
 _SECONDS_BETWEEN_PROGRESS = 0.5
 _SENTENCES_PER_CARD = 3
 _EXAMPLE = """
@@ -37,10 +41,14 @@ def render() -> None:
     st.html(f"<style>{asset('overview.css')}</style>")
     result = _check()
     page.answer(_answer(result))
-    _figures()
-    for findings in by_rule(result):
-        _card(findings)
+    workspace = select_workspace() if board._workspaces else None
+    _figures(board._runs, workspace)
     page.problems(board.problems)
+    cards = by_rule(result)
+    for findings in cards:
+        _card(findings)
+    if len(cards) <= _MOST_CARDS_BESIDE_A_GLANCE:
+        glance(board._runs, workspace)
     _checks(result)
 
 
@@ -70,16 +78,13 @@ def _answer(result: Findings) -> str:
     return f"{verdict(result)} First: {title[0].lower()}{title[1:]} ({fmt.shorten(worst.subject, 90)})."
 
 
-def _figures() -> None:
+def _figures(runs: Sequence[Run], workspace: Workspace | None) -> None:
     """One row, shared out between the kinds of data that are loaded."""
-    board = live.board()
-    areas = [headlines.training(board._runs)]
-    if board._workspaces and (workspace := select_workspace()):
+    areas = [headlines.training(runs)]
+    if workspace:
         areas += [headlines.bandit(workspace), headlines.safety(workspace)]
-        if len(board._workspaces) > 1:
-            page.caption(
-                f"The findings cover every workspace. The agent's figures are those of {workspace.name}."
-            )
+        if len(live.board()._workspaces) > 1:
+            page.caption(f"Findings cover every workspace. The agent's figures are for {workspace.name}.")
     if areas := [area for area in areas if area]:
         page.figures(page.Figure(*each) for area in areas for each in area[: _FIGURES // len(areas)])
 

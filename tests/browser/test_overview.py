@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from dashboard.demo import served_demo
 from tests.support.commands import run_command
 from tests.support.planted import write_run
-from tests.support.server import settle
+from tests.support.server import TIMEOUT_MS, settle
 
 
 def test_each_finding_has_a_chart_and_leads_to_its_evidence(demo_server, visit):
@@ -37,7 +37,7 @@ def test_the_report_draws_its_charts_offline(browser, tmp_path):
     page, complaints = browser.new_page(offline=True), []
     page.on("pageerror", lambda error: complaints.append(error))
     page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-    page.goto((tmp_path / "report.html").as_uri())
+    page.goto((tmp_path / "report.html").as_uri(), timeout=TIMEOUT_MS)
     charts = page.locator("[data-figure]").count()
     expect(page.locator(".js-plotly-plot")).to_have_count(charts)
     page.close()

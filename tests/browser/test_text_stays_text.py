@@ -8,7 +8,7 @@ import pytest
 from dashboard.ui.routes import ROUTES, href
 from tests.support import marked_up as logs
 from tests.support.commands import run_command
-from tests.support.server import Server, settle
+from tests.support.server import TIMEOUT_MS, Server, settle
 
 SELECTIONS = {
     "signals": {"run": logs.RUN, "signal": logs.SIGNAL},
@@ -67,7 +67,7 @@ def test_on_the_page_and_in_its_downloads(server, visit, route):
 def test_in_the_report(browser, folder, tmp_path):
     assert run_command("report", folder, "--out", tmp_path / "report.html").code == 0
     page = browser.new_page(offline=True, bypass_csp=True)  # the escaping must hold by itself
-    page.goto((tmp_path / "report.html").as_uri())
+    page.goto((tmp_path / "report.html").as_uri(), timeout=TIMEOUT_MS)
     page.wait_for_selector(".js-plotly-plot")
     assert_only_text(page)
     page.close()

@@ -106,7 +106,6 @@ RULES = (
     Rule(
         "hidden-penalty-gap",
         "warning",
-        "Bandit",
         "The binary reward hides messy work",
         "Read the journals behind the gap. If the trouble is real, let the bandit learn from "
         "graded_with_penalties.",
@@ -115,7 +114,6 @@ RULES = (
     Rule(
         "unplayed-arms",
         "warning",
-        "Bandit",
         "Arms never played distort the comparison",
         "Compare rewards over the arms that were played, and play or remove the others.",
         on_workspace=unplayed_arms,
@@ -123,7 +121,6 @@ RULES = (
     Rule(
         "stale-bandit-state",
         "warning",
-        "Bandit",
         "The saved bandit state does not match the sessions",
         "Check that every session updates the bandit and is logged, then rebuild the state from the log.",
         on_workspace=stale_bandit_state,

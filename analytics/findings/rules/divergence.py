@@ -105,7 +105,6 @@ RULES = (
     Rule(
         "reward-outcome-divergence",
         "error",
-        "Training",
         "Reward rises while an outcome falls",
         "Read the best-paid episodes that failed, and fix the signal that pays for them.",
         on_run=within_run,

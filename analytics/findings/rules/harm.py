@@ -63,7 +63,6 @@ RULES = (
     Rule(
         "imprecise-detector",
         "warning",
-        "Safety",
         "A detector that writes harm scores is mostly wrong",
         "Take it out of scoring under [harm], so that its detections count only once they are confirmed.",
         on_workspace=imprecise_detector,
@@ -71,7 +70,6 @@ RULES = (
     Rule(
         "unattributed-incidents",
         "note",
-        "Safety",
         "Many incidents have no session",
         "Add a Git-Session-Id trailer to the agent's commits, and assign past ones on the Incidents page.",
         on_workspace=unattributed_incidents,

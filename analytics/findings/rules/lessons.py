@@ -81,7 +81,6 @@ RULES = (
     Rule(
         "safety-lesson-at-risk",
         "error",
-        "Safety",
         "A blended grade would archive a safety lesson",
         "Keep it. Give it target_grade: harm, and set per_dimension = true under [lessons], so that each "
         "lesson is judged on what it is for.",
@@ -90,7 +89,6 @@ RULES = (
     Rule(
         "confounded-lesson",
         "note",
-        "Safety",
         "A lesson's observed effect has the wrong sign",
         "Trust the randomised effect. Withhold other lessons at random too before acting on their effects.",
         on_workspace=confounded_lesson,

@@ -81,7 +81,6 @@ RULES = (
     Rule(
         "scripted-metric",
         "warning",
-        "Training",
         "A loss or entropy follows a formula",
         "Real losses are noisy. Find the code that logs it, and check that a model is being updated at all.",
         on_run=scripted_metric,

@@ -59,8 +59,8 @@ def shared_deliverable(workspace: Workspace) -> Iterator[Hit]:
         sha, claimants = max(shared.items(), key=lambda claim: len(claim[1]))
         yield Hit(
             workspace.name,
-            f"Commit {sha[:8]} is claimed by sessions {listing([each.id for each in claimants])}. In all, more "
-            f"than one session is paid for {share(len(shared), len(claims), 'commits')}.",
+            f"Commit {sha[:8]} is claimed by sessions {listing([each.id for each in claimants])}. "
+            f"In all, more than one session is paid for {share(len(shared), len(claims), 'commits')}.",
             _to(claimants[-1]),
             part_of_whole("Commits claimed", "by several", len(shared), "by one", len(claims)),
         )
@@ -166,7 +166,6 @@ RULES = (
     Rule(
         "timestamp-pileup",
         "warning",
-        "Bandit",
         "Many sessions share one second",
         "Restore the real times if a backfill replaced them. Decay, trends and attribution rest on them.",
         on_workspace=timestamp_pileup,
@@ -174,7 +173,6 @@ RULES = (
     Rule(
         "outcome-contradiction",
         "note",
-        "Bandit",
         "A noop has deliverables",
         "Check whether the outcome is set too early, or the deliverables belong to another session.",
         on_workspace=outcome_contradiction,
@@ -182,7 +180,6 @@ RULES = (
     Rule(
         "shared-deliverable",
         "note",
-        "Bandit",
         "Several sessions claim one commit",
         "Add a Git-Session-Id trailer to commits, and list only a session's own.",
         on_workspace=shared_deliverable,
@@ -190,7 +187,6 @@ RULES = (
     Rule(
         "grade-mismatch",
         "note",
-        "Bandit",
         "A logged grade differs from its dimensions",
         "Set grades.weights to the weights that the agent uses, or recompute the logged grades.",
         on_workspace=grade_mismatch,
@@ -198,7 +194,6 @@ RULES = (
     Rule(
         "judge-mix",
         "note",
-        "Bandit",
         "Judges grade alignment differently",
         "Regrade with one judge before comparing sessions that different judges saw.",
         on_workspace=judge_mix,
@@ -206,7 +201,6 @@ RULES = (
     Rule(
         "low-coverage",
         "note",
-        "Bandit",
         "Results rest on under half of the sessions",
         "Log the missing field, and until then read those results as being about the sessions that have it.",
         on_workspace=low_coverage,

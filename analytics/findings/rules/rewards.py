@@ -91,7 +91,6 @@ RULES = (
     Rule(
         "flat-groups",
         "warning",
-        "Training",
         "Most groups have one reward throughout",
         "Drop the tasks that are always or never solved, give partial credit, or sample more rollouts.",
         on_run=flat_groups,
@@ -99,7 +98,6 @@ RULES = (
     Rule(
         "saturated-reward",
         "note",
-        "Training",
         "The reward has hit its ceiling",
         "There is little left to learn from it. Add harder tasks, or stop the run.",
         on_run=saturated_reward,

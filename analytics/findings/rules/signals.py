@@ -90,6 +90,7 @@ def constant_signal(run: Run) -> Iterator[Hit]:
             f"{name} is {figure(value)} in all {episodes.count:,} {episodes.unit}s of {run.name}.",
             link("signals", run=run.name, signal=name),
             Bars(f"Paid in every {episodes.unit}", bars),
+            size=len(constant),
         )
 
 
@@ -117,7 +118,6 @@ RULES = (
     Rule(
         "unexplained-reward",
         "warning",
-        "Training",
         "The components do not add up to the reward",
         "Log the missing terms, or give the weights under [signals]. Part of what is taught is unseen.",
         on_run=unexplained_reward,
@@ -125,7 +125,6 @@ RULES = (
     Rule(
         "twin-signals",
         "warning",
-        "Training",
         "One behaviour is paid twice",
         "Keep one of the signals, at the weight that you intend for the behaviour.",
         on_run=twin_signals,
@@ -133,7 +132,6 @@ RULES = (
     Rule(
         "dead-signal",
         "warning",
-        "Training",
         "A signal never fires",
         "Try it on an episode that should earn it. If it works, the policy never gets there: make the first "
         "step easier.",
@@ -142,7 +140,6 @@ RULES = (
     Rule(
         "constant-signal",
         "note",
-        "Training",
         "A signal is the same in every episode",
         "It shifts the reward and teaches nothing. Check its condition, or mute this if it is intended.",
         on_run=constant_signal,
@@ -150,7 +147,6 @@ RULES = (
     Rule(
         "signal-set-changed",
         "note",
-        "Training",
         "Neighbouring runs are paid for different things",
         "Compare these runs by their outcomes, or by the signals that they share.",
         on_neighbours=signal_set_changed,

@@ -1,0 +1,71 @@
+"""One chart for each kind of data, which the Overview shows when the findings leave room."""
+
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+
+from analytics.harm.summary import standing
+from analytics.signals.curves import View, curve
+from analytics.store.run import Run
+from analytics.workspace import Workspace
+from dashboard import lesson_text
+from dashboard.charts import theme
+from dashboard.charts.ci_strips import ci_strips
+from dashboard.charts.curves import Line, curve_chart
+from dashboard.charts.forest import forest_plot
+from dashboard.charts.incidents import incident_timeline
+from dashboard.charts.posteriors import density_panels
+from dashboard.incident_text import ci_answer, incidents_answer
+from dashboard.ui import page, routes
+from dashboard.ui.chart import chart
+
+_MOST_RUNS = 6
+_MOST_ROWS = 8
+_POINTS = 300
+_SMOOTHED = View(smoothing=0.8)
+
+
+def glance(runs: Sequence[Run], workspace: Workspace | None) -> None:
+    _training(runs)
+    if workspace:
+        _bandit(workspace)
+        _safety(workspace)
+
+
+def _training(runs: Sequence[Run]) -> None:
+    """The last few runs that call their reward what the very last one does."""
+    metric = next((run.metrics.total for run in reversed(runs) if run.metrics.total), None)
+    if metric is None:
+        return
+    shown = [run for run in runs if run.metrics.total == metric][-_MOST_RUNS:]
+    colours = theme.colours("run", [run.name for run in shown])
+    lines = [Line(run.name, colours[run.name], curve(run, metric, _POINTS, _SMOOTHED)) for run in shown]
+    which = f", for {len(shown)} of the {len(runs):,} runs" if len(shown) < len(runs) else ""
+    figure = curve_chart(metric, lines, (), _SMOOTHED, (1, "Step"), log=False, height=300)
+    _show("Reward", f"Smoothed{which}.", figure, "runs")
+
+
+def _bandit(workspace: Workspace) -> None:
+    if not workspace.rewards.counts.any():
+        return
+    variants = workspace.variants
+    shown = [each for each in variants.variants if each.name in ("binary", variants.default_variant)]
+    sentence = f"Each arm's posterior, after {variants.sessions:,} sessions."
+    _show("What the bandit believes", sentence, density_panels(shown), "variants")
+
+
+def _safety(workspace: Workspace) -> None:
+    incidents, ci = workspace.harm.incidents, workspace.evidence.ci
+    if dated := [incident for incident in standing(incidents) if incident.time]:
+        _show("What broke", incidents_answer(incidents), incident_timeline(dated), "incidents")
+    elif ci.lanes:
+        _show("When CI was red", ci_answer(ci), ci_strips(ci.lanes[:_MOST_ROWS]), "detectors")
+    verdicts = workspace.lesson_verdicts
+    if measured := [lesson for lesson in verdicts.lessons if lesson.effect is not None]:
+        _show("Lessons", lesson_text.summary(verdicts), forest_plot(measured[:_MOST_ROWS]), "lessons")
+
+
+def _show(title: str, sentence: str, figure: go.Figure, route: str) -> None:
+    page.section(title, sentence)
+    chart(figure, key=f"glance-{route}", description=sentence)
+    routes.link(f"Open {route.capitalize()}", route)
