@@ -23,6 +23,7 @@ class Breakdown:
     total: Floats | None
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def breakdown(history: History, summary: RunCatalogue, *, limit: int, keep: Sequence[str] = ()) -> Breakdown:
     """The `limit` largest signals stand alone, with any in `keep`; the rest are added together."""
     parts = {s.name: s.weight * history.mean[s.name] for s in summary.signals if s.up + s.down}

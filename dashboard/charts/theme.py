@@ -67,7 +67,11 @@ def label(name: str, limit: int = 40) -> str:
 def name_axis(names: Sequence[str], *, top_down: bool = False) -> dict[str, Any]:
     """An axis with a name at each of 0, 1, 2…, so that Plotly neither parses nor merges the names."""
     axis = {"tickvals": list(range(len(names))), "ticktext": [label(name) for name in names]}
-    return axis | {"showgrid": False, "zeroline": False} | ({"autorange": "reversed"} if top_down else {})
+    return (
+        axis
+        | {"showgrid": False, "zeroline": False, "ticks": "", "ticklabelstandoff": 4}
+        | ({"autorange": "reversed"} if top_down else {})
+    )
 
 
 def unit_label(unit: str) -> str:

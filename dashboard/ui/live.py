@@ -49,9 +49,11 @@ def _rerun_on_change() -> None:
     # Without this, a log that grows faster than the page draws would keep it drawing for ever.
     if st.session_state.pop("live.just_drawn", False):
         return
-    try:
-        latest = served().refresh().result(timeout=_POLL_SECONDS)
-    except Exception:
-        latest = None  # a long load or a failed one: drawing again shows its progress, or the reason
-    if latest is not st.session_state.get(_SHOWN):
+    loading = served().refresh()
+    if wait([loading], timeout=_POLL_SECONDS).done:
+        # After a failure no board is shown, so the page is drawn once to explain it and once on recovery.
+        is_news = (None if loading.exception() else loading.result()) is not st.session_state.get(_SHOWN)
+    else:
+        is_news = served().progress is not None
+    if is_news:
         st.rerun()
