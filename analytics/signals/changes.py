@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 
 from analytics.results import INTERNAL, Interval
-from analytics.signals.run_means import Measure, Moments, RunMeans
+from analytics.signals.moments import Measure, Moments
+from analytics.signals.run_means import RunMeans
 from analytics.stats.differences import (
     TEstimate,
     bounds,
@@ -103,7 +104,7 @@ def task_changes(
     gaps = difference(a.reward.tasks.mean[shared[0]], b.reward.tasks.mean[shared[1]])
     order = np.argsort(-np.abs(gaps), kind="stable")[:MAX_LISTED_TASKS]
     in_a, in_b = shared[0][order], shared[1][order]
-    before, after = _pick(a.reward.tasks, in_a), _pick(b.reward.tasks, in_b)
+    before, after = a.reward.tasks.at(in_a), b.reward.tasks.at(in_b)
     low, high = _welch(before, after).interval()
     moved = {
         name: difference(a.outcomes[name].tasks.mean[in_a], b.outcomes[name].tasks.mean[in_b])
@@ -126,10 +127,6 @@ def task_changes(
 
 def _hold_most(measure: Measure, tasks: Indices) -> bool:
     return bool(measure.tasks.count[tasks].sum() > measure.episodes.count / 2)
-
-
-def _pick(moments: Moments, rows: Indices) -> Moments:
-    return Moments(moments.count[rows], moments.mean[rows], moments.variance[rows])
 
 
 def _welch(a: Moments, b: Moments) -> TEstimate:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from analytics.errors import RewardboardError
@@ -89,23 +90,21 @@ def search_metrics(names: Iterable[str], query: str) -> list[str]:
 
 
 def leading_metrics(runs: Sequence[Run], limit: int) -> list[str]:
-    """What people look at first: rewards, outcomes, then losses, and of each what most runs log."""
+    """What people look at first: rewards, outcomes, losses, signals; of each, what most runs log."""
+    logs = [log.roles for run in runs for log in run.logs]
     totals = Counter(run.metrics.total for run in runs)
-    logs = [log for run in runs for log in run.logs]
     # An outcome of single episodes is mostly zeros and ones, which make a poor curve.
-    outcomes = {name: log.roles.unit == "step" for log in logs for name in log.roles.outcomes}
-    logged = Counter(name for run in runs for name in run.metrics.names)
+    rates = {name for roles in logs if roles.unit == "step" for name in roles.outcomes}
+    parts = {name for roles in logs for name in (*roles.outcomes, *roles.components.values())}
+    keys = {name for roles in logs for name in (roles.step, roles.time, roles.task, roles.group)}
+    logged = Counter(name for run in runs for name in run.metrics.names if name not in keys)
 
-    def rank(name: str) -> tuple[int, bool, bool, bool, int]:
-        return (
-            -totals[name],
-            not outcomes.get(name),
-            not _WATCHED.search(name),
-            name not in outcomes,
-            -logged[name],
-        )
+    def rank(name: str) -> tuple[int, ...]:
+        return -totals[name], name not in rates, not _WATCHED.search(name), name not in parts, -logged[name]
 
-    keys = {
-        name for log in logs for name in (log.roles.step, log.roles.time, log.roles.task, log.roles.group)
-    }
-    return sorted((name for name in logged if name not in keys), key=rank)[:limit]
+    def varies(name: str) -> bool:
+        summaries = (run.metrics.summary(name) for run in runs if name in run.metrics.names)
+        return any(summary.min != summary.max for summary in summaries)
+
+    ranked = sorted(logged, key=rank)
+    return list(islice((name for name in ranked if totals[name] or varies(name)), limit)) or ranked[:limit]

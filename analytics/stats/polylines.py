@@ -9,6 +9,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 _BLOCK = 8192  # points smoothed at a time, few enough to stay in the processor's cache
+_HEADROOM = 2.0**-40  # keeps sums of a diverged run's values finite, and cancels exactly
 
 
 def segment_starts(x: Floats) -> Indices:
@@ -80,7 +81,8 @@ def exponential_average(x: Floats, values: Floats, starts: Indices, weight: floa
     decay[starts] = 0
     smoothed, carried = np.empty(len(x)), np.zeros((2, 1))
     for start, end in pairwise([*range(0, len(x), _BLOCK), len(x)]):
-        sums = _discounted_sums(decay[start:end], np.stack([values[start:end], np.ones(end - start)]))
+        terms = np.stack([values[start:end], np.ones(end - start)]) * _HEADROOM
+        sums = _discounted_sums(decay[start:end], terms)
         sums += carried * decay[start:end]
         smoothed[start:end], carried = sums[0] / sums[1], sums[:, -1:]
     return smoothed

@@ -101,7 +101,8 @@ def _parts(comparison: Comparison) -> list[_Bar]:
     ]
     if rest := moved[len(shown) :]:
         bars.append(_Bar(f"{len(rest):,} smaller signals", sum(s.contribution for s in rest), theme.NEUTRAL))
-    if comparison.unexplained:
+    rounding = 1e-6 * max(abs(comparison.reward.a), abs(comparison.reward.b))  # logs are often float32
+    if comparison.unexplained and abs(comparison.unexplained) > rounding:
         bars.append(_Bar("Unexplained", comparison.unexplained, theme.translucent(theme.NEUTRAL, 0.6)))
     return bars
 

@@ -30,7 +30,7 @@ def test_a_zoom_fetches_detail_and_survives_new_lines(serve, visit, tmp_path):
     values = np.sin(np.arange(6000))
     values[4321] = 50
     write_run(tmp_path, steps(values))
-    page = visit(serve(tmp_path), "/runs")
+    page = visit(serve(tmp_path), "/runs?smoothing=0")
     assert on_plot(page, "Math.max(...plot._fullData[0].y)") == 50
     assert on_plot(page, "plot._fullData[0].x.length") <= 1000
 

@@ -12,6 +12,11 @@ from tests.support.run_logs import steps, write_episodes, write_run
 V3, V4 = "ppo-v3-hybrid-ollama-bedrock", "ppo-v4-hybrid-ollama-groq"
 
 
+@pytest.fixture(autouse=True, params=[0, 10**6], ids=["in DuckDB", "in numpy"])
+def either_way_of_aggregating(request, monkeypatch):
+    monkeypatch.setattr("analytics.signals.moments._SMALL_RUN_VALUES", request.param)
+
+
 def compared(folder, a, b):
     write_episodes(folder / "a", a)
     write_episodes(folder / "b", b)
@@ -80,6 +85,11 @@ def test_groups_are_the_units_where_there_are_any(tmp_path):
     reward = compared(tmp_path, a, b).reward
     expected = stats.ttest_ind(means_by("group_id", b), means_by("group_id", a), equal_var=False)
     assert reward.interval == pytest.approx(tuple(expected.confidence_interval()))
+
+
+def test_an_episode_without_a_group_is_a_unit_of_its_own(tmp_path):
+    rows = noisy(1, 11, group_id=lambda n: n // 4 if n < 8 else None)
+    assert compared(tmp_path, rows, rows).reward.units == 5
 
 
 def test_one_episode_has_no_interval_and_says_why(tmp_path):

@@ -31,7 +31,7 @@ def show_curves(runs: Sequence[Run], groups: Groups, focus: Sequence[Run]) -> Se
         "Curves", "Drag across a chart to zoom in and fetch detail. Click a point for its file and line."
     )
     selection = select(runs, groups, focus)
-    view, log, each_seed = _view_controls(bool(selection.groups))
+    view, log, each_seed = _view_controls(selection)
     metrics = selection.metrics[:MAX_CHARTS]
     if not metrics:
         page.note(
@@ -51,17 +51,31 @@ def show_curves(runs: Sequence[Run], groups: Groups, focus: Sequence[Run]) -> Se
     return selection
 
 
-def _view_controls(has_groups: bool) -> tuple[View, bool, bool]:
+def _view_controls(selection: Selection) -> tuple[View, bool, bool]:
     window = _window()
     with page.controls():
         axis = url.choose("Against", ("step", "time"), "x", show=str.capitalize, clears=["from", "to"])
         hint = "The weight of a debiased exponential average, drawn over the raw curve."
-        smoothing = url.choose("Smoothing", _SMOOTHINGS, "smoothing", show=_smoothing_label, help=hint)
+        smoothing = url.choose(
+            "Smoothing",
+            _SMOOTHINGS,
+            "smoothing",
+            default=_first_smoothing(selection),
+            show=_smoothing_label,
+            help=hint,
+        )
         log = url.toggle("Log scale", "log")
-        each_seed = has_groups and url.toggle("Each seed", "seeds")
+        each_seed = bool(selection.groups) and url.toggle("Each seed", "seeds")
         if window:
             st.button("Reset zoom", on_click=_zoom, args=(None, 1), icon=":material/zoom_out:")
     return View("time" if axis == "time" else "step", float(smoothing), window), log, each_seed
+
+
+def _first_smoothing(selection: Selection) -> str:
+    """A long reward curve is mostly noise until it is smoothed."""
+    counts = [run.metrics.summary(run.metrics.total).count for run in selection.runs if run.metrics.total]
+    shortest = min(counts, default=0)
+    return "0" if shortest < 200 else "0.9" if shortest < 10_000 else "0.99"
 
 
 def _smoothing_label(weight: str) -> str:
