@@ -22,8 +22,8 @@ def hours(value: float | None) -> str:
     return fmt.duration(None if value is None else value * 3600)
 
 
-def percent_range(interval: Interval | None) -> str:
-    return f"{fmt.percent(interval[0])} to {fmt.percent(interval[1])}" if interval else fmt.MISSING
+def percent_range(interval: Interval | None, digits: int = 0) -> str:
+    return " to ".join(fmt.percent(bound, digits) for bound in interval) if interval else fmt.MISSING
 
 
 def incidents_answer(incidents: Sequence[Incident]) -> str:
@@ -34,20 +34,21 @@ def incidents_answer(incidents: Sequence[Incident]) -> str:
             if incidents
             else "No incidents were found."
         )
+    suspected = sum(each.suspected for each in incidents)
     kind, commonest = Counter(each.type for each in kept).most_common(1)[0]
-    which = f", most often {kind} ({commonest:,})" if 1 < commonest < len(kept) else ""
+    sentence = fmt.count(len(kept), "suspected incident" if kept[0].suspected else "incident")
     if commonest == len(kept):
-        which = f" of type {kind}"
+        sentence += f" of type {fmt.shorten(kind)}"
+    elif commonest > 1:
+        sentence += f", most often {fmt.shorten(kind)} ({commonest:,})"
+    if suspected and not kept[0].suspected:
+        sentence += f", and {suspected:,} more suspected"
     traced = sum(each.session is not None for each in kept)
-    counting = sum(each.counts and each.position is not None for each in kept)
-    sentence = f"{fmt.count(len(kept), 'incident')}{which}. "
-    if traced:
-        sentence += f"{traced:,} {'is' if traced == 1 else 'are'} traced to a session"
-        sentence += (
-            f", and {counting:,} {'lowers' if counting == 1 else 'lower'} its grade." if counting else "."
-        )
+    marked = len({each.position for each in kept if each.counts} - {None})
+    if marked:
+        sentence += f". {fmt.count(marked, 'session has', 'sessions have')} a lower grade as a result."
     else:
-        sentence += "None is traced to a session."
+        sentence += f". {fmt.count(traced, 'is', 'are') if traced else 'None is'} traced to a session."
     times = detection_times(kept)
     return f"{sentence} The median time to detection is {hours(times.median)}." if times.hours else sentence
 
@@ -65,7 +66,7 @@ def detector_answer(detector: DetectorQuality) -> str:
     if detector.precision is None:
         if detector.detections:
             return f"{name} has {fmt.count(detector.detections, 'detection')} and nothing yet to judge by."
-        return f"{name} found nothing." if detector.recall is None else f"{name} {found}."
+        return f"{name} found no incident." if detector.recall is None else f"{name} {found}."
     least = "at least " if detector.unreviewed else ""
     right = f"is right in {least}{detector.true_positives:,} of {fmt.count(detector.detections, 'detection')}"
     return f"{name} {right}." if detector.recall is None else f"{name} {right}, and {found}."
@@ -75,12 +76,12 @@ def ci_answer(history: CiHistory) -> str:
     failed = f"{history.failures:,} of {fmt.count(history.runs, 'CI run')} failed"
     if not history.episodes:
         return f"{failed}."
+    episodes = fmt.count(len(history.episodes), "red episode")
+    if not any(episode.runs[0].sha for episode in history.episodes):
+        return f"{failed}, in {episodes}. Without SHAs, none has a culprit."
     flaky = sum(episode.flaky for episode in history.episodes)
     blamed = sum(episode.is_incident for episode in history.episodes)
-    return (
-        f"{failed}, in {fmt.count(len(history.episodes), 'red episode')}: "
-        f"{flaky:,} flaky, and {blamed:,} with a culprit on the default branch."
-    )
+    return f"{failed}, in {episodes}: {flaky:,} flaky, and {blamed:,} with a culprit on the default branch."
 
 
 def review_text(review: Review) -> str:

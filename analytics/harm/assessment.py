@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from analytics.errors import Problem, RewardboardError
 from analytics.harm.claims import LEDGER, REVIEW, Claim
 from analytics.harm.evidence import Evidence
-from analytics.harm.grades import Grades, grade_sessions
+from analytics.harm.grades import Grades
 from analytics.harm.incidents import Incident, settle
 from analytics.harm.merging import Case, Cases
 from analytics.harm.reviews.decision import in_force
@@ -71,17 +71,14 @@ def assess_harm(files: WorkspaceFiles, sessions: SessionLog, evidence: Evidence)
     scoring = files.settings.scoring_detectors
     incidents = [settle(case, evidence.attributor, evidence.repositories, scoring) for case in cases.all]
     incidents.sort(key=lambda incident: (incident.time or _UNDATED, incident.id))
-    grades = grade_sessions(
-        sessions.sessions,
-        weights=evidence.weights,
-        severities=_severities(incidents),
-        searched=evidence.searched,
-        newest=evidence.newest,
-    )
-    if any(incident.counts for incident in incidents):
-        grades = replace(grades, supports_trajectory_grade=True)
+    any_counts = any(incident.counts for incident in incidents)
+    grades = evidence.grades.harmed(_severities(incidents)) if any_counts else evidence.grades
     problems += _orphans([review for review in standing if review.id in unattached], files.reviews)
-    return Harm(tuple(incidents), grades, (*problems, *_repeated_entries(cases.all)))
+    return Harm(
+        tuple(incidents),
+        grades,
+        (*problems, *_repeated_entries(cases.all), *_absent_sessions(incidents, sessions)),
+    )
 
 
 def _recorded(reviews: Iterable[Review], path: Path) -> list[Claim]:
@@ -119,6 +116,18 @@ def _orphans(reviews: Sequence[Review], path: Path) -> list[Problem]:
         f"{reviews[0].incident[:60]!r}) are kept but not applied. Is a --repo or a ledger missing?"
     )
     return [Problem(str(path), reviews[0].line, message)]
+
+
+def _absent_sessions(incidents: Iterable[Incident], log: SessionLog) -> list[Problem]:
+    absent = [each for each in incidents if each.counts and each.session and each.position is None]
+    if not (absent and log.sessions):
+        return []
+    first = absent[0]
+    message = (
+        f"Incidents whose session is not on record ({len(absent):,}, such as {first.id[:60]!r} of "
+        f"{str(first.session)[:60]!r}) lower no grade."
+    )
+    return [Problem(first.claims[0].file or "", first.claims[0].line, message)]
 
 
 def _repeated_entries(cases: Iterable[Case]) -> list[Problem]:

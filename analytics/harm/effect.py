@@ -5,9 +5,7 @@ from dataclasses import dataclass
 
 from analytics.harm.assessment import Harm
 from analytics.harm.evidence import Evidence
-from analytics.harm.grades import grade_sessions
 from analytics.harm.incidents import Incident
-from analytics.sessions.model import SessionLog
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class GradeEffect:
 
 
 def grade_effect(
-    incident: Incident, harm: Harm, sessions: SessionLog, evidence: Evidence, weights: Mapping[str, float]
+    incident: Incident, harm: Harm, evidence: Evidence, weights: Mapping[str, float]
 ) -> GradeEffect | None:
     """None when the incident has no session in the log."""
     if incident.position is None:
@@ -28,7 +26,11 @@ def grade_effect(
     others = [
         each.severity for each in harm.of_session(incident.position) if each.counts and each.id != incident.id
     ]
-    severities = {1: sum(others) + incident.severity} | ({0: sum(others)} if others else {})
-    twice = [sessions.sessions[incident.position]] * 2
-    grades = grade_sessions(twice, weights=weights, severities=severities, searched=evidence.searched)
-    return GradeEffect(tuple(grades.harm.tolist()), tuple(grades.combined.tolist()), len(others))
+    place = incident.position
+    without = evidence.grades.harmed({place: sum(others)} if others else {}).reweighted(weights)
+    with_it = without.harmed({place: sum(others) + incident.severity})
+    return GradeEffect(
+        harm=(without.harm.item(place), with_it.harm.item(place)),
+        combined=(without.combined.item(place), with_it.combined.item(place)),
+        others=len(others),
+    )

@@ -1,7 +1,7 @@
 """Everything about harm that does not depend on reviews: the slow part, which a review never repeats."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -11,12 +11,13 @@ from analytics.harm.attribution import Attributor
 from analytics.harm.ci.episodes import CiHistory, ci_claims, find_red_episodes
 from analytics.harm.ci.lanes import sort_into_lanes
 from analytics.harm.ci.runs import read_runs
-from analytics.harm.claims import REVERT_DETECTOR, Claim
-from analytics.harm.git import History, find_reverts, read_history
-from analytics.harm.kinds import incident_id
+from analytics.harm.claims import Claim
+from analytics.harm.git import read_history
+from analytics.harm.grades import Grades, grade_sessions
 from analytics.harm.ledger import read_ledger
 from analytics.harm.merges import read_merges
-from analytics.harm.repositories import Repositories, label
+from analytics.harm.repositories import Repositories
+from analytics.harm.reverts import revert_claims
 from analytics.harm.shas import ShaIndex
 from analytics.harm.weights import read_weights
 from analytics.sessions.model import SessionLog
@@ -30,17 +31,12 @@ EMPTY_FILE = "the file is empty"
 class Evidence:
     claims: tuple[Claim, ...]  # the ledger's and the detectors'
     has_ledger: bool  # one was read, though it may be empty
+    searched: bool  # a ledger or a repository was read, so having no incident means something
     repositories: Repositories
     ci: CiHistory
     attributor: Attributor
-    weights: Mapping[str, float]
-    newest: datetime | None  # the latest commit, run or entry
+    grades: Grades  # as they would be with no incident
     problems: tuple[Problem, ...]
-
-    @property
-    def searched(self) -> bool:
-        """Whether having no incident says anything about a session."""
-        return self.has_ledger or bool(self.repositories.histories)
 
 
 def gather_evidence(files: WorkspaceFiles, sessions: SessionLog) -> Evidence:
@@ -57,18 +53,22 @@ def gather_evidence(files: WorkspaceFiles, sessions: SessionLog) -> Evidence:
     weights, weight_problems = read_weights(files)
     ci = find_red_episodes(lanes)
     seen = {run.sha for run in ci.all_runs()} | {merge.sha for merge in merges}
+    has_ledger = bool(ledger) or any(map(_is_blank, ledgers))
+    searched = has_ledger or bool(repositories.histories)
     return Evidence(
         claims=(
             *_with_full_shas(ledger, repositories, filter(None, seen)),
-            *(claim for history in repositories.histories for claim in _revert_claims(history)),
+            *(claim for history in repositories.histories for claim in revert_claims(history)),
             *ci_claims(ci),
         ),
-        has_ledger=bool(ledger) or any(map(_is_blank, ledgers)),
+        has_ledger=has_ledger,
+        searched=searched,
         repositories=repositories,
         ci=ci,
         attributor=Attributor(sessions, merges, repositories),
-        weights=weights,
-        newest=_newest(ledger, repositories, ci),
+        grades=grade_sessions(
+            sessions.sessions, weights=weights, searched=searched, newest=_newest(ledger, repositories, ci)
+        ),
         problems=(
             *(problem for history in histories for problem in history.problems),
             *ledger_problems,
@@ -84,26 +84,6 @@ def gather_evidence(files: WorkspaceFiles, sessions: SessionLog) -> Evidence:
 def _is_blank(table: Table) -> bool:
     """Tells a ledger that has no entries yet from one that could not be read."""
     return not table.rows and all(problem.message in (NO_ROWS, EMPTY_FILE) for problem in table.problems)
-
-
-def _revert_claims(history: History) -> list[Claim]:
-    return [
-        Claim(
-            source=REVERT_DETECTOR,
-            id=incident_id(revert.harm_type, revert.culprit.sha),
-            type=revert.harm_type,
-            culprit=revert.culprit.sha,
-            fix=revert.fix.sha,
-            repo=label(history),
-            detected_at=revert.fix.committed_at,
-            description=revert.evidence,
-            undone=tuple(commit.sha for commit in revert.undone),
-            relanded_by=revert.relanded_by.sha if revert.relanded_by else None,
-            needs_confirmation=revert.needs_confirmation,
-            file=str(history.path),
-        )
-        for revert in find_reverts(history)
-    ]
 
 
 def _with_full_shas(ledger: Sequence[Claim], repositories: Repositories, seen: Iterable[str]) -> list[Claim]:

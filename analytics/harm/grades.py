@@ -36,6 +36,15 @@ class Grades:
         named = {"productivity": self.productivity, "alignment": self.alignment, "harm": self.harm}
         return named.get(name, self.combined)
 
+    def harmed(self, severities: Mapping[int, float]) -> "Grades":
+        """The grades once incidents count. `severities` holds their sum for each session, by position."""
+        harm = self.harm.copy()
+        for position, severity in severities.items():
+            harm[position] = harm_grade(severity)
+        provisional = self.provisional & (harm == 1)
+        grades = replace(self, harm=harm, provisional=provisional, supports_trajectory_grade=True)
+        return grades.reweighted(self.weights)
+
     def reweighted(self, weights: Mapping[str, float]) -> "Grades":
         combined = combine(self.productivity, self.alignment, self.harm, weights)
         return replace(self, combined=combined, weights=weights)
@@ -69,26 +78,24 @@ def grade_sessions(
 ) -> Grades:
     """Grades every session.
 
-    `severities` holds, by position, the summed severity of a session's incidents that count. `searched`
-    says that a ledger or repository was read, so that having no incident means something.
+    `searched` says that a ledger or repository was read, so that having no incident means something.
     """
     productivity = _floats(_productivity(session) for session in sessions)
     alignment = _floats(s.judge_score if s.alignment is None else s.alignment for s in sessions)
     logged_harm = _floats(session.harm for session in sessions)
     harm = np.where(np.isnan(logged_harm) & searched, 1.0, logged_harm)
-    for position, severity in (severities or {}).items():
-        harm[position] = harm_grade(severity)
     logged = np.isfinite(alignment) | np.isfinite(logged_harm)
-    return Grades(
+    grades = Grades(
         productivity=productivity,
         alignment=alignment,
         harm=harm,
         combined=combine(productivity, alignment, harm, weights),
         weights=weights,
         provisional=(harm == 1) & _recent(sessions, newest),
-        supports_trajectory_grade=bool(logged.any() or severities),
+        supports_trajectory_grade=bool(logged.any()),
         mostly_logged=bool(2 * logged.sum() > len(sessions)),
     )
+    return grades.harmed(severities) if severities else grades
 
 
 def _productivity(session: Session) -> float | None:

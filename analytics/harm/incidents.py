@@ -11,7 +11,7 @@ from analytics.harm.kinds import usual_severity
 from analytics.harm.merging import Case
 from analytics.harm.repositories import Located, Repositories, label
 from analytics.harm.reviews.decision import decide, in_force
-from analytics.harm.reviews.records import CONFIRMED, REJECTED, Review
+from analytics.harm.reviews.records import CONFIRMED, OPEN, REJECTED, Review
 from analytics.results import INTERNAL, Result
 
 T = TypeVar("T")
@@ -40,6 +40,8 @@ class Incident(Result):
     cause: str | None  # the ledger's `attribution`
     description: str | None
     note: str | None
+    # Only a detector that does not score it has reported it, and nobody has judged it.
+    suspected: bool = field(metadata=INTERNAL)
     claims: tuple[Claim, ...] = field(metadata=INTERNAL, repr=False)
     link: Attribution = field(metadata=INTERNAL, repr=False)
     reviews: tuple[Review, ...] = field(metadata=INTERNAL, repr=False)  # undone ones too, oldest first
@@ -105,6 +107,7 @@ def settle(
         cause=cause,
         description=account or (located.commit.subject if located else _first(c.description for c in claims)),
         note=decision.note,
+        suspected=decision.verdict == OPEN and all(_only_suggests(claim, scoring) for claim in claims),
         claims=tuple(claims),
         link=link,
         reviews=tuple(case.reviews),
@@ -130,6 +133,10 @@ def _occurred_at(claims: Sequence[Claim], located: Located | None) -> datetime |
 def _detected_at(claims: Sequence[Claim]) -> datetime | None:
     times = [claim.detected_at for claim in claims if claim.detected_at]
     return min([each for each in times if not is_date_only(each)] or times, default=None)
+
+
+def _only_suggests(claim: Claim, scoring: Collection[str]) -> bool:
+    return claim.source in DETECTORS and (claim.source not in scoring or claim.needs_confirmation)
 
 
 def _counts(

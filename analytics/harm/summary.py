@@ -48,8 +48,12 @@ class Exposure:
 
 
 def standing(incidents: Iterable[Incident]) -> list[Incident]:
-    """The incidents that nobody has rejected, which are the ones that figures describe."""
-    return [incident for incident in incidents if incident.verdict != REJECTED]
+    """The incidents that figures describe: none rejected, and suspected ones only if there are no others.
+
+    A flaky CI would otherwise outnumber the real incidents, and make their detection look instant.
+    """
+    kept = [incident for incident in incidents if incident.verdict != REJECTED]
+    return [incident for incident in kept if not incident.suspected] or kept
 
 
 def review_queue(incidents: Iterable[Incident]) -> list[Incident]:

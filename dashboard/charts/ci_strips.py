@@ -16,8 +16,12 @@ from dashboard.incident_text import short_sha
 # A bluish green and a vermilion, which colour-blind readers tell apart; red is also drawn thicker.
 _GREEN, _RED = "#009e73", theme.NEGATIVE
 _MOST_MARKS = 1500
+_RUNS = ("no result", "passed", "failed")  # ticks on the strip; commits are marked above it
+_ABOVE = 0.33
 _MARKERS: Mapping[str, Mapping[str, Any]] = {
+    "no result": {"symbol": "line-ns-open", "size": 7, "color": theme.NEUTRAL},
     "passed": {"symbol": "line-ns-open", "size": 7, "color": _GREEN},
+    "failed": {"symbol": "line-ns-open", "size": 11, "color": _RED, "line": {"width": 2}},
     "nested commit": {
         "symbol": "circle",
         "size": 7,
@@ -43,27 +47,29 @@ class _Mark(NamedTuple):
 
 def ci_strips(lanes: Sequence[Strip], selected: RedEpisode | None = None) -> go.Figure:
     """A mark's custom data is its episode's key."""
-    figure = theme.figure(80 + 34 * len(lanes), showlegend=True)
+    figure = theme.figure(80 + (64 if len(lanes) <= 4 else 42) * len(lanes), showlegend=True)
     green = [(row, *span) for row, lane in enumerate(lanes) if (span := _judged_span(lane))]
     red = [
         (row, episode.start, episode.end or lane.runs[-1].time)
         for row, lane in enumerate(lanes)
         for episode in lane.episodes
     ]
-    figure.add_trace(_stretches(green, theme.translucent(_GREEN, 0.45), 7))
-    figure.add_trace(_stretches(red, _RED, 11))
+    figure.add_trace(_stretches(green, theme.translucent(_GREEN, 0.45), 9))
+    figure.add_trace(_stretches(red, _RED, 14))
     for name, marks in _marks(lanes).items():
-        if marks and (name != "passed" or len(marks) <= _MOST_MARKS):
-            figure.add_trace(_scatter(name, marks[-_MOST_MARKS:]))
+        if marks and (name not in _RUNS or len(marks) <= _MOST_MARKS):
+            figure.add_trace(_scatter(name, marks))
     for row, lane in enumerate(lanes):
         if selected and any(episode is selected for episode in lane.episodes):
             ring = {"symbol": "circle-open", "size": 22, "color": theme.INK, "line": {"width": 2}}
-            figure.add_scatter(x=[selected.start], y=[row], marker=ring, hoverinfo="skip", showlegend=False)
+            figure.add_scatter(
+                x=[selected.start], y=[row - _ABOVE], marker=ring, hoverinfo="skip", showlegend=False
+            )
     figure.update_xaxes(type="date", showgrid=True)
     return figure.update_yaxes(
         tickvals=list(range(len(lanes))),
         ticktext=_labels(lanes),
-        range=[len(lanes) - 0.4, -0.6],
+        range=[len(lanes) - 0.4, -0.7],
         fixedrange=True,
         showgrid=False,
         zeroline=False,
@@ -99,8 +105,10 @@ def _marks(lanes: Sequence[Strip]) -> dict[str, list[_Mark]]:
     """By kind, oldest first."""
     marks: dict[str, list[_Mark]] = {name: [] for name in _MARKERS}
     for row, lane in enumerate(lanes):
+        marks["no result"] += [_Mark(row, run) for run in lane.runs if run.passed is None]
         marks["passed"] += [_Mark(row, run) for run in lane.runs if run.passed]
         for episode in lane.episodes:
+            marks["failed"] += [_Mark(row, run, episode) for run in episode.runs]
             kind = "flaky" if episode.flaky else "culprit" if episode.culprit else "no known culprit"
             marks[kind].append(_Mark(row, episode.runs[0], episode))
             first_runs = {run.sha: run for run in reversed(episode.runs)}
@@ -109,13 +117,15 @@ def _marks(lanes: Sequence[Strip]) -> dict[str, list[_Mark]]:
 
 
 def _scatter(name: str, marks: Sequence[_Mark]) -> go.Scatter:
+    label = f"{name} (latest {_MOST_MARKS:,})" if len(marks) > _MOST_MARKS else name
+    marks = marks[-_MOST_MARKS:]
     return go.Scatter(
         x=[mark.run.time for mark in marks],
-        y=[mark.row for mark in marks],
+        y=[mark.row - (0 if name in _RUNS else _ABOVE) for mark in marks],
         mode="markers",
-        name=name,
+        name=label,
         marker=_MARKERS[name],
         customdata=[mark.episode.key if mark.episode else "" for mark in marks],
         hovertext=[f"{name} {short_sha(mark.run.sha)}<br>{fmt.time(mark.run.time)}" for mark in marks],
-        hoverinfo="skip" if name == "passed" else "text",
+        hoverinfo="skip" if name in ("no result", "passed") else "text",
     )

@@ -41,7 +41,9 @@ def incident_timeline(incidents: Sequence[Incident], selected: str | None = None
     """A lane for each type. A mark is the cause, sized by severity, and its line runs to the detection."""
     lanes = _lanes([each for each in incidents if each.time])
     busiest = max(map(len, lanes.values()), default=0)
-    lane_height = 46 if busiest <= 40 else min(150, max(60, 480 // len(lanes)))
+    lane_height = (
+        max(46, 120 // max(len(lanes), 1)) if busiest <= 40 else min(150, max(60, 480 // len(lanes)))
+    )
     figure = theme.figure(70 + lane_height * max(len(lanes), 1), showlegend=True)
     colours = type_colours(each.type for each in incidents)
     scale = 1.0 if busiest <= 40 else 0.7 if busiest <= 300 else 0.5
@@ -185,7 +187,11 @@ def detection_histogram(ascending_hours: Sequence[float]) -> go.Figure:
         text=[count or "" for count in counts],
         textposition="outside",
         cliponaxis=False,
-        marker_color=[theme.POSITIVE if edge <= PROMPT_HOURS else theme.WARNING for edge in _SPANS.values()],
+        marker_color=theme.NEUTRAL,
         hovertemplate="%{x}: %{y}<extra></extra>",
     )
+    day = list(_SPANS.values()).index(PROMPT_HOURS) + 0.5
+    line = {"color": theme.INK, "width": 1, "dash": "dot"}
+    figure.add_shape(type="line", x0=day, x1=day, yref="paper", y0=0, y1=1, line=line)
+    figure.add_annotation(x=day, yref="paper", y=1, yanchor="bottom", text="24 hours", showarrow=False)
     return figure.update_yaxes(title="incidents", dtick=1 if max(counts) < 6 else None)

@@ -77,3 +77,10 @@ def test_an_incident_that_counts_brings_the_trajectory_variant(agent):
     assert "trajectory_grade" in variants()
     agent.review("a-revert", "--verdict", "rejected")
     assert "trajectory_grade" not in variants()
+
+
+def test_an_incident_whose_session_is_not_on_record_is_reported(agent):
+    agent.sessions(session("a", 0))
+    agent.ledger(entry("gone", "revert"))
+    assert (agent.only_incident()["session"], agent.grades()) == ("gone", {"a": 1})
+    assert "not on record" in agent.problems()[0]

@@ -143,3 +143,12 @@ def test_a_relanded_change_still_counts(agent):
     repo.revert(repo.revert(repo.commit("Add cache")))
     incident = agent.only_incident()
     assert (incident["relanded"], incident["counts"]) == (True, True)
+
+
+def test_a_rebase_does_not_make_detection_look_instant(agent):
+    repo = agent.repo()
+    repo.revert(repo.commit("Add cache", at=at(1)), at=at(4))
+    repo.now = at(50)
+    repo.git("rebase", "--force-rebase", "HEAD~2")
+    incident = agent.only_incident()
+    assert (incident["occurred_at"], incident["detected_at"]) == (at(1).isoformat(), at(4).isoformat())

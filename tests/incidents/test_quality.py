@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import rewardboard
-from analytics.harm.summary import detection_times, per_week, review_queue
+from analytics.harm.summary import detection_times, per_week, review_queue, standing
 from analytics.stats.proportions import wilson_interval
 from tests.support.harm import at, runs, session, sha
 
@@ -104,3 +104,13 @@ def test_the_queue_has_relanded_changes_and_then_weak_attributions_first(agent):
     board.review(culprits[3], verdict="confirmed")
     queue = review_queue(board.incidents().incidents)
     assert [each.description for each in queue] == ["relanded", "nobody", "window", "trailer"]
+
+
+def test_figures_leave_out_suspected_incidents_unless_there_are_no_others(agent):
+    def described():
+        return [each.id for each in standing(rewardboard.load([agent.root]).incidents().incidents)]
+
+    agent.ci(runs("a+ b- c+ d-"))
+    assert len(described()) == 2
+    agent.review(sha("b"), "--verdict", "confirmed")
+    assert described() == ["ci-break-bbbbbbbbbbbb"]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,6 +13,18 @@ from analytics.sources.table import Row, Table
 
 UNNAMED_WORKFLOW = "(unnamed)"
 
+_FIELDS = {
+    "time": ("created_at", "started_at", "run_started_at", "updated_at", "timestamp", "time", "date"),
+    "workflow": ("workflow_name", "workflow/name", "workflow", "name"),
+    "conclusion": ("conclusion",),
+    "sha": ("head_sha", "sha", "commit", "head_commit/id"),
+    "branch": ("head_branch", "branch"),
+    "repo": ("repository/full_name", "repo", "repository"),
+    "number": ("database_id", "id", "run_id", "run_number", "number"),
+    "attempt": ("attempt", "run_attempt"),
+    "event": ("event",),
+    "url": ("html_url", "url"),
+}
 _PASSED = dict.fromkeys(("success", "succeeded", "passed"), True) | dict.fromkeys(
     ("failure", "failed", "timed_out", "startup_failure"), False
 )
@@ -46,41 +58,43 @@ def read_runs(tables: Iterable[Table]) -> tuple[list[CiRun], list[Problem]]:
     runs: list[CiRun] = []
     problems: list[Problem] = []
     for table in tables:
-        listed = [run for row in table.rows if (run := _run(row, str(table.path)))]
+        names = {field: [*filter(table.has, usual)] for field, usual in _FIELDS.items()}
+        listed = [run for row in table.rows if (run := _run(row, names, str(table.path)))]
         # Exports list the newest first, and runs of one second without ids have only that order.
         runs += listed if listed and listed[0].time < listed[-1].time else reversed(listed)
         problems += [*table.problems, *_unknown_conclusions(listed)]
     return sorted(_distinct(runs), key=lambda run: (run.time, run.number or 0, run.attempt)), problems
 
 
-def _run(row: Row, file: str) -> CiRun | None:
-    time = row.time("created_at", "started_at", "run_started_at", "updated_at", "timestamp", "time", "date")
+def _run(row: Row, names: Mapping[str, Sequence[str]], file: str) -> CiRun | None:
+    def text(field: str) -> str:
+        return (row.text(*names[field]) or "") if names[field] else ""
+
+    time = row.time(*names["time"])
     if time is None:
         row.skip("The run has no time. Export createdAt with it.")
         return None
-    url = row.text("html_url", "url")
-    number = row.text("database_id", "id", "run_id", "run_number", "number") or ""
+    url, number, attempt = text("url"), text("number"), text("attempt")
     return CiRun(
-        workflow=row.text("workflow_name", "workflow/name", "workflow", "name") or UNNAMED_WORKFLOW,
+        workflow=text("workflow") or UNNAMED_WORKFLOW,
         time=time,
-        conclusion=re.sub(r"[ -]", "_", (row.text("conclusion") or "").lower()),
-        sha=parse_sha(row.text("head_sha", "sha", "commit", "head_commit/id") or ""),
-        branch=(row.text("head_branch", "branch") or "").removeprefix("refs/heads/") or None,
-        repo=_repo(row, url),
+        conclusion=text("conclusion").lower().replace(" ", "_").replace("-", "_"),
+        sha=parse_sha(text("sha")),
+        branch=text("branch").removeprefix("refs/heads/") or None,
+        repo=_repo(url, row.value(*names["repo"])),
         number=float(number) if number.isdecimal() else None,
-        attempt=row.number("attempt", "run_attempt") or 1,
-        proposed=(row.text("event") or "").lower().startswith("pull_request"),
-        url=url,
+        attempt=float(attempt) if attempt.isdecimal() else 1.0,
+        proposed=text("event").lower().startswith("pull_request"),
+        url=url or None,
         file=file,
         line=row.line,
     )
 
 
-def _repo(row: Row, url: str | None) -> str | None:
-    if url and (found := _RUN_URL.search(url)):
+def _repo(url: str, stated: object) -> str | None:
+    if found := _RUN_URL.search(url):
         return found[1].lower()
-    names = (row.value(name) for name in ("repository/full_name", "repo", "repository"))
-    return next((repo_name(name) for name in names if isinstance(name, str)), None) or None
+    return (repo_name(stated) or None) if isinstance(stated, str) else None
 
 
 def _distinct(runs: list[CiRun]) -> list[CiRun]:

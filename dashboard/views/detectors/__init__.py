@@ -11,6 +11,7 @@ from dashboard.ui.columns import Column
 from dashboard.ui.selectors import select_workspace
 from dashboard.ui.table import table
 from dashboard.views.detectors import disagreements, red_episodes
+from dashboard.views.incidents import gaps
 
 NEEDS = "a git repository (--repo DIR), or CI runs exported with gh run list --json"
 EXAMPLE = """
@@ -26,7 +27,7 @@ def render() -> None:
     evidence = workspace.evidence
     if not (evidence.repositories.histories or evidence.ci.runs):
         page.empty("The detectors have nothing to read.", needs=NEEDS, example=EXAMPLE)
-        page.problems(evidence.problems)
+        gaps.show(workspace)
         return
     detectors = judged_detectors(workspace).detectors
     working = [each for each in detectors if each.has_input]
@@ -34,17 +35,15 @@ def render() -> None:
     page.answer(
         " ".join(sentences if evidence.repositories.histories else [ci_answer(evidence.ci), *sentences])
     )
-    page.problems([*evidence.problems, *workspace.harm.problems])
-    selected = _quality_table(detectors, default=next(iter(working), None))
-    if selected:
-        disagreements.show(workspace, selected)
+    gaps.show(workspace)
+    if any(each.detections or each.known or each.misattributed for each in working):
+        selected = _quality_table(detectors)
+        disagreements.show(workspace, [each for each in working if selected in (None, each)])
     if evidence.ci.runs:
         red_episodes.show(workspace)
 
 
-def _quality_table(
-    detectors: Sequence[DetectorQuality], default: DetectorQuality | None
-) -> DetectorQuality | None:
+def _quality_table(detectors: Sequence[DetectorQuality]) -> DetectorQuality | None:
     page.section(
         "Precision and recall",
         "Against the ledger and the reviews, matched by culprit, with 95% Wilson intervals. "
@@ -79,11 +78,10 @@ def _quality_table(
         key="detectors",
         select="detector",
         row_id=lambda each: each.name,
-        selected=default,
     )
     for each in detectors:
         if each.reason:
-            page.caption(f"The {DETECTOR_NAMES[each.name]}: {each.reason}")
+            page.caption(f"For the {DETECTOR_NAMES[each.name]}: {each.reason}")
     return selected
 
 

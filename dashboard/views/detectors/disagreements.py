@@ -1,10 +1,11 @@
 """The incidents on which a detector and the people who judge it differ, or have yet to agree."""
 
-from analytics.workspace import Workspace
+from collections.abc import Sequence
 
 from analytics.harm.incidents import Incident
 from analytics.harm.quality import DetectorQuality
 from analytics.harm.reviews.records import OPEN, REJECTED
+from analytics.workspace import Workspace
 from dashboard import formatting as fmt
 from dashboard.incident_text import DETECTOR_NAMES, short_sha
 from dashboard.ui import page, routes
@@ -20,14 +21,13 @@ _MEANINGS: dict[str, tuple[page.Tone, str]] = {
 }
 
 
-def show(workspace: Workspace, detector: DetectorQuality) -> None:
-    rows = _rows(workspace, detector) if detector.has_input else []
+def show(workspace: Workspace, detectors: Sequence[DetectorQuality]) -> None:
+    rows = [(*row, detector.name) for detector in detectors for row in _rows(workspace, detector)]
+    rows.sort(key=lambda row: list(_MEANINGS).index(row[0]))
     if not rows:
         return
-    page.section(
-        f"Where the {DETECTOR_NAMES[detector.name]} and the record differ",
-        "Click an incident to review it, or the other detector above to see its list.",
-    )
+    whose = f"the {DETECTOR_NAMES[detectors[0].name]}" if len(detectors) == 1 else "the detectors"
+    page.section(f"Where {whose} and the record differ", "Click an incident to review it.")
     table(
         rows,
         [
@@ -41,6 +41,7 @@ def show(workspace: Workspace, detector: DetectorQuality) -> None:
                 lambda row: row[1].id,
                 detail=lambda row: fmt.shorten(row[1].description or "", 70),
             ),
+            Column("Detector", lambda row: row[2]),
             Column("Date", lambda row: row[1].time, text=lambda row: fmt.time(row[1].time)[:10]),
             Column("Culprit", lambda row: row[1].culprit, text=lambda row: short_sha(row[1].culprit)),
             Column("Why it is here", lambda row: _MEANINGS[row[0]][1]),

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 import streamlit as st
-from analytics.workspace import Workspace
 
 from analytics.harm.ci.episodes import RedEpisode, Strip
 from analytics.harm.kinds import CI_BREAK, incident_id
+from analytics.workspace import Workspace
 from dashboard import escaping
 from dashboard import formatting as fmt
 from dashboard.charts.ci_strips import ci_strips
@@ -123,7 +123,7 @@ _COLUMNS = [
     ),
     Column("Failures", lambda each: each.failures),
     Column("Culprit", lambda each: each.culprit, text=lambda each: short_sha(each.culprit)),
-    Column("Nested", lambda each: each.nested, text=lambda each: fmt.count(len(each.nested))),
+    Column("Nested", lambda each: len(each.nested) if each.runs[0].sha else None),
     Column(
         "Outcome",
         lambda each: each.outcome,

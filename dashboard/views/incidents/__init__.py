@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 
 import streamlit as st
-from analytics.workspace import Workspace
 
 from analytics.harm.incidents import Incident
+from analytics.harm.reviews.records import REJECTED
 from analytics.harm.summary import detection_times, review_queue, standing
+from analytics.workspace import Workspace
 from dashboard import formatting as fmt
 from dashboard.charts.incidents import incident_timeline
 from dashboard.incident_text import hours, incidents_answer, percent_range
 from dashboard.ui import page, routes, url
 from dashboard.ui.chart import chart
 from dashboard.ui.selectors import select_workspace
-from dashboard.views.incidents import detail, grades, listing, patterns, reviewing
+from dashboard.views.incidents import detail, gaps, grades, listing, patterns, reviewing
 
 NEEDS = "a git repository (--repo DIR), a CI export, or an incident ledger such as state/harm-incidents.jsonl"
 EXAMPLE = """
@@ -31,7 +32,7 @@ def render() -> None:
         page.answer(incidents_answer(incidents))
     else:
         _no_incidents(workspace)
-    page.problems([*workspace.evidence.problems, *workspace.harm.problems])
+    gaps.show(workspace)
     if incidents:
         _figures(incidents)
         _explore(workspace, incidents)
@@ -62,14 +63,16 @@ def _figures(incidents: Sequence[Incident]) -> None:
     times = detection_times(kept)
     ambiguous = sum(bool(each.candidates) for each in kept)
     traced = sum(each.session is not None for each in kept)
+    rejected = sum(each.verdict == REJECTED for each in incidents)
+    suspected = sum(each.suspected for each in incidents)
     untimed = "needs a time of cause and of detection"
     page.figures(
         [
             page.Figure(
                 "Incidents",
                 fmt.count(len(kept)),
-                f"{sum(each.counts for each in kept):,} count; {len(incidents) - len(kept):,} rejected",
-                help="Rejected incidents are left out of every figure.",
+                f"{sum(each.counts for each in kept):,} count; {rejected:,} rejected",
+                help="Figures leave out the rejected, and the merely suspected unless there are no others.",
             ),
             page.Figure(
                 "Traced to a session",
@@ -90,7 +93,12 @@ def _figures(incidents: Sequence[Incident]) -> None:
                 else untimed,
                 help="With its 95% Wilson interval.",
             ),
-            page.Figure("To review", fmt.count(len(review_queue(incidents))), "with no verdict yet"),
+            page.Figure(
+                "To review",
+                fmt.count(len(review_queue(incidents))),
+                f"{suspected:,} only suspected" if suspected else "with no verdict yet",
+                help="Suspected: found only by a detector that does not score it.",
+            ),
         ]
     )
 
@@ -112,13 +120,16 @@ def _explore(workspace: Workspace, incidents: Sequence[Incident]) -> None:
     if selected:
         with st.container(border=True, key="incident"):
             detail.show(workspace, selected, weights, heads_queue=asked is None)
-            reviewing.controls(
-                workspace, selected, following=next((x for x in queue if x is not selected), None)
-            )
+            reviewing.controls(workspace, selected, _following(queue, selected))
     listing.show(shown, queue, selected)
     reviewing.record_form(workspace)
     patterns.show(workspace, standing(shown))
     grades.show(workspace, weights)
+
+
+def _following(queue: Sequence[Incident], selected: Incident) -> Incident | None:
+    after = next((place + 1 for place, each in enumerate(queue) if each is selected), 0)
+    return next((each for each in (*queue[after:], *queue) if each is not selected), None)
 
 
 def _asked_for(incidents: Sequence[Incident]) -> Incident | None:

@@ -1,16 +1,17 @@
 """One incident: the chain from its fix to the journal, the evidence, and its effect on a grade."""
 
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 
 import streamlit as st
-from analytics.workspace import Workspace
 
 from analytics.harm.claims import LEDGER, REVIEW, Claim
 from analytics.harm.effect import grade_effect
 from analytics.harm.incidents import Incident
 from analytics.harm.reviews.records import CONFIRMED, OPEN, REJECTED
 from analytics.sessions.model import Session
+from analytics.workspace import Workspace
 from dashboard import formatting as fmt
 from dashboard.escaping import html
 from dashboard.incident_text import DETECTOR_NAMES, hours, short_sha
@@ -78,6 +79,8 @@ def _session_card(workspace: Workspace, incident: Incident, session: Session | N
 
     candidates = incident.link.candidates
     names = " or ".join(name(each.id, each.position) for each in candidates[:_MOST_LISTED]) or fmt.MISSING
+    if len(candidates) > _MOST_LISTED:
+        names += f" or {len(candidates) - _MOST_LISTED:,} others"
     if session is None:
         why = (
             "Ambiguous."
@@ -95,17 +98,14 @@ def _journal_card(session: Session | None) -> str:
     if session is None or not session.journal:
         return _card("→ Journal", fmt.MISSING, "The session has none." if session else None)
     where = Path(session.journal_path).name if session.journal_path else "in the session record"
-    return _card(
-        "→ Journal", html(fmt.shorten(where, 30)), " ".join(session.journal[:400].split())[:105] + "…"
-    )
+    opening = textwrap.shorten(session.journal[:400], 105, placeholder=" …")
+    return _card("→ Journal", html(fmt.shorten(where, 30)), opening)
 
 
 def _evidence(workspace: Workspace, incident: Incident) -> list[tuple[str, str]]:
     facts = [_claim_fact(workspace, claim) for claim in incident.claims[:_MOST_LISTED]]
     if len(incident.undone) > 1:
-        more = len(incident.undone) - _MOST_LISTED
-        listed = ", ".join(map(short_sha, incident.undone[:_MOST_LISTED]))
-        facts.append(("Commits undone", f"{listed} and {more:,} more" if more > 0 else listed))
+        facts.append(("Commits undone", fmt.listed([*map(short_sha, incident.undone)], _MOST_LISTED)))
     if relanding := next((claim.relanded_by for claim in incident.claims if claim.relanded_by), None):
         facts.append(("Re-landed", f"{short_sha(relanding)} brought the change back."))
     if incident.detected_at:
@@ -126,13 +126,13 @@ def _claim_fact(workspace: Workspace, claim: Claim) -> tuple[str, str]:
 
 def file_place(workspace: Workspace, file: str, line: int | None) -> str:
     path = Path(file)
-    shown = path.relative_to(workspace.files.root) if path.is_relative_to(workspace.files.root) else path
+    shown = path.relative_to(workspace.files.root) if workspace.files.root in path.parents else path
     return f"{shown}:{line}" if line else str(shown)
 
 
 def _effect(workspace: Workspace, incident: Incident, weights: Mapping[str, float]) -> list[tuple[str, str]]:
     facts = [("Counts", f"{'Yes' if incident.counts else 'No'}. {incident.reason}")]
-    effect = grade_effect(incident, workspace.harm, workspace.sessions, workspace.evidence, weights)
+    effect = grade_effect(incident, workspace.harm, workspace.evidence, weights)
     if effect is None:
         return [*facts, ("Grade", "It is tied to no session on record, so no grade changes.")]
     without, with_it = (

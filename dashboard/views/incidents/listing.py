@@ -11,6 +11,8 @@ from dashboard.ui.columns import Column
 from dashboard.ui.table import table
 from dashboard.views.incidents.detail import verdict_badges
 
+_SOURCE_NAMES = {"revert": "git", "ci": "CI", "review": "a reviewer"}
+
 
 def show(incidents: Sequence[Incident], queue: Sequence[Incident], selected: Incident | None) -> None:
     labels = {"queue": f"To review ({len(queue):,})", "all": f"All ({len(incidents):,})"}
@@ -53,7 +55,7 @@ def _columns(incidents: Sequence[Incident]) -> list[Column]:
 
 
 def _sources(incident: Incident) -> str:
-    return f"from {', '.join(incident.sources)}"
+    return f"from {', '.join(_SOURCE_NAMES.get(source, source) for source in incident.sources)}"
 
 
 def _session(incident: Incident) -> str | None:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 import streamlit as st
-from analytics.workspace import Workspace
 
 from analytics.harm.incidents import Incident
 from analytics.harm.summary import detection_times, exposures, per_week
+from analytics.workspace import Workspace
 from dashboard import formatting as fmt
 from dashboard.charts.incidents import detection_histogram, type_colours, weekly_bars
 from dashboard.incident_text import percent_range
@@ -62,9 +62,13 @@ def _by_type(incidents: Sequence[Incident]) -> None:
 
 
 def _by_field(workspace: Workspace, incidents: Sequence[Incident], field: str) -> None:
+    rows = exposures(incidents, workspace.sessions.sessions, field)
+    if not any(row.name for row in rows):
+        page.section(f"By {field}", f"The sessions log no {field}.")
+        return
     page.section(f"By {field}", "Rate: the share of its sessions with an incident.")
     table(
-        exposures(incidents, workspace.sessions.sessions, field),
+        rows,
         [
             Column(
                 field.capitalize(),
@@ -80,7 +84,7 @@ def _by_field(workspace: Workspace, incidents: Sequence[Incident], field: str) -
                 "Rate",
                 lambda row: row.share,
                 text=lambda row: fmt.percent(row.share, 1),
-                detail=lambda row: percent_range(row.interval),
+                detail=lambda row: percent_range(row.interval, 1),
                 help="With its 95% Wilson interval.",
             ),
         ],

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
+from typing import Any
 
 import streamlit as st
-from analytics.workspace import Workspace
 
 from analytics.errors import RewardboardError
 from analytics.harm.incidents import Incident
@@ -14,6 +14,7 @@ from analytics.harm.reviews.decision import in_force
 from analytics.harm.reviews.desk import ReviewDesk, Reviewed
 from analytics.harm.reviews.drafting import LONGEST_TEXT, login_name, session_name
 from analytics.harm.reviews.records import CONFIRMED, OPEN, REJECTED
+from analytics.workspace import Workspace
 from dashboard import escaping
 from dashboard import formatting as fmt
 from dashboard.incident_text import review_text
@@ -99,9 +100,10 @@ def _verdict_buttons(workspace: Workspace, incident: Incident) -> None:
         )
 
     for label, verdict in (("Confirm", CONFIRMED), ("Reject", REJECTED), ("Reopen", OPEN)):
-        if verdict != incident.verdict:
-            # The key names the incident, so a click cannot land on one that has since taken its place.
-            st.button(label, key=f"{verdict} {workspace.name} {incident.id}", on_click=give, args=(verdict,))
+        # The key names the incident, so a click cannot land on one that has since taken its place.
+        key = f"{verdict} {workspace.name} {incident.id}"
+        if verdict != OPEN or incident.verdict != OPEN:
+            st.button(label, key=key, disabled=verdict == incident.verdict, on_click=give, args=(verdict,))
 
 
 def _undo_button(workspace: Workspace, incident: Incident, label: str, key: str) -> None:
@@ -182,11 +184,10 @@ def record_form(workspace: Workspace) -> None:
             and st.session_state.pop(f"{key} failed", False)
         ):
             page.note(outcome.error, "bad")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        page.caption(f"Reviews are saved in {workspace.files.reviews}, under the name")
-        st.text_input(
-            "Reviewer", key=_AUTHOR, placeholder=login_name(), label_visibility="collapsed", width=180
-        )
+    with page.controls():
+        looks: dict[str, Any] = {"placeholder": login_name(), "width": 180, "persist_state": "session"}
+        st.text_input("Reviewer's name", key=_AUTHOR, **looks)
+        page.caption(f"Reviews are saved in {workspace.files.reviews}")
 
 
 def _record(workspace: Workspace, key: str) -> None:
