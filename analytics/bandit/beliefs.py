@@ -11,7 +11,7 @@ from analytics.results import Interval
 from analytics.sessions.model import SavedState
 from analytics.stats import beta as beta_stats
 from analytics.stats.proportions import wilson_interval
-from analytics.stats.resampling import resampled_means
+from analytics.stats.resampling import effective_size, resampled_means
 
 BOOTSTRAP_REPLICATES = 1000
 
@@ -81,8 +81,21 @@ class Evidence:
         draws = np.zeros((BOOTSTRAP_REPLICATES, len(self.arms)))
         for arm in np.flatnonzero(self.weight_by_arm):
             own = self.by_arm[arm]
-            draws[:, arm] = resampled_means(values[own], self.weights[own], BOOTSTRAP_REPLICATES, rng)
+            size = [effective_size(self.weights[own])]
+            draws[:, [arm]] = resampled_means(values[own], self.weights[own], size, BOOTSTRAP_REPLICATES, rng)
         return draws * self.weight_by_arm
+
+    def sums_by_chance(self, seed: int) -> Floats:
+        """The sums of the rewards, as (replicate, arm), if every arm drew its sessions from the same pool."""
+        played = np.flatnonzero(self.weight_by_arm)
+        sizes = [effective_size(self.weights[self.by_arm[arm]]) for arm in played]
+        rng = np.random.default_rng(seed)
+        draws = np.zeros((BOOTSTRAP_REPLICATES, len(self.arms)))
+        draws[:, played] = resampled_means(self.reward, self.weights, sizes, BOOTSTRAP_REPLICATES, rng)
+        return draws * self.weight_by_arm
+
+    def posterior_means(self, sums: Floats) -> Floats:
+        return (1 + sums) / (2 + self.weight_by_arm)
 
 
 def arm_beliefs(evidence: Evidence, shown: Ints) -> tuple[ArmBelief, ...]:

@@ -1,6 +1,6 @@
 """What the bandit would have chosen under each reward, and whether that would have been better."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -133,7 +133,7 @@ def judge(simulation: Simulation, yardstick: str | None = None) -> Counterfactua
     return Counterfactual(
         yardstick=yardstick,
         reference=reference,
-        verdict=obstacle or _verdict([p for p in policies if p.name in variants], reference, yardstick),
+        verdict=obstacle or _verdict(policies, reference, yardstick),
         sessions=len(simulation.positions),
         left_out=simulation.left_out,
         replicates=len(simulation.outcome.values),
@@ -204,7 +204,8 @@ def _obstacle(simulation: Simulation) -> str | None:
     return None
 
 
-def _verdict(learners: list[Policy], reference: str, yardstick: str) -> str:
+def _verdict(policies: Sequence[Policy], reference: str, yardstick: str) -> str:
+    learners = [policy for policy in policies if policy.name not in BASELINES]
     rival = "picking at random" if reference == UNIFORM else reference
     ranked = sorted(learners, key=lambda policy: -(policy.difference or 0))
     if better := [policy for policy in ranked if policy.verdict == "better"]:
@@ -215,7 +216,9 @@ def _verdict(learners: list[Policy], reference: str, yardstick: str) -> str:
         name, margin = worse[-1].name, _margin(worse[-1], yardstick)
         return f"No reward is shown to beat {rival}, and {name} would pick worse: {margin}."
     if reference == UNIFORM:
-        return f"{_NO_DIFFERENCE} between the bandit and {rival}, judged by {yardstick}."
+        did_better = any(policy.name == HISTORY and policy.verdict == "better" for policy in policies)
+        hint = " The picks as logged did beat it." if did_better else ""
+        return f"{_NO_DIFFERENCE} between a new bandit on this reward and {rival}.{hint}"
     likeliest = max(learners, key=lambda policy: policy.ahead or 0)
     hint = f" {likeliest.name} comes closest, ahead in {likeliest.ahead or 0:.0%} of replicates."
     is_close = (likeliest.ahead or 0) >= _WORTH_A_HINT

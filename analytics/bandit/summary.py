@@ -26,7 +26,9 @@ def headline(result: Variants) -> str:
             "so there is nothing to choose between."
         )
     binary, penalised = result.variant(BINARY), result.variant(PENALISED)
-    return (_fall(result, binary, penalised) if binary and penalised else None) or _leader(default, played)
+    return (_fall(result, binary, penalised) if binary and penalised else None) or _leader(
+        default, played, result.decay
+    )
 
 
 def _fall(result: Variants, binary: Variant, penalised: Variant) -> str | None:
@@ -44,16 +46,18 @@ def _fall(result: Variants, binary: Variant, penalised: Variant) -> str | None:
     return None
 
 
-def _leader(variant: Variant, played: list[ArmBelief]) -> str:
+def _leader(variant: Variant, played: list[ArmBelief], decay: float | None) -> str:
     best = min(played, key=lambda arm: arm.rank)
+    lead = f"{arm_name(best.arm, 'Arm')} leads under {variant.name} ({_rate(best.mean)})"
+    highest = max(played, key=lambda arm: arm.sample_mean or 0)
+    if not decay and best.mean > (highest.sample_mean or 0) > (best.sample_mean or 0):
+        return (
+            f"{lead} only because its {best.n:,} sessions have not yet outweighed the prior. The highest "
+            f"mean reward is that of {arm_name(highest.arm)} ({_rate(highest.sample_mean or 0)})."
+        )
     chance = "over 99%" if best.p_best > 0.99 else f"{best.p_best:.0%}"
-    lead = f"{_arm(best.arm)} leads under {variant.name} ({_rate(best.mean)})"
-    lead += (
-        f" and is {chance} likely to be best"
-        if best.p_best >= _SURE
-        else f", but is only {chance} likely to be best"
-    )
-    return lead + ("; penalties change no rank." if variant.name == PENALISED else ".")
+    lead += f" and is {chance}" if best.p_best >= _SURE else f", but is only {chance}"
+    return f"{lead} likely to be best" + ("; penalties change no rank." if variant.name == PENALISED else ".")
 
 
 def notes(result: Variants) -> list[str]:
@@ -77,8 +81,8 @@ def notes(result: Variants) -> list[str]:
 
 def spread_note(result: Variants) -> str:
     """Which rewards tell the arms apart at all."""
-    measured = [variant for variant in result.variants if variant.dispersion_interval]
-    clear = [v.name for v in measured if v.dispersion_interval and v.dispersion_interval[0] > 0]
+    measured = [variant for variant in result.variants if variant.beyond_noise is not None]
+    clear = [variant.name for variant in measured if variant.beyond_noise]
     if not measured:
         return ""
     if not clear:
@@ -118,8 +122,9 @@ def digits_for(rates: Iterable[float | None]) -> int:
     return 4 if min((rate for rate in rates if rate is not None), default=1) < 0.05 else 3
 
 
-def _arm(name: str) -> str:
-    return f"Arm {name}" if name.isdecimal() else name
+def arm_name(name: str, noun: str = "arm") -> str:
+    """A bare number would read as a figure."""
+    return f"{noun} {name}" if name.isdecimal() else name
 
 
 def _ordinal(rank: int) -> str:

@@ -29,7 +29,8 @@ class Variant:
     name: str
     dispersion: float | None
     dispersion_interval: Interval | None
-    noise: float | None  # the dispersion that sampling alone would give arms that were all alike
+    noise: float | None  # the dispersion that chance and the prior would give arms that were all alike
+    beyond_noise: bool | None  # such arms would reach this dispersion less than 1 time in 20
     discriminability: float | None
     discriminability_interval: Interval | None
     unique_rewards: int
@@ -125,14 +126,16 @@ def _variant(name: str, evidence: Evidence, include_unplayed: bool, seed: int) -
     beliefs = arm_beliefs(evidence, shown)
     unique_rewards = len(np.unique(evidence.reward.round(9)))
     if len(shown) < 2:
-        return Variant(name, None, None, None, None, None, unique_rewards, beliefs)
+        return Variant(name, None, None, None, None, None, None, unique_rewards, beliefs)
     means = np.array([belief.mean for belief in beliefs])
-    draws = ((1 + evidence.resampled_sums(evidence.reward, seed)) / (2 + evidence.weight_by_arm))[:, shown]
+    draws = evidence.posterior_means(evidence.resampled_sums(evidence.reward, seed))[:, shown]
+    by_chance = _dispersion(evidence.posterior_means(evidence.sums_by_chance(seed))[:, shown])
     return Variant(
         name=name,
         dispersion=float(_dispersion(means)),
         dispersion_interval=spread_interval(means, draws, _dispersion),
-        noise=float(np.sqrt(draws.var(axis=0).mean())),
+        noise=float(by_chance.mean()),
+        beyond_noise=bool(_dispersion(means) > np.percentile(by_chance, 95) + 1e-9),
         discriminability=float(_discriminability(means)),
         discriminability_interval=spread_interval(means, draws, _discriminability),
         unique_rewards=unique_rewards,
@@ -159,7 +162,7 @@ def _penalty_gaps(rewards: Rewards, binary: Evidence, seed: int) -> Iterator[Pen
     parts = {name: binary.sums(cause) / total for name, cause in causes.items()}
     difference = rewards.values[PENALISED][positions] - binary.reward
     gaps, draws = binary.sums(difference) / total, binary.resampled_sums(difference, seed) / total
-    means = (1 + binary.sums(binary.reward)) / total
+    means = binary.posterior_means(binary.sums(binary.reward))
     for arm in np.flatnonzero(binary.counts):
         yield PenaltyGap(
             arm=rewards.arms[arm],

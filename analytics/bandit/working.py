@@ -16,6 +16,7 @@ from analytics.bandit.rewards import (
     TRAJECTORY,
     Rewards,
 )
+from analytics.bandit.summary import arm_name
 from analytics.sessions.deliverables import distinct_deliverables
 from analytics.sessions.model import PRODUCTIVE, UNKNOWN, Session
 from analytics.settings import DIMENSIONS
@@ -34,7 +35,9 @@ class Step:
 def explain(rewards: Rewards, position: int) -> str:
     """The session's default reward and what made it, in a sentence."""
     session = rewards.log.sessions[position]
-    subject = f"Session {session.id} ({session.category or 'no category, so no arm learns from it'})"
+    subject = (
+        f"Session {session.id} ({arm_name(session.category or 'no category, so no arm learns from it')})"
+    )
     variant = rewards.default
     reward = float(rewards.values[variant][position]) if variant else math.nan
     if math.isnan(reward):

@@ -1,6 +1,6 @@
 """Bootstrap distributions of a mean, at a cost that does not grow with the sample."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,23 +12,38 @@ _LARGE_SAMPLE = 200
 _BISECTIONS = 12
 
 
-def resampled_means(values: Floats, weights: Floats, replicates: int, rng: np.random.Generator) -> Floats:
-    """The weighted mean of each resample, which is as large as the weights' effective sample size.
+def effective_size(weights: Floats) -> int:
+    """How many equal observations these weights are worth.
+
+    >>> effective_size(np.array([1.0, 1.0, 0.001]))
+    2
+    """
+    shares = weights / weights.sum()
+    return max(1, round(1 / float(shares @ shares)))
+
+
+def resampled_means(
+    values: Floats, weights: Floats, sizes: Sequence[int], replicates: int, rng: np.random.Generator
+) -> Floats:
+    """The means of resamples of each size, drawn in proportion to the weights, as (replicate, size).
 
     A few distinct values, such as clicks, are resampled exactly by their counts. A large sample of many
     distinct values takes the normal distribution that its resampled means follow.
     """
-    shares = weights / weights.sum()
-    size = max(1, round(1 / float(shares @ shares)))
     distinct, which = np.unique(values, return_inverse=True)
-    if len(distinct) <= _FEW_VALUES:
-        chances = np.bincount(which, shares)
-        return rng.multinomial(size, chances / chances.sum(), replicates) @ distinct / size
-    if size <= _LARGE_SAMPLE:
-        means: Floats = rng.choice(values, (replicates, size), p=shares).mean(axis=1)
-        return means
-    mean = shares @ values
-    return rng.normal(mean, np.sqrt(shares @ (values - mean) ** 2 / size), replicates)
+    chances = np.bincount(which, weights / weights.sum())
+    chances /= chances.sum()
+    mean = chances @ distinct
+    deviation = np.sqrt(chances @ (distinct - mean) ** 2)
+    means = np.empty((replicates, len(sizes)))
+    for column, size in enumerate(sizes):
+        if len(distinct) <= min(size, _FEW_VALUES):
+            means[:, column] = rng.multinomial(size, chances, replicates) @ distinct / size
+        elif size <= _LARGE_SAMPLE:
+            means[:, column] = rng.choice(distinct, (replicates, size), p=chances).mean(axis=1)
+        else:
+            means[:, column] = rng.normal(mean, deviation / np.sqrt(size), replicates)
+    return means
 
 
 def percentile_interval(draws: Floats) -> tuple[float, float] | None:

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from analytics.bandit.counterfactual import BASELINES, Counterfactual, PickShares, Policy
 from dashboard import formatting
 from dashboard.charts import theme
-from dashboard.charts.posteriors import MOST_COLOURED, arm_label
+from dashboard.charts.posteriors import MOST_COLOURED, arm_label, distinct_colours
 
 _VERDICT_COLOURS = {"better": theme.POSITIVE, "worse": theme.NEGATIVE}
 _PANELS_IN_A_ROW = 3
@@ -22,7 +22,7 @@ def value_chart(result: Counterfactual) -> go.Figure:
         margin_t=8,
         xaxis={
             "domain": [0, 0.47],
-            "title": f"Mean {result.yardstick} of its picks",
+            "title": f"Value, judged by {result.yardstick}",
             "showgrid": True,
             "zeroline": False,
         },
@@ -70,7 +70,7 @@ def most_picked_colours(policies: Sequence[Policy]) -> dict[str, str]:
     leading = set(
         sorted(arms, key=lambda arm: -max(policy.pick_share[arm] for policy in policies))[:MOST_COLOURED]
     )
-    return theme.colours("arm", (arm for arm in arms if arm in leading))
+    return distinct_colours(arm for arm in arms if arm in leading)
 
 
 def share_panels(over_time: PickShares, policies: Sequence[str], colours: Mapping[str, str]) -> go.Figure:

@@ -13,6 +13,7 @@ from dashboard.charts import theme
 
 MOST_COLOURED = 8
 _MOST_DRAWN = 40
+_DENSITY_AXIS = {"showticklabels": False, "showgrid": False, "rangemode": "tozero", "fixedrange": True}
 
 
 def arm_label(arm: str) -> str:
@@ -23,19 +24,30 @@ def leading_colours(variants: Sequence[Variant]) -> dict[str, str]:
     """The colours of the arms that come highest under any variant. Charts draw the rest in grey."""
     ranked = sorted((belief.rank, belief.arm) for variant in variants for belief in variant.arms)
     leading = set(list(dict.fromkeys(arm for _, arm in ranked))[:MOST_COLOURED])
-    return theme.colours("arm", (b.arm for variant in variants for b in variant.arms if b.arm in leading))
+    return distinct_colours(b.arm for variant in variants for b in variant.arms if b.arm in leading)
+
+
+def distinct_colours(arms: Iterable[str]) -> dict[str, str]:
+    """Each arm's own colour, unless there are so many arms that two in one chart would share it."""
+    colours = theme.colours("arm", arms)
+    spare = [colour for colour in theme.PALETTE if colour not in colours.values()]
+    taken = set()
+    for arm, colour in colours.items():
+        colours[arm] = spare.pop(0) if colour in taken and spare else colour
+        taken.add(colour)
+    return colours
 
 
 def stack_panels(figure: go.Figure, titles: Sequence[str], **axis: Any) -> list[str]:
     """Divides a figure into titled rows on one x axis, and returns each row's y axis."""
     names = ["y" if row == 0 else f"y{row + 1}" for row in range(len(titles))]
-    height = 1 / len(titles)
+    height, title_height = 1 / len(titles), 30 / (figure.layout.height - 90)
     for row, (name, title) in enumerate(zip(names, titles, strict=True)):
         top = 1 - row * height
         figure.update_layout(
-            {f"yaxis{name[1:]}": {"domain": [max(0, top - height), top - 0.3 * height], **axis}}
+            {f"yaxis{name[1:]}": {"domain": [max(0, top - height), top - title_height], **axis}}
         )
-        place = {"xref": "paper", "yref": "paper", "x": 0, "y": top - 0.3 * height, "yanchor": "bottom"}
+        place = {"xref": "paper", "yref": "paper", "x": 0, "y": top - title_height, "yanchor": "bottom"}
         figure.add_annotation(
             text=f"<b>{escaping.plotly(title)}</b>", showarrow=False, xanchor="left", **place
         )
@@ -46,7 +58,7 @@ def stack_panels(figure: go.Figure, titles: Sequence[str], **axis: Any) -> list[
 def density_panels(variants: Sequence[Variant]) -> go.Figure:
     """One panel for each variant, on a shared axis."""
     colours = leading_colours(variants)
-    figure = theme.figure(max(260, 90 + 100 * len(variants)), xaxis=_REWARD_AXIS)
+    figure = theme.figure(max(320, 90 + 100 * len(variants)), xaxis=_reward_axis(variants))
     axes = stack_panels(figure, [variant.name for variant in variants], **_DENSITY_AXIS)
     named: set[str] = set()
     for variant, axis in zip(variants, axes, strict=True):
@@ -60,7 +72,7 @@ def density_panels(variants: Sequence[Variant]) -> go.Figure:
 def density_overlay(first: Variant, second: Variant) -> go.Figure:
     """Two variants on one pair of axes: the first dashed, the second filled."""
     colours = leading_colours([first, second])
-    figure = theme.figure(360, xaxis=_REWARD_AXIS, yaxis=_DENSITY_AXIS)
+    figure = theme.figure(360, xaxis=_reward_axis([first, second]), yaxis=_DENSITY_AXIS)
     for belief in _drawn(first):
         figure.add_trace(_density(first, belief, colours, fill=None, line_dash="dash", showlegend=False))
     for belief in _drawn(second):
@@ -68,8 +80,12 @@ def density_overlay(first: Variant, second: Variant) -> go.Figure:
     return figure
 
 
-_REWARD_AXIS = {"title": "Expected reward", "showgrid": True, "zeroline": False}
-_DENSITY_AXIS = {"showticklabels": False, "showgrid": False, "rangemode": "tozero", "fixedrange": True}
+def _reward_axis(variants: Sequence[Variant]) -> dict[str, Any]:
+    """As wide as the intervals, with a margin: a long thin tail would squeeze the rest into a corner."""
+    ends = [end for variant in variants for belief in _drawn(variant) for end in belief.interval] or [0, 1]
+    margin = 0.1 * (max(ends) - min(ends))
+    limits = [max(0, min(ends) - margin), min(1, max(ends) + margin)]
+    return {"title": "Expected reward", "showgrid": True, "zeroline": False, "range": limits}
 
 
 def _drawn(variant: Variant) -> Iterable[ArmBelief]:
@@ -108,7 +124,7 @@ def paths_chart(paths: PosteriorPaths, colours: Mapping[str, str]) -> go.Figure:
             "fill": "toself",
         }
         quiet = {"hoverinfo": "skip", "showlegend": False, "mode": "none", "legendgroup": label}
-        figure.add_scatter(**band, **quiet, fillcolor=theme.translucent(colour, 0.1))
+        figure.add_scatter(**band, **quiet, fillcolor=theme.translucent(colour, min(0.12, 0.4 / len(shown))))
         figure.add_scatter(
             x=x,
             y=paths.mean[:, column],
@@ -120,9 +136,12 @@ def paths_chart(paths: PosteriorPaths, colours: Mapping[str, str]) -> go.Figure:
             hovertemplate="%{y:.3~g} at %{x}",
         )
     # The first few sessions' posteriors are as wide as the prior, and would flatten all that follows.
-    settled, columns = slice(len(x) // 5, None), [column for column, _ in shown]
+    columns = [column for column, _ in shown]
     if columns:
-        figure.update_yaxes(range=[paths.low[settled, columns].min(), paths.high[settled, columns].max()])
+        settled = paths.mean[len(x) // 3 :, columns]
+        low = min(settled.min(), paths.low[-1, columns].min())
+        high = max(settled.max(), paths.high[-1, columns].max())
+        figure.update_yaxes(range=[max(0, low - 0.15 * (high - low)), min(1, high + 0.15 * (high - low))])
     return figure
 
 

@@ -34,7 +34,7 @@ def variant_table(variants: Sequence[Variant], chosen: Variant, digits: int) -> 
             "Noise",
             lambda v: v.noise,
             digits=digits,
-            help="The dispersion that chance alone would give arms that were all alike.",
+            help="The dispersion that chance and the prior would give arms that were all alike.",
         ),
         Column(
             "Discriminability",

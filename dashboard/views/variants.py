@@ -72,7 +72,9 @@ def _figures(scope: Scope, result: Variants, chosen: Variant) -> None:
             f"over {fmt.count(sum(bool(a.n) for a in chosen.arms), 'arm')}",
         ),
         page.Figure(
-            "Best arm", chosen.leader.arm, f"{fmt.percent(chosen.leader.p_best)} likely, under {chosen.name}"
+            "Leading arm",
+            chosen.leader.arm,
+            f"{fmt.percent(chosen.leader.p_best)} likely best, under {chosen.name}",
         ),
     ]
     if result.penalty_gaps:
@@ -88,7 +90,8 @@ def _figures(scope: Scope, result: Variants, chosen: Variant) -> None:
         ]
     page.figures(figures)
     edited = ["The penalties are edited, below."] if scope.edited else []
-    page.caption(" ".join([*notes(result), *edited]))
+    if said := [*notes(result), *edited]:
+        page.caption(" ".join(said))
 
 
 def _comparison(result: Variants, chosen: Variant, digits: int) -> None:

@@ -5,7 +5,7 @@ import pytest
 
 from analytics.bandit.counterfactual import BASELINES, judge, run_simulation
 from analytics.errors import RewardboardError
-from tests.support.histories import ALIKE, ONE_MESSY, planted, rewards_of, session
+from tests.support.histories import ALIKE, ONE_MESSY, Arm, planted, rewards_of, session
 
 
 def simulate(sessions, yardstick=None, **options):
@@ -24,6 +24,12 @@ def test_the_better_reward_is_found(seed):
 def test_at_most_one_in_twenty_histories_of_like_arms_shows_a_difference():
     results = [simulate(planted(ALIKE, 150, seed), replicates=100, seed=seed) for seed in range(20)]
     assert sum(not result.verdict.startswith("No difference") for result in results) <= 1
+
+
+def test_a_relative_reward_is_shown_to_forget_which_arm_is_better():
+    result = simulate(planted({"code": Arm(productive=0.9), "docs": Arm(productive=0.4)}, 300, 0))
+    assert [policy.verdict for policy in result.policies[1:4]] == ["no difference", "no difference", "worse"]
+    assert "graded_relative would pick worse" in result.verdict
 
 
 def test_noise_shows_no_gain_over_uniform():

@@ -44,7 +44,7 @@ def test_probability_best_matches_its_integral(alpha, beta):
 def test_every_way_of_resampling_has_the_bootstraps_spread(size, decimals):
     rng = np.random.default_rng(1)
     values = rng.beta(1, 3, size).round(decimals)
-    means = resampled_means(values, np.ones(size), 4000, rng)
+    means = resampled_means(values, np.ones(size), [size], 4000, rng)
     assert means.mean() == pytest.approx(values.mean(), abs=0.002)
     assert means.std() == pytest.approx(values.std() / np.sqrt(size), rel=0.05)
 

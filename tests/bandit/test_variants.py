@@ -91,9 +91,21 @@ def test_noise_is_the_dispersion_of_arms_that_are_alike():
     variants = [
         compare_variants(rewards_of(planted(ALIKE, 200, seed))).variant("binary") for seed in range(25)
     ]
-    typical = np.sqrt(np.mean([variant.dispersion**2 for variant in variants]))
+    typical = np.mean([variant.dispersion for variant in variants])
     assert np.mean([variant.noise for variant in variants]) == pytest.approx(typical, rel=0.2)
+    assert sum(variant.beyond_noise for variant in variants) <= 3
     assert np.mean([variant.dispersion_interval[0] == 0 for variant in variants]) >= 0.85
+
+
+def test_the_prior_alone_neither_spreads_arms_nor_makes_a_leader():
+    pulls = {"rare": (20, 0), "some": (200, 2), "many": (2000, 19)}
+    clicks = [
+        session(arm, None, reward=float(at < wins)) for arm, (n, wins) in pulls.items() for at in range(n)
+    ]
+    result = compare_variants(rewards_of(clicks))
+    assert (result.variants[0].leader.arm, result.variants[0].beyond_noise) == ("rare", False)
+    assert "prior" in headline(result)
+    assert compare_variants(rewards_of(planted(ONE_MESSY, 800, 0))).variant("binary").beyond_noise
 
 
 def test_filters():

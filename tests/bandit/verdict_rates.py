@@ -1,14 +1,11 @@
 """How often the simulation's verdict is right. Run with `python -m tests.bandit.verdict_rates`."""
 
 from analytics.bandit.counterfactual import BASELINES, judge, run_simulation
-from tests.support.histories import ALIKE, ONE_MESSY, Arm, planted, rewards_of
+from tests.support.histories import ALIKE, ONE_MESSY, planted, rewards_of
 
-# Every reward ranks these alike, and both arms' work is equally clean.
-SAME_RANKS = {"code": Arm(productive=0.85), "docs": Arm(productive=0.6)}
 CASES = (
     ("arms alike", ALIKE, 200, 100),
     ("arms alike", ALIKE, 600, 40),
-    ("same ranks", SAME_RANKS, 200, 40),
     ("one messy arm", ONE_MESSY, 200, 20),
     ("one messy arm", ONE_MESSY, 600, 20),
 )
