@@ -1,6 +1,7 @@
 """Timing whole processes and calls, and judging the ratio of two timings."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -54,6 +55,11 @@ def time_process(
             before()
         timings.append(_run_once(command))
     return median(timings)
+
+
+def empty_cache() -> None:
+    """The folder that `python -m benchmarks` made for this area, never the user's own."""
+    shutil.rmtree(os.environ["REWARDBOARD_CACHE_DIR"], ignore_errors=True)
 
 
 def time_call(call: Callable[[], object], *, repeats: int = REPEATS) -> Timing:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 def path_shortener(files: Iterable[str]) -> Callable[[str], str]:
     """Leaves out the folders that all the files share."""
-    shared = PurePath(*os.path.commonprefix([PurePath(file).parent.parts for file in files]))
+    levels = zip(*(PurePath(file).parent.parts for file in files), strict=False)
+    shared = PurePath(*(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)))
     return lambda file: str(
         path.relative_to(shared) if (path := PurePath(file)).is_relative_to(shared) else path
     )

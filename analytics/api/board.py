@@ -65,7 +65,7 @@ def load(
     reviews: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Board:
-    """Reads logs from files and folders, from DataFrames of episodes or sessions, or from `{name: DataFrame}`.
+    """Reads files, folders and DataFrames of episodes or sessions; `{name: DataFrame}` names the runs.
 
     The keywords are the commands' `--repo`, `--workspace`, `--config` and `--reviews`. `progress` is
     called with a label and the share done. Raises `RewardboardError` if nothing can be read.

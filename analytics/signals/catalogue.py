@@ -1,6 +1,6 @@
 """Which reward components fire, how often, for how much, and which teach."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ from analytics.signals.weights import (
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.store.run import Run
 
+AddUp = Callable[[Episodes, EpisodeFilter, Mapping[str, float]], Tallies]
 SignalKind = Literal["positive", "penalty", "mixed", "silent"]
 
 _NO_REWARD = "This run logs no reward that was recognised, only other metrics."
@@ -77,19 +78,19 @@ class Signals(Result):
         return ({"run": run.run, "": signal} for run in self.runs for signal in run.signals)
 
 
-def catalogue(run: Run, where: EpisodeFilter = EVERY_EPISODE) -> RunCatalogue:
-    """Weights are fitted on the whole run, whatever the filter."""
+def catalogue(run: Run, where: EpisodeFilter = EVERY_EPISODE, add_up: AddUp = tally) -> RunCatalogue:
+    """Weights are fitted on the whole run, whatever the filter. `add_up` is another way to the same sums."""
     if (episodes := run.episodes) is None:
         log = run.logs[0]
         return RunCatalogue(
             run.name, log.roles.unit, log.table.rows, note=_NO_REWARD, source=str(run.files[0])
         )
-    return run.memo(("catalogue", where), lambda: _catalogue(run, episodes, where))
+    return run.memo(("catalogue", where), lambda: _catalogue(run, episodes, where, add_up))
 
 
-def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter) -> RunCatalogue:
+def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter, add_up: AddUp) -> RunCatalogue:
     weights, settings = signal_weights(run), signal_settings(run)
-    sums = tally(episodes, where, weights.values)
+    sums = add_up(episodes, where, weights.values)
     varies = _varies(sums, weights)
     signals = tuple(
         _signal(name, settings[name].meaning, sums, weights, varies, episodes.non_finite(name))

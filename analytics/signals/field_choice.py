@@ -1,4 +1,4 @@
-"""Naming a table's fields by hand: what there is to choose from, the settings for a choice, and its result."""
+"""Naming a table's fields by hand: the choices, the settings for one, and what it gives."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -129,6 +129,8 @@ def _fit(lines: Sequence[str], separator: str) -> tuple[tuple[bool, int, int], H
         return None
     most = max(_filled(row.cells) for row in above_data)
     best = next(row for row in above_data if _filled(row.cells) == most)
+    if most == 1 and any(other in best.cells[0] for other in _SEPARATORS):
+        return None  # a row of another separator, not the name of a lone column
     if any(_filled(row.cells) >= max(most, 3) for row in rows if row.end <= best.first):
         return None  # data comes first, so there is no header
     fitting = sum(len(row.cells) == len(best.cells) for row in rows if row.first >= best.first)

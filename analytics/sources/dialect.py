@@ -47,6 +47,8 @@ class Dialect:
 
 def sniff(path: Path, settings: Settings) -> Dialect:
     packing = text.inspect(path)
+    if packing.gzipped:
+        text.refuse_gzip_bomb(path)
     stored = Packing(packing.gzipped)
     if container := _binary_container(path, text.read_head(path, stored)):
         return Dialect(container, stored, decimal_comma=settings.decimal_comma, day_first=settings.day_first)

@@ -8,7 +8,7 @@ from typing import Any
 
 from analytics.sources import limits
 from analytics.sources.batch import Batch, Record
-from analytics.sources.json_lines import LENIENT, is_too_deep
+from analytics.sources.json_lines import LENIENT, is_too_deep, without_trailing_commas
 from analytics.sources.names import fold
 
 # A list under one of these is the table. Failing that, the longest list of objects is.
@@ -19,7 +19,6 @@ _RECORD_KEYS = {"prompt", "completion", "messages", "deliverables", "lessons", "
 _FILLER = re.compile(r"(?:[\s,\ufeff\0]|//[^\n]*|#[^\n]*|```\w*|/\*.*?\*/)*+", re.DOTALL)
 _COLON = re.compile(r"\s*:\s*")
 _RECORD_OPENING = re.compile(r'\{\s*"[^"\\]*"')
-_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*[}\]])')
 _BATCH_RECORDS = 50_000
 _MOST_BROKEN_RECORDS = 100
 
@@ -51,7 +50,7 @@ def parse_document(text: str) -> Iterator[Batch]:
 
 def parse_value(text: str) -> Any:
     """One JSON value, forgiving comments above it and trailing commas. Raises JSONDecodeError."""
-    text = _without_trailing_commas(text)
+    text = without_trailing_commas(text)
     return LENIENT.raw_decode(text, _skip_filler(text, 0))[0]
 
 
@@ -59,7 +58,7 @@ class _Reader:
     """Walks the outer brackets by hand, so that one broken record does not lose its neighbours."""
 
     def __init__(self, text: str) -> None:
-        self.text = _without_trailing_commas(text)
+        self.text = without_trailing_commas(text)
         self.at = 0
         self.broken = 0
 
@@ -163,9 +162,3 @@ def _records_of_members(members: Record) -> list[Record]:
 def _skip_filler(text: str, at: int) -> int:
     filler = _FILLER.match(text, at)
     return filler.end() if filler else at
-
-
-def _without_trailing_commas(text: str) -> str:
-    if not re.search(r",\s*[}\]]", text):
-        return text
-    return _STRING_OR_TRAILING_COMMA.sub(lambda match: match[1] or " ", text)

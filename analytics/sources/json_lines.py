@@ -20,6 +20,7 @@ NOT_DATA = ("#", "//", "```", "~~~")
 _PADDING = " \t\r\n\0\ufeff\x1a\x1e\xa0,"
 _OBJECT_START = re.compile(r'\{\s*"')
 _FIRST_KEY = re.compile(r'\{\s*"([^"\\]*)"')
+_STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*[}\]])')
 _MOST_RECOVERY_TRIES = 200
 
 
@@ -58,11 +59,19 @@ def recover(line: str) -> tuple[list[Record], str | None]:
         return [], None
     try:
         records, stop, fault = _leading_records(line, 0)
+        if fault and not (mended := _leading_records(without_trailing_commas(line), 0))[2]:
+            return mended[0], None
         if fault and (glued := _record_after_tear(line, stop)):
             return records + glued, "a torn record was skipped; the whole record after it was kept"
     except RecursionError:
         return [], limits.NESTED_TOO_DEEP
     return records, fault
+
+
+def without_trailing_commas(text: str) -> str:
+    if not re.search(r",\s*[}\]]", text):
+        return text
+    return _STRING_OR_TRAILING_COMMA.sub(lambda match: match[1] or " ", text)
 
 
 def is_too_deep(value: Any) -> bool:

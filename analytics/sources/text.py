@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from analytics.sources import limits
 
 HEAD_BYTES = 1 << 16
 _BLOCK_BYTES = 4 * limits.MIB
+_SUSPECT_RATIO = 25  # far below the limit, because gzip reads ahead of what it has unpacked
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -52,6 +54,18 @@ def inspect(path: Path) -> Packing:
         wide_encoding = _wide_encoding(read_head(path, Packing(gzipped)))
         head = read_head(path, Packing(gzipped, wide_encoding))
     return Packing(gzipped, wide_encoding, b"\n" not in head and b"\r" in head[:-1])
+
+
+def refuse_gzip_bomb(path: Path) -> None:
+    """Unpacking is far quicker than parsing, so a bomb is refused before any of it is parsed."""
+    with reporting(path), path.open("rb") as file:
+        start = next(_unzipped(path, file, _BLOCK_BYTES), b"")
+        is_suspect = len(start) > _SUSPECT_RATIO * file.tell()
+    try:
+        deque(blocks(path, Packing(gzipped=True)) if is_suspect else (), maxlen=0)
+    except UnreadableFile as error:
+        if error.problem.message == limits.GZIP_BOMB:
+            raise
 
 
 def read_head(path: Path, packing: Packing, size: int = HEAD_BYTES) -> bytes:

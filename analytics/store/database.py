@@ -1,6 +1,7 @@
 """An in-memory DuckDB over the cache's Parquet parts, safe to use from any thread."""
 
 import os
+import secrets
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ from analytics.errors import RewardboardError
 Arrays = dict[str, NDArray[Any]]
 
 _MEMORY_LIMIT = "1500MB"  # beyond it, DuckDB spills to the temporary folder
+_lock = threading.Lock()
+_connections: dict[object, duckdb.DuckDBPyConnection] = {}
 
 
 def connect(**options: str | int | bool) -> duckdb.DuckDBPyConnection:
@@ -27,19 +30,26 @@ def connect(**options: str | int | bool) -> duckdb.DuckDBPyConnection:
             "enable_external_file_cache": False,
             "python_enable_replacements": False,
             "memory_limit": _MEMORY_LIMIT,
-            "temp_directory": str(Path(tempfile.gettempdir()) / f"rewardboard-spill-{os.getpid()}"),
+            "temp_directory": str(Path(tempfile.gettempdir()) / f"rewardboard-{secrets.token_hex(8)}"),
             **options,
         }
     )
-    connection.execute("SET enable_progress_bar = false")
+    connection.execute("SET enable_progress_bar = false; SET GLOBAL parquet_metadata_cache = true")
     return connection
+
+
+def shared_cursor(**options: str | int | bool) -> duckdb.DuckDBPyConnection:
+    """A connection takes far longer to open than a cursor, and holds no tables, so a process keeps it."""
+    key = (os.getpid(), *options.items())  # a forked child has none of its parent's threads
+    with _lock:
+        if key not in _connections:
+            _connections[key] = connect(**options)
+        return _connections[key].cursor()
 
 
 class Database:
     def __init__(self) -> None:
         self.lost_a_part = False
-        self._lock = threading.Lock()
-        self._connection: duckdb.DuckDBPyConnection | None = None
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         with self._cursor() as cursor:
@@ -60,9 +70,7 @@ class Database:
 
     @contextmanager
     def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        with self._lock:
-            self._connection = self._connection or connect()
-            cursor = self._connection.cursor()
+        cursor = shared_cursor()
         try:
             yield cursor
         except duckdb.OutOfMemoryException:

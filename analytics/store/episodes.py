@@ -11,8 +11,8 @@ from analytics.memo import Memo
 from analytics.sources.names import fold
 from analytics.sources.records import read_batches
 from analytics.sources.text import UnreadableFile
-from analytics.sources.walk import stamp_of
 from analytics.store.database import Database
+from analytics.store.ingest import still_holds
 from analytics.store.log import Log
 from analytics.store.sql import literal, literals, named_values
 
@@ -117,12 +117,11 @@ class Episodes:
         )
         file, part = member.file, [part for part in member.parts if part.first_record <= index][-1]
         try:
-            size, *_, inode = stamp_of(file.path.stat())
-            if size >= file.manifest.stamp[0] and inode == file.manifest.stamp[3]:
+            if still_holds(file.manifest, file.path, file.dialect):
                 batches = read_batches(file.path, file.dialect, part.start)
                 records = (record for batch in batches for record in batch.records)
                 return next(islice(records, index - part.first_record, None))
-        except (OSError, UnreadableFile, StopIteration):
+        except (UnreadableFile, StopIteration):
             pass
         raise RewardboardError(f"{file.path} has changed or gone since it was read.")
 
@@ -131,7 +130,7 @@ class Episodes:
 
     @property
     def _merges_rows(self) -> bool:
-        return bool(self.log.episode_id or (self._roles.splits_steps and self.signals))
+        return bool(self.log.episode_id or (self._roles.splits_steps and (self.signals or self.outcomes)))
 
     @cached_property
     def _is_row_for_row(self) -> bool:
@@ -159,13 +158,18 @@ class Episodes:
         selected = ", ".join(f"{expression} AS {name}" for name, (expression, _) in columns.items())
         if self._is_row_for_row:
             return f"SELECT position AS episode, {selected} FROM {table.relation}"
-        rows = f"FROM {table.relation} WHERE {self._holds_a_reward}"
         if not self._merges_rows:
+            rows = f"FROM {table.relation} WHERE {self._holds_a_reward}"
             return f"SELECT row_number() OVER () AS episode, {selected} {rows}"
+        # An evaluation's outcomes may stand in a row of their own, beside the reward of the same step.
+        wanted = " OR ".join([self._holds_a_reward, *map(table.has_value, self.outcomes)])
+        rows = self._with_starts(f"FROM {table.relation} WHERE {wanted}")
+        keyed = (
+            f"SELECT position, {self._episode_key} AS key, {self._holds_a_reward} AS paid, {selected} {rows}"
+        )
         combined = ", ".join(f"{_COMBINE[how].format(name)} AS {name}" for name, (_, how) in columns.items())
-        keyed = f"SELECT position, {self._episode_key} AS episode_key, {selected} {self._with_starts(rows)}"
         return f"""SELECT row_number() OVER (ORDER BY min(position)) AS episode, {combined}
-                   FROM ({keyed}) GROUP BY episode_key ORDER BY episode"""
+                   FROM ({keyed}) GROUP BY key HAVING bool_or(paid) ORDER BY episode"""
 
     @cached_property
     def _holds_a_reward(self) -> str:
@@ -211,4 +215,8 @@ class Episodes:
         return "NULL::VARCHAR"
 
 
-_COMBINE = {"first": "arg_min({}, position)", "last": "arg_max({}, position)", "sum": "sum({})"}
+_COMBINE = {
+    "first": "arg_min({}, (NOT paid)::BIGINT * 1e12 + position)",
+    "last": "arg_max({}, position)",
+    "sum": "sum({})",
+}

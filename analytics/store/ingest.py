@@ -65,21 +65,21 @@ def _ingest(
     for _ in range(_MOST_TRIES):
         with reporting(path):
             stamp = stamp_of(path.stat())
-        if manifest is None or not _still_holds(manifest, path, dialect):
+        if manifest is None or not still_holds(manifest, path, dialect):
             manifest = Manifest(repr(dialect))
         elif manifest.stamp == stamp:
             return CachedFile(path, dialect, entry, manifest)
         resumed_at = manifest.end.offset
         manifest = replace(manifest, stamp=stamp, fingerprint=_fingerprint(path, stamp[0]), tail=Reading())
         _read_on(path, dialect, entry, manifest, advance)
-        if _still_holds(manifest, path, dialect):
+        if still_holds(manifest, path, dialect):
             entry.retire(set(retired) - {part.name for part in manifest.parts})
             entry.write_manifest(manifest)
             return CachedFile(path, dialect, entry, manifest, max(1, stamp[0] - resumed_at))
     raise UnreadableFile(path, "the file kept being rewritten while it was read")
 
 
-def _still_holds(manifest: Manifest, path: Path, dialect: Dialect) -> bool:
+def still_holds(manifest: Manifest, path: Path, dialect: Dialect) -> bool:
     """Whether the file is as it was, or has only had bytes added."""
     with reporting(path):
         stamp = stamp_of(path.stat())

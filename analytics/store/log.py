@@ -26,13 +26,15 @@ class Log:
 
     @property
     def time(self) -> str:
-        """Epoch seconds, or NULL."""
+        """Epoch seconds, seconds since the start where the producer logs only those, or NULL."""
         name = self.roles.time
-        earliest = (self.table.fields[name].min or 0) + self.roles.started if name else 0
+        if name and self.roles.started is not None:
+            return f"(started + {self.table.number(name)})"
+        earliest = self.table.fields[name].min or 0 if name else 0
         if earliest < _EARLIEST_EPOCH:
             return "NULL::DOUBLE"
         per_second = next(scale for scale in (1, 1e3, 1e6, 1e9, float("inf")) if not earliest / scale >= 1e11)
-        return f"(started + {self.table.number(name)} / {min(per_second, 1e9)})"
+        return f"({self.table.number(name)} / {min(per_second, 1e9)})"
 
 
 def interpret(member: Member, settings: Settings, db: Database) -> Log:
@@ -55,13 +57,13 @@ def interpret(member: Member, settings: Settings, db: Database) -> Log:
 def merge(logs: Sequence[Log], db: Database) -> Log:
     """One producer's files in one folder, as one log."""
     how = logs[0].roles.merge
-    if len(logs) == 1 or how == "furthest":
+    if how == "furthest" or (len(logs) == 1 and not logs[0].roles.started):
         return max(logs, key=_reach)
     if how == "overlap":
         logs = sorted(logs, key=lambda log: -len(log.table.fields))
-    members = [replace(log.table.members[0], started=log.roles.started) for log in logs]
+    members = [replace(log.table.members[0], started=log.roles.started or 0.0) for log in logs]
     merged = _as_logged(members, logs[0].settings)
-    if how == "by-time":
+    if how == "by-time" and len(logs) > 1:
         merged.table.rearrange(f"started + {merged.table.number(merged.roles.time)}")
     elif how == "overlap":
         same = f"PARTITION BY {merged.step}, {merged.table.number(merged.roles.total)}"

@@ -80,7 +80,8 @@ def _why_unused(probe: Probe, cached: CachedFile, logs: list[Log]) -> Iterator[P
     if probe.found.named or (not cached.rows and is_hinted(probe.found)):
         yield from cached.problems
         if not (cached.rows or cached.problems or cached.manifest.awaiting):
-            yield Problem(str(probe.path), None, NO_ROWS)
+            is_events = cached.dialect.container == "tfevents"
+            yield Problem(str(probe.path), None, "the event file holds no scalars" if is_events else NO_ROWS)
     for log in logs if is_hinted(probe.found) else ():
         yield from _unreadable_totals(log)
 

@@ -70,5 +70,5 @@ class Roles:
     wrapper: str = ""  # a prefix to drop from every name
     merge: Merge | None = None
     own_run: bool = False  # kept apart from the run in its folder, as an evaluation is
-    started: float = 0.0  # added to `time`, where that counts from the start of the file
+    started: float | None = None  # where `time` is seconds since the start: when that was, or 0 if unknown
     splits_steps: bool = False  # one step's values may stand in several rows

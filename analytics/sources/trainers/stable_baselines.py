@@ -21,5 +21,10 @@ def recognise(outline: Outline) -> Roles | None:
             merge="by-time",
         )
     if outline.find("time/total_timesteps"):
-        return usual_roles(outline, "sb3-progress", "step")
+        return replace(
+            usual_roles(outline, "sb3-progress", "step"),
+            time=outline.find("time/time_elapsed"),
+            started=0.0,
+            splits_steps=True,
+        )
     return usual_roles(outline, unit="step") if outline.is_named("progress") else None

@@ -18,4 +18,4 @@ def recognise(outline: Outline) -> Roles | None:
     if not outline.find("env/all/reward/total", "progress/done_frac", "env/all/total_episodes"):
         return None
     roles = usual_roles(outline, "tinker", "step")
-    return replace(roles, step=roles.step or outline.find_number("progress/batch"))
+    return replace(roles, step=roles.step or outline.find_number("progress/batch"), splits_steps=True)

@@ -33,6 +33,7 @@ _VIEWS_OF_THE_TOTAL = {
     *("total", "cumulative", "final", "episode", "ep", "eval", "train", "test", "val", "raw", "normalized"),
     *("weight", "scale", "coef", "zero", "baseline"),
 }
+_PLAIN_VIEWS = {"train", "episode", "mean"}
 
 
 def usual_roles(outline: Outline, label: str | None = None, unit: Unit | None = None) -> Roles:
@@ -102,9 +103,17 @@ def _object_components(outline: Outline) -> tuple[dict[str, str], list[str]]:
     for container in COMPONENT_OBJECTS:
         members = fields_under(outline, container)
         totals += [field for key, field in members.items() if fold(key) == "total"]
-        if signals := signals_under(outline, container):
+        # `Reward/train` and `Reward/avg_100` are a habit of TensorBoard users, and no breakdown.
+        if container == "reward" and all(_is_view_of_the_total(words(key)) for key in members):
+            totals += [field for key, field in members.items() if fold(key) in _PLAIN_VIEWS]
+        elif signals := signals_under(outline, container):
             return signals, totals
     return {}, totals
+
+
+def _is_view_of_the_total(parts: Iterable[str]) -> bool:
+    named = {word for word in parts if not word.isdigit()}
+    return bool(named) and named <= _VIEWS_OF_THE_TOTAL
 
 
 def _names_a_component(field: str) -> bool:
@@ -114,7 +123,7 @@ def _names_a_component(field: str) -> bool:
     if parts[-1] in ("bonus", "penalty") or parts[-2:] == ("reward", "func"):
         return True
     rest = parts[1:] if parts[0] == "reward" else parts[:-1] if parts[-1] == "reward" else ()
-    return not all(word in _VIEWS_OF_THE_TOTAL or word.isdigit() for word in rest)
+    return bool(rest) and not _is_view_of_the_total(rest)
 
 
 def _is_outcome(field: str) -> bool:

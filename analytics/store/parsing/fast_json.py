@@ -9,7 +9,6 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,7 @@ from analytics.sources.chunks import Chunk, count_byte
 from analytics.sources.dialect import Dialect
 from analytics.sources.names import clean_text
 from analytics.store.arrow import from_numpy, from_texts, is_valid, to_numpy, whole
-from analytics.store.database import connect
+from analytics.store.database import shared_cursor
 from analytics.store.parsing.block import EXACT_INTEGERS, Block, BlockBuilder, block_of_records, joined
 from analytics.store.parsing.cells import LIST
 from analytics.store.sql import literal, read_files
@@ -94,11 +93,6 @@ def _type(kind: "Shape | str") -> str:
     return f"STRUCT({', '.join(members)})"
 
 
-@cache
-def _parser() -> duckdb.DuckDBPyConnection:
-    return connect(threads=1)  # each chunk already has a thread of its own
-
-
 def _typed_columns(data: bytes, shape: Shape) -> pa.Table | None:
     if b"\\" in data and re.search(rb'\\u003[aA]|\\": ?null', data):
         return None  # either would upset the count of colons or the change below
@@ -107,7 +101,8 @@ def _typed_columns(data: bytes, shape: Shape) -> pa.Table | None:
     columns = ", ".join(f"{literal(key)}: {literal(_type(kind))}" for key, kind in shape.items())
     options = f"format='newline_delimited', ignore_errors=true, records=true, columns={{{columns}}}"
     try:
-        with _as_file(data) as path, _parser().cursor() as cursor:
+        # One thread, since each chunk already has its own.
+        with _as_file(data) as path, shared_cursor(threads=1) as cursor:
             return cursor.sql(f"FROM {read_files('read_json', [path], options)}").to_arrow_table()
     except (duckdb.Error, OSError):
         return None

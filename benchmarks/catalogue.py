@@ -1,0 +1,43 @@
+"""The catalogue of a million episodes: cold, reopened, and after the log has grown."""
+
+import json
+import math
+import sys
+from pathlib import Path
+
+from benchmarks.episode_logs import LATE_SIGNAL, write_episodes
+from benchmarks.harness import REWARDBOARD, Ratio, Timing, empty_cache, time_process
+
+EPISODES = 1_000_000
+
+
+def measure(scratch: Path) -> list[Ratio]:
+    log = scratch / "run" / "episodes.jsonl"
+    write_episodes(log, EPISODES)
+    command = (*REWARDBOARD, "signals", log, "--json")
+    pandas = time_process((sys.executable, Path(__file__).with_name("plain_pandas.py"), log))
+    cold = time_process(command, before=empty_cache, repeats=5)
+    reopened = time_process(command, repeats=5)
+    for ours in (cold, reopened):
+        _check_agreement(ours, pandas)
+    grown = time_process(command, before=lambda: write_episodes(log, EPISODES // 100), repeats=5)
+    return [
+        Ratio(
+            "catalogue of 1M episodes, cold, beside pandas", cold, pandas, times_faster=10, max_megabytes=600
+        ),
+        Ratio("the same, reopened", reopened, pandas, times_faster=20),
+        Ratio("after appending 1%, beside reopened", grown, reopened, times_as_long=1.5),
+    ]
+
+
+def _check_agreement(ours: Timing, pandas: Timing) -> None:
+    signals = {signal["name"]: signal for signal in json.loads(ours.output)["runs"][0]["signals"]}
+    expected = json.loads(pandas.output)
+    assert signals.keys() == expected.keys()
+    assert signals[LATE_SIGNAL]["present"] == 1
+    for name, cells in expected.items():
+        for key, value in cells.items():
+            assert signals[name][key] == value or math.isclose(signals[name][key], value, abs_tol=1e-9), (
+                name,
+                key,
+            )

@@ -1,0 +1,26 @@
+"""Ten times the episodes, and ten times the runs, from cold."""
+
+import json
+from pathlib import Path
+
+from benchmarks.episode_logs import write_episodes
+from benchmarks.harness import REWARDBOARD, Ratio, Timing, empty_cache, time_process
+
+EPISODES_A_RUN = 200
+
+
+def measure(scratch: Path) -> list[Ratio]:
+    small, large = (_catalogue(scratch / f"episodes-{count}", 1, count) for count in (10**6, 10**7))
+    few, many = (_catalogue(scratch / f"runs-{runs}", runs, EPISODES_A_RUN) for runs in (100, 1_000))
+    return [
+        Ratio("10M episodes, beside 1M", large, small, times_as_long=12, max_megabytes=2_000),
+        Ratio("1,000 runs, beside 100", many, few, times_as_long=12),
+    ]
+
+
+def _catalogue(folder: Path, runs: int, episodes: int) -> Timing:
+    for run in range(runs):
+        write_episodes(folder / f"run{run}" / "episodes.jsonl", episodes, seed=run)
+    timing = time_process((*REWARDBOARD, "signals", folder, "--json"), before=empty_cache)
+    assert [run["episodes"] for run in json.loads(timing.output)["runs"]] == [episodes] * runs
+    return timing

@@ -1,0 +1,7 @@
+"""`python -m rewardboard` is the `rewardboard` command."""
+
+import sys
+
+from dashboard.cli.main import main
+
+sys.exit(main())

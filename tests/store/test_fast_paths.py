@@ -1,0 +1,102 @@
+"""The fast readers against the general one, which is their definition."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from analytics.sources import records
+from analytics.sources.chunks import START, cut_into_chunks
+from analytics.sources.delimited import Header
+from analytics.sources.dialect import Dialect
+from analytics.sources.text import Packing
+from analytics.store.manifest import column_id
+from analytics.store.parsing import fast_json, fast_tables
+from analytics.store.parsing.block import block_of_records
+
+JSONL = Dialect("jsonl", Packing())
+CSV = Dialect("csv", Packing(), Header(",", ("task_id", "reward", "note"), 1))
+USUAL = '{"task": "t:1", "reward": 1.5, "ok": true, "parts": {"a": 1, "b:c": 2}, "chat": [{"say": "x: y"}]}'
+ODD_LINES = [
+    '{"reward": 1, "late": 2}',
+    '{"reward": 1, "parts": {"a": 1, "late": 2}}',
+    '{"Reward": 7, "parts": {"A": 3}}',
+    '{"reward" : 1 , "late" : 2}',
+    '{"reward": NaN, "parts": {"a": -Infinity}}',
+    '{"reward": null, "task": null, "parts": null, "chat": null}',
+    '{"reward": "0,5", "task": 7}',
+    '{"reward": "2.5", "task": "007", "ok": "false"}',
+    '{"reward": "1_000"}',
+    '{"reward": "oops", "task": true}',
+    '{"reward": [1, 2], "task": {"id": 3}, "chat": 4}',
+    '{"reward": {"total": 2}, "parts": 5, "task": [1]}',
+    '{"reward": 1, "reward": 2}',
+    '{"reward": 1, "parts": {}}',
+    '{"task": "a\\u003ab", "late": 1}',
+    '{"task": "say \\": null", "reward": null}',
+    '{"task": "{not an object"}',
+    '{"reward": 1, "tas{"reward": 2}',
+    '{"reward": 1}{"reward": 2}',
+    '{"reward": 1,}',
+    '{"reward": 1',
+    '{"task": "caf\udce9"}',
+    '{"task": 1152921504606846977}',
+    "{}",
+    "[1]",
+    "garbage",
+    "",
+    " \r",
+]
+
+
+def chunk_of(lines):
+    (chunk,) = cut_into_chunks([("\n".join(lines) + "\n").encode(errors="surrogateescape")], START)
+    return chunk
+
+
+def content(block):
+    names = {f"{kind}_{column_id(name)}": f"{kind} {name}" for name in block.names for kind in "nt"}
+    rows = [{names.get(k, k): v for k, v in row.items() if v is not None} for row in block.table.to_pylist()]
+    return json.dumps(rows, sort_keys=True, indent=0), sorted(block.batch.problems)
+
+
+def general(chunk, dialect):
+    return content(block_of_records(records.parse_chunk(chunk, dialect), dialect))
+
+
+@pytest.mark.parametrize("odd", ODD_LINES)
+def test_one_odd_line_that_the_sample_misses(odd, monkeypatch):
+    monkeypatch.setattr(fast_json, "_SAMPLE_LINES", 1)
+    chunk = chunk_of([USUAL, odd, USUAL])
+    block = fast_json.parse(chunk, JSONL)
+    assert content(block) == general(chunk, JSONL) if block else "\\" in odd or "udce9" in ascii(odd)
+
+
+@given(st.lists(st.sampled_from([USUAL] * 9 + ODD_LINES), min_size=1, max_size=12))
+@settings(max_examples=150)
+def test_any_mix_of_odd_lines(lines):
+    chunk = chunk_of(lines)
+    if block := fast_json.parse(chunk, JSONL):
+        assert content(block) == general(chunk, JSONL)
+
+
+def test_regular_lines_never_go_the_general_way(monkeypatch):
+    monkeypatch.setattr(fast_json, "_general_way", None)
+    lines = [USUAL, USUAL.replace("1.5", "null"), USUAL.replace("1.5", "NaN")]
+    assert fast_json.parse(chunk_of(lines), JSONL).table.num_rows == 3
+
+
+CELLS = st.sampled_from(["1", "007", "-2.5e3", " 4 ", "", "nan", "inf", "true", "x y", "1%", "é", " "])
+
+
+@given(st.lists(st.lists(CELLS, min_size=2, max_size=4).map(",".join), min_size=1, max_size=3))
+@settings(max_examples=300)
+def test_any_csv_rows(rows):
+    chunk = chunk_of(["task_id,reward,note", *rows])
+    if block := fast_tables.parse_csv(chunk, CSV.header, CSV):
+        assert content(block) == general(chunk, CSV)
+
+
+def test_plain_csv_takes_the_fast_way():
+    assert fast_tables.parse_csv(chunk_of(["task_id,reward,note", "a,1,x"]), CSV.header, CSV).names
