@@ -66,18 +66,21 @@ def spread_interval(means: Floats, draws: Floats, spread: Callable[[Floats], Flo
     above the estimate. This one holds the spreads to which the means could be stretched or shrunk so that,
     with the resampling's noise added, the estimate would be no surprise. It always holds the estimate.
     """
-    estimate, noise = float(spread(means)), draws - draws.mean(axis=0)
+    estimate = float(spread(means))
+    noise = np.asfortranarray(draws - draws.mean(axis=0))  # a few long columns reduce far faster this way
     pattern = means if estimate > 1e-12 else np.arange(len(means), dtype=np.float64)
     pattern = (pattern - pattern.mean()) / spread(pattern)
 
-    def surprising_from(percentile: float) -> float:
+    def surprising_from(share_below: float) -> float:
         low, high = 0.0, estimate + float(spread(noise).max())
         for _ in range(_BISECTIONS):
             middle = (low + high) / 2
-            is_below = np.percentile(spread(middle * pattern + noise), percentile) < estimate
+            is_below = np.count_nonzero(spread(middle * pattern + noise) < estimate) > share_below * len(
+                noise
+            )
             low, high = (middle, high) if is_below else (low, middle)
         return low
 
     # Means that are closer than their noise makes likely still leave room for a spread of that size.
     least_upper = max(estimate, float(np.median(spread(noise))))
-    return min(estimate, surprising_from(97.5)), max(least_upper, surprising_from(2.5))
+    return min(estimate, surprising_from(0.975)), max(least_upper, surprising_from(0.025))
