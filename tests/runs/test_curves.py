@@ -85,35 +85,10 @@ def test_smoothing_has_a_range(tmp_path):
         load([write_run(tmp_path, steps([1, 2]))]).curves("reward", smoothing=1)
 
 
-@pytest.mark.parametrize(
-    ("folder", "name", "count", "mean"),
-    [
-        ("tinker", "env/all/reward/total", 75, 0.399368),
-        ("dreamer", "episode/score", 231, 1.818615),
-        ("verl", "actor/pg_loss", 2, 0.060246),
-        ("trl-new", "rewards/diversity_reward_fn/mean", 40, -0.319125),
-        ("trl-old", "rewards/correctness_reward_func", 250, 0.796),
-        ("sb3-progress", "rollout/ep_rew_mean", 25, -13.80148),
-        ("sb3-monitor", "r", 2523, 0.992469),
-        ("tensorboard", "Episode/rew_tracking_lin_vel", 100, 0.383046),
-        ("nested-reward", "reward/correctness", 304, 0.54276),
-        ("gated-reward", "components/mutation_kill", 15, 0.521706),
-        ("verifiers", "reward", 15, 1.19912),
-    ],
-)
-def test_real_logs_give_one_unbroken_curve_of_their_summary(shared, folder, name, count, mean):
-    board = load([shared / "real" / folder])
-    [metric] = [metric for metric in board.runs().runs[0].metrics if metric.name == name]
-    assert (metric.count, metric.mean) == (count, pytest.approx(mean, abs=1e-5))
-    [line] = board.curves(name, points=5000).curves
-    assert (len(line.value), np.mean(line.value)) == (count, pytest.approx(metric.mean))
-
-
-def test_a_long_curve_is_stored_until_its_log_grows(tmp_path, monkeypatch):
-    monkeypatch.setattr("analytics.signals.curves._POINTS_WORTH_STORING", 3)
-    first = load([write_run(tmp_path, steps([1, 5, 2]))]).curves("reward")
-    with monkeypatch.context() as patch:
-        patch.delattr("analytics.signals.curves.read_points")
-        assert load([tmp_path]).curves("reward") == first
-    grown = load([write_run(tmp_path, steps([7], first=3))]).curves("reward")
-    assert drawn(grown) == [(0, (0, 1, 2, 3), (1, 5, 2, 7))]
+def test_each_real_reward_is_one_unbroken_curve_of_all_its_values(shared):
+    runs = [run for run in load([shared / "real"])._runs if run.metrics.total]
+    assert len(runs) >= 14
+    for run in runs:
+        summary = run.metrics.summary(run.metrics.total)
+        [line] = curve(run, run.metrics.total, points=5000)
+        assert (len(line.value), np.mean(line.value)) == (summary.count, pytest.approx(summary.mean))

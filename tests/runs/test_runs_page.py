@@ -1,7 +1,9 @@
+import json
+
 import pytest
 
 from tests.support.pages import draw_page, page_text
-from tests.support.run_logs import steps, write_run, write_seeds
+from tests.support.run_logs import steps, write_episodes, write_run, write_seeds
 
 
 def words(folder, **params):
@@ -53,3 +55,28 @@ def test_stale_or_odd_addresses_still_draw_the_page(tmp_path, params):
 def test_the_first_line_on_the_real_runs(shared):
     first_line = words(shared / "real/incident-commander")[:200]
     assert "Reward rose (1.32 → 1.78) while mitigation_applied fell (0.69 → 0.44)" in first_line
+
+
+def test_markup_in_names_stays_text(tmp_path):
+    name = "<b>x__y</b> **z** %{y} '; --"
+    for run, bonus in [("<i>a", 0), ("<i>b", 1)]:
+        rows = [
+            {"task_id": name, "reward": n + bonus, "components": {name: n + bonus}, f"{name} success": n % 2}
+            for n in range(6)
+        ]
+        write_episodes(tmp_path / run, rows)
+    app = draw_page("runs", [tmp_path], task=name, find="x__y")
+    sent = [json.loads(element.proto.json) for element in app.get("bidi_component")]
+    figures = [json.loads(data["figure"]) for data in sent if "figure" in data]
+    labels = [figure["layout"].get("title") or figure["layout"]["yaxis"]["ticktext"] for figure in figures]
+    assert len(figures) == 4
+    assert all("&lt;b&gt;" in str(label) and "%{" not in str(label) for label in labels)
+    assert f"{name} alone" in page_text(app)
+    assert "from <i>a to <i>b" in page_text(app)
+
+
+def test_a_link_to_a_curve_opens_on_it_and_speaks_of_its_run(tmp_path):
+    for name in ("v1", "v2", "v3"):
+        write_run(tmp_path / name, steps(range(9)))
+    text = words(tmp_path, run="v1", metric="reward")
+    assert "the last of v1. Curves" in text
