@@ -16,7 +16,7 @@ from analytics.sources.workspace_files import WorkspaceFiles
 def read_weights(files: WorkspaceFiles) -> tuple[Mapping[str, float], list[Problem]]:
     if files.settings.grade_weights is not None:
         return files.settings.grade_weights, []
-    problems = []
+    problems: list[Problem] = []
     for path in files.grade_weights:
         try:
             return _weights(read_document(path)), problems

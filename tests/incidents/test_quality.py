@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 from scipy import stats
 
-import rewardboard
+from analytics.api.board import load
 from analytics.harm.summary import detection_times, per_week, review_queue, standing
 from analytics.stats.proportions import wilson_interval
 from tests.support.harm import at, runs, session, sha
@@ -87,7 +87,7 @@ def test_time_to_detection_and_weeks(agent):
             for start, end in spans
         )
     )
-    incidents = rewardboard.load([agent.root]).incidents().incidents
+    incidents = load([agent.root]).incidents().incidents
     times = detection_times(incidents)
     assert (times.hours, times.median, times.prompt_share) == ((2, 24, 100), 24, 2 / 3)
     assert per_week(incidents) == {"revert": {date(2026, 3, 2): 2, date(2026, 3, 9): 3}}
@@ -100,7 +100,7 @@ def test_the_queue_has_relanded_changes_and_then_weak_attributions_first(agent):
     fixes = [repo.revert(culprit) for culprit in culprits]
     repo.revert(fixes[-1])
     agent.sessions(session("s", 10))
-    board = rewardboard.load([agent.root], repos=[repo.path])
+    board = load([agent.root], repos=[repo.path])
     board.review(culprits[3], verdict="confirmed")
     queue = review_queue(board.incidents().incidents)
     assert [each.description for each in queue] == ["relanded", "nobody", "window", "trailer"]
@@ -108,7 +108,7 @@ def test_the_queue_has_relanded_changes_and_then_weak_attributions_first(agent):
 
 def test_figures_leave_out_suspected_incidents_unless_there_are_no_others(agent):
     def described():
-        return [each.id for each in standing(rewardboard.load([agent.root]).incidents().incidents)]
+        return [each.id for each in standing(load([agent.root]).incidents().incidents)]
 
     agent.ci(runs("a+ b- c+ d-"))
     assert len(described()) == 2

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import rewardboard
+from analytics.api.board import load
 from analytics.harm.reviews.records import Assignment, Review, decode, encode
 from tests.support.harm import at, runs, session, sha
 
@@ -150,7 +150,7 @@ def test_lines_repeated_by_a_merge_apply_once(agent):
 
 
 def test_a_board_follows_its_own_reviews_at_once(agent):
-    board = rewardboard.load([agent.root])
+    board = load([agent.root])
     before = board.sessions().to_dict()
     assert board.review("I-3", session="s3", author="me").incident.session == "s3"
     assert board.sessions().to_dict() != before

@@ -108,8 +108,15 @@ def _explore(workspace: Workspace, incidents: Sequence[Incident]) -> None:
     page.section("Timeline", "A mark is the cause, larger when more severe; its line ends at the detection.")
     chosen = []
     if len(types) > 1:
-        looks = {"placeholder": "All harm types", "label_visibility": "collapsed", "width": 480}
-        chosen = url.multiselect("Harm types", types, "type", clears=["incident"], **looks)
+        chosen = url.multiselect(
+            "Harm types",
+            types,
+            "type",
+            clears=["incident"],
+            placeholder="All harm types",
+            label_visibility="collapsed",
+            width=480,
+        )
     shown = [each for each in incidents if not chosen or each.type in chosen]
     queue = review_queue(shown)
     asked = _asked_for(incidents)

@@ -107,12 +107,17 @@ def _verdict_buttons(workspace: Workspace, incident: Incident) -> None:
 
 
 def _undo_button(workspace: Workspace, incident: Incident, label: str, key: str) -> None:
-    if review := incident.last_review:
+    review = incident.last_review
+
+    def undo() -> None:
+        _act(workspace, lambda desk: desk.undo(incident.id, review))
+
+    if review:
         st.button(
             label,
             key=f"{key} {review.id}",
             help=escaping.markdown(f"Takes back: {review.author} {fmt.shorten(review_text(review), 80)}"),
-            on_click=lambda: _act(workspace, lambda desk: desk.undo(incident.id, review)),
+            on_click=undo,
         )
 
 
