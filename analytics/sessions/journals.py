@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
+from functools import lru_cache
 from pathlib import Path
 
 from analytics.errors import Problem
@@ -91,6 +92,7 @@ def _names_journal(logged: str | None) -> bool:
     return logged is not None and logged.lower().endswith(_JOURNAL_ENDINGS)
 
 
+@lru_cache(maxsize=4096)
 def _day_of(path: Path) -> date | None:
     if found := _DAY.match(path.parent.name) or _DAY.match(path.name):
         with suppress(ValueError):

@@ -25,7 +25,7 @@ _PLAIN_LABEL = re.compile(r"(?:(?:Self|Session|Overall|Final)[- ][Aa]|A)ssessmen
 _LABEL_LEVEL = 7  # below every heading
 _TICKS_OR_BREAK = re.compile(r"(?P<ticks>`+)|\n[ \t\r]*(?=\n|[-*+#] )")
 _MARKUP = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(code|pre)\b.*?(?:</\1>|\Z)|https?://[^\s)>]+|(?<=\])\([^\s()]*\)",
+    r"\x1b\[[\d;]*m|<!--.*?(?:-->|\Z)|<(code|pre)\b.*?(?:</\1>|\Z)|https?://[^\s)>]+|(?<=\])\([^\s()]*\)",
     re.DOTALL | re.IGNORECASE,
 )
 

@@ -41,7 +41,7 @@ FIELDS: Mapping[str, tuple[str, ...]] = {
     "reward": ("reward",),
     "propensity": ("propensity",),
 }
-_OUTCOME_BY_SPELLING = {outcome.replace("_", ""): outcome for outcome in OUTCOMES}
+_OUTCOME_BY_SPELLING = {fold(outcome): outcome for outcome in OUTCOMES}
 _OUTCOME_BY_FLAG = {"true": PRODUCTIVE, "1": PRODUCTIVE, "false": "failed", "0": "failed"}
 _LONGEST_SESSION_SECONDS = 366 * 86400
 
@@ -89,13 +89,11 @@ class RecordReader:
             file=self._file,
             line=row.line,
         )
-        if session.category is None and session.reward is None and not self._is_session(row):
-            row.skip("The row has no session id, category, outcome or reward.")
+        said = (session.category, session.time, session.deliverables, session.journal)
+        if not any(said) and self._text(row, "outcome") is None:  # such as a spreadsheet's row of totals
+            row.skip("The row has no category, outcome or time, so it is no session.")
             return None
         return session
-
-    def _is_session(self, row: Row) -> bool:
-        return self.has_id(row) or self._text(row, "outcome") is not None
 
     def _text(self, row: Row, field: str) -> str | None:
         return row.text(*names) if (names := self._names.get(field)) else None
@@ -131,7 +129,7 @@ class RecordReader:
             return UNKNOWN
         if logged in OUTCOMES:
             return logged
-        spelling = "".join(filter(str.isalnum, logged.lower()))
+        spelling = fold(logged)
         if "outcome" in self._renamed and logged.lower() in _OUTCOME_BY_FLAG:
             return _OUTCOME_BY_FLAG[logged.lower()]
         if spelling not in _OUTCOME_BY_SPELLING:

@@ -45,6 +45,7 @@ def matched(journal, finder=FINDER):
         ("- Deploy\n\n    blocked by DNS", ["blocked"]),
         ("---\nBlocked all day.\n---\n", ["Blocked"]),
         ("---\nBlocked by CI: again.\n\nMore.", ["Blocked"]),
+        ("\x1b[31mBlocked\x1b[0m", ["Blocked"]),
         ("İİİ then a mistake", ["mistake"]),
         ("Fine.\r\n\r\nStuck on auth.\r\n", ["Stuck on"]),
         ("Hit a timeout(30s).", ["timeout"]),

@@ -82,7 +82,7 @@ def test_bad_values_are_reported_and_never_become_zero(tmp_path):
         record("a", outcome="No-Op"),
         record("b", outcome="splendid", grades={"harm": 7}, propensity=0),
         record("c", outcome=None, category=None, reward=3, duration_seconds=1e300),
-        {"note": "not a session"},
+        {"session_id": "Total", "reward": 0.5},
     )
     assert [session.outcome for session in log.sessions] == ["noop", "unknown", "unknown"]
     assert (log.sessions[1].harm, log.sessions[1].propensity, log.sessions[2].start) == (None, None, None)

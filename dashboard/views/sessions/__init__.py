@@ -18,7 +18,7 @@ from dashboard.ui.table import table
 from dashboard.variant_names import short_name
 from dashboard.views import bandit_scope
 from dashboard.views.bandit_scope import Scope
-from dashboard.views.session_detail import session_detail
+from dashboard.views.sessions.detail import session_detail
 
 _NO_CATEGORY = "(no category)"
 _SELECTION = ("session", "session_time", "session_place")

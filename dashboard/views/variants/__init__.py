@@ -16,8 +16,8 @@ from dashboard.ui.chart import Click, chart
 from dashboard.ui.selectors import select_workspace
 from dashboard.views import bandit_scope
 from dashboard.views.bandit_scope import Scope, go_to_sessions
-from dashboard.views.penalty_editor import penalty_editor
-from dashboard.views.variant_tables import arm_table, gap_table, variant_table
+from dashboard.views.variants.penalty_editor import penalty_editor
+from dashboard.views.variants.tables import arm_table, gap_table, variant_table
 
 _WHY_BINARY_SPREADS = (
     "A binary reward gives every productive session 1, so its spread reflects only how often each arm ends "
