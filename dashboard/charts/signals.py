@@ -11,10 +11,11 @@ from analytics.signals.correlation import Correlations
 from analytics.signals.distribution import Distribution
 from analytics.signals.history import History
 from analytics.stats.comoments import Floats
-from dashboard import escaping
+from dashboard import escaping, formatting
 from dashboard.charts import theme
 
 _LABELLED_CELLS = 16
+_FAINTEST = 0.15  # so that one firing among thousands of episodes can still be seen
 
 
 def firing_map(history: History, signs: Mapping[str, Floats], unit: str) -> go.Figure:
@@ -23,12 +24,12 @@ def firing_map(history: History, signs: Mapping[str, Floats], unit: str) -> go.F
     shares = np.array(list(signs.values()))
     heat = {
         "type": "heatmap",
-        "z": shares,
+        "z": np.sign(shares) * (_FAINTEST + (1 - _FAINTEST) * np.abs(shares)),
         "x0": history.origin + (history.width - 1) / 2,
         "dx": history.width,
         "text": [
             [_firing_text(span, share, history.width) for span, share in zip(spans, row, strict=True)]
-            for row in shares
+            for row in shares.tolist()
         ],
         "zmin": -1,
         "zmax": 1,
@@ -50,7 +51,7 @@ def firing_map(history: History, signs: Mapping[str, Floats], unit: str) -> go.F
 def _firing_text(span: str, share: float, width: int) -> str:
     if width == 1:
         return f"{span}: {'fired' if share else 'did not fire'}"
-    return f"{span}: fired in {abs(share):.0%}"
+    return f"{span}: fired in {escaping.plotly(formatting.percent(abs(share)))}"
 
 
 def stacked_breakdown(history: History, parts: Breakdown, colours: Mapping[str, str], unit: str) -> go.Figure:

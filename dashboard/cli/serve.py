@@ -52,8 +52,9 @@ def _open_logs(args: Namespace, *, may_review: bool) -> Served:
     if not paths and not args.repo:
         folder, reviews = served_demo()
         paths, chosen["reviews"] = [folder], args.reviews or reviews
-    synthetic = any(is_demo(Path(path)) for path in paths)
-    return Served(LiveBoard(paths, **chosen), synthetic=synthetic, may_review=may_review)
+    demos = [is_demo(Path(path)) for path in paths]
+    mark = "" if not any(demos) else "Synthetic demo data" if all(demos) else "Includes synthetic demo data"
+    return Served(LiveBoard(paths, **chosen), mark=mark, may_review=may_review)
 
 
 def _await_first_load(served: Served) -> None:
@@ -69,8 +70,8 @@ def _await_first_load(served: Served) -> None:
 
 
 def _on_ready(address: Address, served: Served, no_browser: bool) -> None:
-    subject = "synthetic demo data" if served.synthetic else "your logs"
-    print(f"rewardboard is serving {subject} at {address.url} (Ctrl-C stops it)", flush=True)
+    mark = f" {served.mark}." if served.mark else ""
+    print(f"rewardboard is at {address.url} (Ctrl-C stops it).{mark}", flush=True)
     if address.is_shared:
         access = "read these logs and save reviews" if served.may_review else "read these logs"
         output.warn(f"warning: there is no login, so anyone who can reach this server can {access}.")

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 class Served:
     """Loads on a thread of its own, so that any tab can show the progress and none can cut a load short."""
 
-    def __init__(self, live: LiveBoard, *, synthetic: bool = False, may_review: bool = True) -> None:
-        self.synthetic = synthetic
+    def __init__(self, live: LiveBoard, *, mark: str = "", may_review: bool = True) -> None:
+        self.mark = mark  # shown on every page, to say that the data is synthetic
         self.may_review = may_review
         self.progress: tuple[str, float] | None = None
         self._live = live

@@ -19,5 +19,5 @@ def decorate() -> None:
 
 
 def heading(route: Route) -> None:
-    mark = '<span class="rb-demo">Synthetic demo data</span>' if served().synthetic else ""
+    mark = f'<span class="rb-demo">{served().mark}</span>' if served().mark else ""
     st.html(f'<div class="rb-heading"><h1>{route.title}</h1><span>{route.question}</span>{mark}</div>')

@@ -35,7 +35,7 @@ def choose_run(runs: Sequence[Run]) -> Run:
 def choose_episodes(episodes: Episodes) -> EpisodeFilter:
     tasks = _choose_tasks(episodes) if episodes.has_tasks else []
     noun = "episode" if episodes.unit == "episode" else "logged step"
-    bounds = {"low": 1, "whole": True, "width": 140, "clears": ("episode",)}
+    bounds = {"low": 1, "whole": True, "width": 115, "clears": ("episode",)}
     first = url.number(f"From {noun}", "first", placeholder="1", **bounds)
     last = url.number(f"To {noun}", "last", placeholder="latest", **bounds)
     return EpisodeFilter(tuple(tasks), first, last)

@@ -48,10 +48,12 @@ def serve(browser):
 @pytest.fixture
 def visit(browser):
     """`visit(server, "/signals?run=a")` opens a new tab and waits for it. No tab may end on an error."""
-    pages, script_errors = [], []
+    window, pages, script_errors = browser.new_context(), [], []
 
     def open_page(server, route="/", *, theme="light", width=1280, height=2400):
-        page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=theme)
+        page = window.new_page()
+        page.set_viewport_size({"width": width, "height": height})
+        page.emulate_media(color_scheme=theme)
         page.set_default_timeout(TIMEOUT_MS)
         page.on("pageerror", lambda error: script_errors.append(str(error)))
         pages.append(page)
@@ -62,7 +64,6 @@ def visit(browser):
 
     yield open_page
     shown = [failure for page in pages if not page.is_closed() for failure in failures(page)]
-    for page in pages:
-        page.close()
+    window.close()
     assert not shown
     assert not script_errors

@@ -13,6 +13,7 @@ from dashboard.views.episode_table import episode_table
 from dashboard.views.episodes.detail import describe, show_episode
 
 _STALE = ("episode",)
+_OPEN: Bounds = (None, None)
 
 
 def render() -> None:
@@ -24,12 +25,13 @@ def render() -> None:
     with page.controls():
         run = training_filters.choose_run(runs)
         where = training_filters.choose_episodes(run.episodes) if run.episodes else EpisodeFilter()
+        reward = _choose_bounds("Reward", "") if run.episodes and run.episodes.has_total else _OPEN
     episodes = run.episodes
     if episodes is None or not episodes.count:
         page.answer(f"{run.name} logs no episodes.", first_line)
         page.needed_file(training_filters.NEEDS, training_filters.EXAMPLE)
         return
-    search = _choose_search(run, episodes, where)
+    search = _choose_search(run, episodes, where, reward)
     with st.container():
         training_filters.show_problems(run)
     listing = episode_table(
@@ -69,9 +71,9 @@ def _matches(listing: Listing, episodes: Episodes) -> str:
     return f"{listing.matches:,} of {formatting.count(episodes.count, episodes.unit)} match{mean}."
 
 
-def _choose_search(run: Run, episodes: Episodes, where: EpisodeFilter) -> EpisodeSearch:
+def _choose_search(run: Run, episodes: Episodes, where: EpisodeFilter, reward: Bounds) -> EpisodeSearch:
     signal = outcome = None
-    state, outcome_bounds, reward = "fired", (None, None), (None, None)
+    state, outcome_bounds = "fired", _OPEN
     with page.controls():
         if episodes.signals:
             signal = url.select(
@@ -88,8 +90,6 @@ def _choose_search(run: Run, episodes: Episodes, where: EpisodeFilter) -> Episod
             )
         if outcome:
             outcome_bounds = _choose_outcome(run, episodes, outcome)
-        if episodes.has_total:
-            reward = _choose_bounds("Reward", "")
     group = url.get("group") if episodes.has_groups else None
     if group is not None:
         back = routes.anchor("Show every group →", routes.href("episodes", run=run.name))
@@ -109,7 +109,7 @@ def _choose_outcome(run: Run, episodes: Episodes, outcome: str) -> Bounds:
 
 
 def _choose_bounds(label: str, prefix: str) -> Bounds:
-    looks = {"placeholder": "Any", "width": 140, "clears": _STALE}
+    looks = {"placeholder": "Any", "width": 115, "clears": _STALE}
     return url.number(f"{label} at least", f"{prefix}min", **looks), url.number(
         f"{label} at most", f"{prefix}max", **looks
     )

@@ -96,9 +96,12 @@ def show_correlations(scope: Scope) -> None:
         )
         return
     shown = found.strongest(_MOST_CORRELATED)
+    caution = f"Chance alone reaches about ±{found.chance:.2g}."
+    if scope.episodes.unit == "step":
+        caution = "Step means also correlate when they merely drift together."
     words = (
         f"Pearson's r over {formatting.count(found.episodes, scope.episodes.unit)}, absence counting as 0. "
-        f"Chance alone reaches about ±{found.chance:.2g}. Constant signals are left out."
+        f"{caution} Constant signals are left out."
     )
     among = len(found.names) + found.left_out
     page.section(

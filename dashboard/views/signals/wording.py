@@ -41,10 +41,13 @@ def _teaching(summary: RunCatalogue) -> list[str]:
         return [f"none teaches, because {summary.why_no_shares}"]
     ranked = sorted(summary.signals, key=lambda signal: signal.teaching_share or 0)
     best, worst = ranked[-1], ranked[0]
-    differences = "the differences within groups" if summary.within_groups else "the differences in reward"
-    clauses = []
-    if (best.teaching_share or 0) > 0:
-        clauses.append(f"{_name(best)} teaches most ({percent(best.teaching_share)} of {differences})")
+    clauses, share = [], percent(best.teaching_share)
+    if (best.teaching_share or 0) > 0 and summary.unit == "step":
+        # Step means show how the reward moved during training, not what told two rollouts apart.
+        clauses.append(f"{_name(best)} moves the reward most ({share} of its variation between steps)")
+    elif (best.teaching_share or 0) > 0:
+        among = "within groups" if summary.within_groups else "between episodes"
+        clauses.append(f"{_name(best)} teaches most ({share} of the differences {among})")
     if (worst.teaching_share or 0) < -_WORTH_MENTIONING:
         clauses.append(f"{_name(worst)} pulls against the total ({percent(worst.teaching_share)})")
     return clauses
