@@ -72,7 +72,7 @@ def take_snapshot(
         snapshot.probes[found] = known if is_known else probe_file(found, settings)
     probes = [probe for probe in snapshot.probes.values() if probe]
     _read_training_files(snapshot, [probe for probe in probes if probe.kind == Kind.TABLE], earlier, progress)
-    logs = [log for file in snapshot.training_files.values() if file.used for log in file.logs]
+    logs = [log for file in snapshot.training_files.values() for log in file.used]
     snapshot.runs = assemble_runs(logs, snapshot.db, earlier.runs)
     of_agents = [probe for probe in probes if probe.kind not in (Kind.TABLE, Kind.UNREADABLE)]
     for files in group_workspaces(of_agents, request.paths, request.repos, finder, request.reviews):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from analytics.api.core import BoardCore
@@ -79,30 +79,27 @@ class SourceMethods(BoardCore):
 
 
 def _of_training_file(file: TrainingFile, runs: dict[Log, str], furthest: set[Log]) -> Iterator[Source]:
-    path, cached = str(file.probe.path), file.cached
-    container = file.probe.dialect.container if file.probe.dialect else None
-    skipped = cached.skipped if cached else 0
+    cached, dialect = file.cached, file.probe.dialect
     awaited = _AWAITED if cached and cached.manifest.awaiting else None
-    if not file.used:
-        note = file.problems[0].message if file.problems else awaited or _NOT_A_LOG
-        rows, log = cached.rows if cached else 0, next(iter(file.logs), None)
-        yield Source(path, Kind.TABLE, None, rows, skipped, False, None, container, note, log)
-    for log in file.logs if file.used else ():
-        is_superseded = log.roles.merge == "furthest" and log not in furthest
-        note = "a later checkpoint holds the same history" if is_superseded else awaited
-        yield Source(
-            path,
-            log.roles.format,
-            runs[log],
-            log.table.rows,
-            skipped,
-            not is_superseded,
-            None,
-            container,
-            note,
-            log,
-        )
-        skipped = 0  # they belong to the file, not to each of its runs
+    unused = Source(
+        str(file.probe.path),
+        Kind.TABLE,
+        skipped=cached.skipped if cached else 0,
+        container=dialect.container if dialect else None,
+        note=file.problems[0].message if file.problems and not file.used else awaited or _NOT_A_LOG,
+    )
+    if not file.logs:
+        yield unused
+    for log in file.logs:
+        source = replace(unused, rows=log.table.rows, log=log)
+        if log in runs:
+            is_superseded = log.roles.merge == "furthest" and log not in furthest
+            note = "a later checkpoint holds the same history" if is_superseded else awaited
+            source = replace(
+                source, format=log.roles.format, run=runs[log], used=not is_superseded, note=note
+            )
+        yield source
+        unused = replace(unused, skipped=0)  # they belong to the file, not to each of its runs
 
 
 def _of_agent_file(probe: Probe, workspace: str, skipped: dict[str, int]) -> Source:

@@ -31,7 +31,7 @@ class TrainingFile:
     probe: Probe
     cached: CachedFile | None = None
     logs: tuple[Log, ...] = ()  # one for each value of a `run` column
-    used: bool = False
+    used: tuple[Log, ...] = ()
     problems: tuple[Problem, ...] = ()
 
 
@@ -50,8 +50,8 @@ def read_training_file(
     logs = [interpret(Member(cached, tuple(parts)), probe.settings, db) for parts in by_run.values()]
     if used := [log for log in logs if _is_used(log, probe, cached)]:
         doubts = dict.fromkeys(problem for log in used for problem in _doubts(log))
-        return TrainingFile(probe, cached, tuple(used), True, (*cached.problems, *doubts))
-    return TrainingFile(probe, cached, tuple(logs), False, tuple(_why_unused(probe, cached, logs)))
+        return TrainingFile(probe, cached, tuple(logs), tuple(used), (*cached.problems, *doubts))
+    return TrainingFile(probe, cached, tuple(logs), (), tuple(_why_unused(probe, cached, logs)))
 
 
 def _may_be_a_log(probe: Probe, dialect: Dialect) -> bool:

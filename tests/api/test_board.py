@@ -51,7 +51,7 @@ def test_a_frame_gives_what_its_file_gives():
 def test_a_frame_with_mixed_types_and_a_named_index():
     frame = pd.DataFrame({"reward": [1, "2", None]}, index=pd.Index(["a", "b", "c"], name="task"))
     run = only_run(frame)
-    assert (run.run, run.mean_reward, run.last_episode) == ("dataframe", 1.5, "b")
+    assert (run.run, run.mean_reward, run.last_episode) == ("dataframe", 1.5, "c")
 
 
 @pytest.mark.parametrize("given", [7, [{"reward": 1}], None])

@@ -72,10 +72,8 @@ def test_every_form_reads_as_the_clean_file(tmp_path, form):
 
 
 def test_values_that_are_not_finite_are_counted_apart_and_their_rows_stay(tmp_path):
-    lines = [
-        '{"reward": %s, "components": {"a": %s}}' % pair
-        for pair in [("1", "1"), ("NaN", "3"), ("3", "Infinity"), ("null", "null")]
-    ]
+    pairs = [("1", "1"), ("NaN", "3"), ("3", "Infinity"), ("null", "null")]
+    lines = [f'{{"reward": {total}, "components": {{"a": {part}}}}}' for total, part in pairs]
     run = only_run(write_log(tmp_path / "log.jsonl", "\n".join(lines) + "\n"))
     (signal,) = run.signals
     assert (run.episodes, run.mean_reward, run.non_finite) == (4, 2, 2)

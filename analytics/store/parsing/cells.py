@@ -19,7 +19,7 @@ LIST = "[…]"  # stands for a list, which is read from the log when a page show
 
 _KEPT_CHARACTERS = 120
 _LABEL_WORDS = {"id", "task", "group", "run", "name", "episode", "sha"}
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.0+)?")
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.0+)?|true|false")
 _MAYBE_NUMBER = re.compile(r".{0,9}|[^a-df-z]*", re.IGNORECASE)
 _TIME_NAMES = {fold(name) for name in TIMES}
 
