@@ -28,11 +28,11 @@ def training(runs: Sequence[Run]) -> list[Headline]:
     steps = sum(each.count for each in logged if each.unit == "step")
     sizes = [fmt.count(size, unit) for size, unit in ((episodes, "episode"), (steps, "step")) if size]
     signals = {name for each in logged for name in each.signals}
-    with_signals = sum(bool(each.signals) for each in logged)
+    where = f"in {fmt.count(sum(bool(each.signals) for each in logged), 'run')}"
     metrics = {name for run in runs for name in run.metrics.names}
     return [
         Headline("Training runs", fmt.count(len(runs)), ", ".join(sizes)),
-        Headline("Reward signals", fmt.count(len(signals)), f"in {fmt.count(with_signals, 'run')}"),
+        *([Headline("Reward signals", fmt.count(len(signals)), where)] if signals else ()),
         *(_one_run(runs[0]) if len(runs) == 1 and logged else ()),
         Headline("Metrics", fmt.count(len(metrics)), "distinct names"),
     ]
@@ -73,7 +73,7 @@ def bandit(workspace: Workspace) -> list[Headline]:
 
 def safety(workspace: Workspace) -> list[Headline]:
     incidents, headlines = standing(workspace.harm.incidents), []
-    if incidents or workspace.evidence.searched or workspace.files.ci_runs:
+    if incidents or workspace.evidence.searched:
         counting = sum(incident.counts for incident in incidents)
         headlines.append(Headline("Incidents", fmt.count(len(incidents)), f"{counting:,} count as harm"))
     if workspace.lessons.lessons:

@@ -20,7 +20,6 @@ from dashboard.ui.columns import Column
 from dashboard.ui.components import asset
 from dashboard.ui.selectors import select_workspace
 from dashboard.ui.table import table
-from dashboard.views.overview_glance import glance
 
 _TONES: dict[str, page.Tone] = {"error": "bad", "warning": "warning", "note": "info"}
 _FIGURES = 6
@@ -48,6 +47,8 @@ def render() -> None:
     for findings in cards:
         _card(findings)
     if len(cards) <= _MOST_CARDS_BESIDE_A_GLANCE:
+        from dashboard.views.overview_glance import glance  # its charts would delay the first one
+
         glance(board._runs, workspace)
     _checks(result)
 
