@@ -58,7 +58,7 @@ def curve_chart(
         showlegend=True,
         legend={"yref": "container", "y": 0, "yanchor": "bottom", "tracegroupgap": 0},
         xaxis={"title": title, **_x_range(view.window, unit)},
-        yaxis={"type": "log" if log else "linear", "exponentformat": "SI" if not log else "power"},
+        yaxis={"type": "log" if log else "linear", "exponentformat": "SI", "minorloglabels": "complete"},
     )
     traces = [trace for band, colour in bands for trace in _band_traces(band, colour, unit)]
     for line in sorted(lines, key=lambda line: not line.faint):

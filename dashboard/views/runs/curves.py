@@ -103,8 +103,10 @@ def _metric_chart(metric: str, selection: Selection, view: View, *, log: bool, e
         if (found := band(group, members, metric, view))
     ]
     if not lines and not bands:
-        why = "in this range" if view.window else "with a time" if view.axis == "time" else "to draw"
-        page.note(f"{metric} has no finite values {why}.", "neutral")
+        timed = " with a logged time" if view.axis == "time" else ""
+        page.note(
+            f"{metric} has no finite values{timed}{' in this range' if view.window else ''}.", "neutral"
+        )
         return
     by_episode = all(is_by_episode(run, metric) for run in selection.all_runs)
     unit, title = x_unit(view, lines, bands, "Episode" if by_episode else "Step")

@@ -26,11 +26,12 @@ def show_runs(runs: Sequence[Run], groups: Groups, selection: Selection) -> None
     def colour(run: Run) -> str | None:
         return selection.colours.get(run.name) or selection.colours.get(group_of.get(run.name, ""))
 
+    scattered = len({run.folder.parent for run in runs}) > 1
     others = [
         name for name in selection.metrics if all(name != run.metrics.total for run in selection.all_runs)
     ]
     columns = [
-        Column("Run", lambda run: run.name, colour=colour, detail=_kind),
+        Column("Run", lambda run: run.name, colour=colour, detail=lambda run: _kind(run, scattered)),
         *([Column("Group", lambda run: group_of.get(run.name))] if groups else []),
         Column("Logged", _length, text=_length_text, link=_episodes_link),
         total("mean"),
@@ -93,8 +94,10 @@ def _toggled(chosen: list[str], name: str) -> list[str]:
     return [other for other in chosen if other != name] or [""] if name in chosen else [*chosen, name]
 
 
-def _kind(run: Run) -> str:
-    return " · ".join(filter(None, [run.format, run.metrics.total]))
+def _kind(run: Run, with_place: bool) -> str:
+    """Trainers name runs by hash or number, and then only the folder above says what they were."""
+    place = f"in {fmt.shorten(run.folder.parent.name)}" if with_place else None
+    return " · ".join(filter(None, [place, run.format, run.metrics.total]))
 
 
 def _length(run: Run) -> int:
