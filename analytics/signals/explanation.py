@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from analytics.signals.catalogue import catalogue
 from analytics.signals.listing import EpisodeRow, EpisodeSearch, Listing, Order, find_episodes
+from analytics.signals.weights import signal_weights
 from analytics.store.episodes import EpisodeFilter, Episodes
 from analytics.store.run import Run
 
@@ -55,7 +55,7 @@ def _explain(run: Run, episodes: Episodes, episode: int) -> Explanation | None:
 def _parts(run: Run, episodes: Episodes, only: EpisodeFilter) -> tuple[Part, ...]:
     if not episodes.signals:
         return ()
-    weights = {signal.name: signal.weight for signal in catalogue(run).signals}
+    weights = signal_weights(run).values
     logged = run.db.rows(f"SELECT name, value FROM ({episodes.components(only)})")
     parts = (Part(name, value, weights[name]) for name, value in logged)
     return tuple(sorted(parts, key=lambda part: (-part.contribution, part.signal)))

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from analytics.signals.catalogue import catalogue
+from analytics.signals.range_catalogue import range_catalogue
 from analytics.store.episodes import EVERY_EPISODE
 from analytics.store.run import Run
 from dashboard.ui import live, page, routes
@@ -22,7 +22,7 @@ def render() -> None:
     with page.controls():
         run = training_filters.choose_run(runs)
         where = training_filters.choose_episodes(run.episodes) if run.episodes else EVERY_EPISODE
-    summary = catalogue(run, where)
+    summary = range_catalogue(run, where)
     page.answer(wording.answer(summary), first_line)
     with st.container():
         training_filters.show_problems(run)
