@@ -43,7 +43,7 @@ class _Look:
 def check(
     runs: Sequence[Run], workspaces: Sequence[Workspace], fail_on: Sequence[str], progress: Progress | None
 ) -> Findings:
-    _refuse_unknown_rules(fail_on, [owner.settings for owner in (*runs, *workspaces)])
+    _refuse_unknown_rules(fail_on, [run.settings for run in runs] + [each.settings for each in workspaces])
     looks: dict[str, list[_Look]] = defaultdict(list)
     for look in _look_everywhere(runs, workspaces, progress):
         looks[look.rule.id].append(look)

@@ -37,8 +37,8 @@ def group_excesses(
         return []
     grid = np.round((values - values.min()) / np.ptp(values) * (_LEVELS - 1))
     levels, level = np.unique(grid, return_inverse=True)
-    counts = np.zeros((len(sizes), 1, len(levels)))
-    np.add.at(counts, (groups, 0, level), 1)
+    cells = np.bincount(groups * len(levels) + level, minlength=len(sizes) * len(levels))
+    counts = cells.reshape(len(sizes), 1, len(levels)).astype(np.float64)
     pooled = np.repeat(counts.sum(axis=0, keepdims=True), len(apart), axis=0)
     p_values = permutation_p_values(counts[apart], pooled, levels, seed)
     return [

@@ -74,7 +74,7 @@ def _values(bars: list[Bar], are_shares: bool) -> list[str]:
     if are_shares:
         return [percent(bar.value) for bar in bars]
     largest = max(abs(bar.value) for bar in bars)
-    is_whole = all(bar.value == int(bar.value) for bar in bars)
+    is_whole = all(bar.value % 1 == 0 for bar in bars)
     digits = 0 if is_whole or largest >= 100 else 2 if largest >= 1 else 3
     return [number(bar.value, digits, signed=any(bar.value < 0 for bar in bars)) for bar in bars]
 

@@ -1,6 +1,6 @@
 """A synthetic CI export in which most red runs are nobody's fault."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from dashboard.demo.dice import Dice
@@ -13,7 +13,7 @@ EXPORT_START = FIRST_DAY + timedelta(days=42)
 FLAKINESS = 0.2
 
 
-def ci_runs(history: History, dice: Dice) -> list[Record]:
+def ci_runs(history: History, dice: Dice) -> Sequence[Record]:
     """Newest first, as `gh run list` prints them."""
     pushes = [commit for commit in history.pushes if commit.time >= EXPORT_START]
     runs = sorted([*_tests(pushes, history, dice), *_deploys(pushes, dice)], key=lambda run: run["createdAt"])

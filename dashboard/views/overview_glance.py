@@ -34,10 +34,13 @@ def glance(runs: Sequence[Run], workspace: Workspace | None) -> None:
 
 def _training(runs: Sequence[Run]) -> None:
     """The last few runs that call their reward what the very last one does."""
-    metric = next((run.metrics.total for run in reversed(runs) if run.metrics.total), None)
-    if metric is None:
+    rewarded = [
+        (run, name) for run in runs if (name := run.metrics.total) and run.metrics.summary(name).count
+    ]
+    if not rewarded:
         return
-    shown = [run for run in runs if run.metrics.total == metric][-_MOST_RUNS:]
+    metric = rewarded[-1][1]
+    shown = [run for run, name in rewarded if name == metric][-_MOST_RUNS:]
     colours = theme.colours("run", [run.name for run in shown])
     lines = [Line(run.name, colours[run.name], curve(run, metric, _POINTS, _SMOOTHED)) for run in shown]
     which = f", for {len(shown)} of the {len(runs):,} runs" if len(shown) < len(runs) else ""

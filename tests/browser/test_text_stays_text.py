@@ -61,7 +61,17 @@ def test_on_the_page_and_in_its_downloads(server, visit, route):
     page.evaluate("document.querySelectorAll('details:not([open]) > summary').forEach((s) => s.click())")
     settle(page)
     assert_only_text(page)
-    assert [cell for cell in downloaded_cells(page) if cell.startswith("=") or "\x1b" in cell] == []
+    cells = list(downloaded_cells(page))
+    assert cells
+    assert [cell for cell in cells if cell.startswith("=") or "\x1b" in cell] == []
+
+
+def test_markup_that_was_interpreted_would_be_noticed(browser):
+    page = browser.new_page(offline=True)
+    page.set_content(f"{logs.SIGNAL} <p>{logs.RUN}</p>")
+    noticed = page.evaluate(_INTERPRETED)
+    page.close()
+    assert [markup[:3] for markup in noticed] == ["<im", "<i>", "<b>", "a s"]
 
 
 def test_in_the_report(browser, folder, tmp_path):
