@@ -31,8 +31,8 @@ def resampled_means(
     distinct values takes the normal distribution that its resampled means follow.
     """
     distinct, which = np.unique(values, return_inverse=True)
-    chances = np.bincount(which, weights / weights.sum())
-    chances /= chances.sum()
+    totals = np.bincount(which, weights)
+    chances = totals / totals.sum()
     mean = chances @ distinct
     deviation = np.sqrt(chances @ (distinct - mean) ** 2)
     means = np.empty((replicates, len(sizes)))

@@ -14,6 +14,7 @@ from dashboard.charts.penalty_gaps import gap_dumbbells
 from dashboard.ui import page, routes, url
 from dashboard.ui.chart import Click, chart
 from dashboard.ui.selectors import select_workspace
+from dashboard.variant_names import short_name
 from dashboard.views import bandit_scope
 from dashboard.views.bandit_scope import Scope, go_to_sessions
 from dashboard.views.variants.penalty_editor import penalty_editor
@@ -74,7 +75,7 @@ def _figures(scope: Scope, result: Variants, chosen: Variant) -> None:
         page.Figure(
             "Leading arm",
             chosen.leader.arm,
-            f"{fmt.percent(chosen.leader.p_best)} likely best, under {chosen.name}",
+            f"{fmt.percent(chosen.leader.p_best)} likely best ({short_name(chosen.name).lower()})",
         ),
     ]
     if result.penalty_gaps:
