@@ -69,6 +69,9 @@ def measure(scratch: Path) -> list[Ratio]:
             for command in (demo, minimal)
         ]
         with _serving([*REWARDBOARD, str(scratch / "run"), "--no-browser", "--port"], scratch) as url:
+            with browser.new_page() as page:  # as a user would, let the front page's checks finish first
+                page.goto(url)
+                page.wait_for_selector(".rb-answer", timeout=_TIMEOUT_MS)
             ours = _filter_change(browser, f"{url}/signals")
         with _serving(minimal, scratch) as url:
             theirs = _filter_change(browser, url)

@@ -6,7 +6,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.server import failures, settle
+from tests.support.server import TIMEOUT_MS, failures, settle
 
 X_RANGE = "document.querySelector('.st-key-chart-breakdown .js-plotly-plot').layout.xaxis.range"
 
@@ -75,7 +75,7 @@ def test_a_new_run_appears_without_taking_over_the_page(serve, visit, log, tmp_p
 
 def test_ten_tabs_on_a_growing_log_keep_their_own_selections(serve, visit, log):
     server = serve(log.parent)
-    tabs = [visit(server, "/signals", height=900) for _ in range(10)]
+    tabs = [visit(server, "/episodes", height=900) for _ in range(10)]
     done = threading.Event()
 
     def grow():
@@ -86,14 +86,14 @@ def test_ten_tabs_on_a_growing_log_keep_their_own_selections(serve, visit, log):
     writer.start()
     try:
         for number, tab in enumerate(tabs):
-            tab.get_by_role("cell", name=f"signal_{number}", exact=True).dispatch_event("click")
-        expect(episode_count(tabs[0])).not_to_have_text("40", timeout=120_000)
+            tab.locator(f'.st-key-table-episodes [data-row="{number}"]').dispatch_event("click")
+        expect(tabs[0].get_by_text("of 40 episodes match")).to_have_count(0, timeout=TIMEOUT_MS)
     finally:
         done.set()
         writer.join()
     lines = len(log.read_text().splitlines())
     for number, tab in enumerate(tabs):
-        expect(episode_count(tab)).to_have_text(str(lines), timeout=120_000)
-        expect(selected_signal(tab)).to_have_text(f"signal_{number}")
+        expect(tab.get_by_text(f"of {lines} episodes match")).to_have_count(1, timeout=TIMEOUT_MS)
+        expect(tab.locator(".rb-answer")).to_contain_text(f"Episode {number + 1} scored")
         assert not failures(tab)
     assert server.stop() == ""
