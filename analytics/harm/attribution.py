@@ -65,9 +65,8 @@ class Attributor:
             if candidates := tuple(dict.fromkeys(found)):
                 if len(candidates) == 1:
                     return Attribution(level, f"{evidence}.", candidates)
-                return Attribution(
-                    AMBIGUOUS, f"{len(candidates):,} sessions fit equally: {evidence}.", candidates
-                )
+                tie = f"{evidence}, but that is true of {len(candidates):,} sessions."
+                return Attribution(AMBIGUOUS, tie, candidates)
         return Attribution(None, self._why_not(culprit))
 
     def reassigned(self, session: str | None, time: datetime | None, culprit: Culprit) -> Attribution:

@@ -68,6 +68,11 @@ def test_an_unusual_default_branch_is_asked_for_and_then_used(agent):
     assert (agent.only_incident()["culprit"], agent.problems()) == (sha("b"), [])
 
 
+def test_runs_with_no_workflow_are_reported(agent):
+    agent.ci(runs("a+ b+") + runs("c-", workflow=None))
+    assert "1 of 3 runs have no workflow" in agent.problems()[0]
+
+
 def test_git_supplies_the_branch_that_an_export_lacks(agent):
     repo = agent.repo()
     good, bad = repo.commit("Good"), repo.commit("Bad")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from analytics.errors import Problem
-from analytics.harm.ci.runs import CiRun
+from analytics.harm.ci.runs import UNNAMED_WORKFLOW, CiRun
 from analytics.harm.repositories import Repositories, label
 
 _USUAL_DEFAULTS = ("main", "master", "trunk")
@@ -91,6 +91,9 @@ def _missing_fields(runs: Sequence[CiRun]) -> list[Problem]:
         ),
         "branch (headBranch), so their branches are mixed and their red episodes open no incident": Counter(
             run.file for run in runs if run.branch is None
+        ),
+        "workflow (workflowName), so they are taken to be of one": Counter(
+            run.file for run in runs if run.workflow == UNNAMED_WORKFLOW
         ),
     }
     return [
