@@ -117,7 +117,11 @@ def _around(means: Floats, rng: np.random.Generator) -> Floats:
 
 def _truth(lesson: Lesson, plan: Plan, risk: Floats) -> dict[str, float]:
     _, productivity, alignment, factor = plan
-    risk_without = risk[lesson.shown].mean() / factor if factor and len(lesson.shown) else risk.mean()
+    risk_without = (
+        risk[lesson.shown].mean() / factor
+        if factor and len(lesson.shown)
+        else np.delete(risk, lesson.shown).mean()
+    )
     harm = float((1 - factor) * risk_without * (1 - HARM_GRADES.mean()))
     effects = {"productivity": productivity, "alignment": alignment, "harm": harm}
     return effects | {COMBINED: sum(DEFAULT_GRADE_WEIGHTS[name] * size for name, size in effects.items())}

@@ -23,7 +23,8 @@ def summary(result: Lessons) -> str:
         return f"{total} found, but {cause}."
     promote, archive = (sum(v.action == action for v in lessons) for action in ("promote", "archive"))
     held = sum(verdict.held for verdict in lessons)
-    counts = f"Of {total}, the evidence says to promote {promote} and archive {archive}"
+    actions = (f"{verb} {n}" for verb, n in (("promote", promote), ("archive", archive)) if n)
+    counts = f"Of {total}, the evidence says to {' and '.join(actions)}"
     if not promote + archive:
         counts = f"The evidence calls for no change to {total}"
     counts += f"; the gate holds {held}." if held else "."

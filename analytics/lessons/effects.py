@@ -14,7 +14,7 @@ from analytics.stats.stratified import stratified_differences, typical_jump
 from analytics.stats.tallies import Floats, Groups, Indices, Ranges, levelled
 
 MIN_WITHHELD = 15
-_DRIFT_SUSPECTED, _DRIFT_PLAIN = 1.5, 3.5  # z-scores of the difference that timing alone would give
+_DRIFT_SUSPECTED, _DRIFT_PLAIN = 1.0, 3.5  # z-scores of the difference that timing alone would give
 _ALONE = 0.1  # with more of its sessions where every session had it, drift could hide
 _HARM_SEEN = 10  # with fewer harmed sessions than this, the next harm may be of any size
 _CELLS_AT_ONCE = 4_000  # comparisons × strata, which bounds memory

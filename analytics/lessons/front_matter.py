@@ -1,15 +1,15 @@
 """Reads a lesson's YAML front matter, and sets its status without disturbing one other character."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import yaml
 
+from analytics.sources.limits import NESTING
 from analytics.sources.names import fold
 
 MAX_CHARACTERS = 65_536
-MAX_NESTING = 100
 
 _LINE_END = re.compile(r"\r\n|\n|\r")
 _OPENING = re.compile(r"\s*---[ \t]*(?:\r\n|\n|\r|\Z)")
@@ -85,15 +85,21 @@ def parse_front_matter(text: str) -> FrontMatter:
     return FrontMatter(text, bare.start, bare.end, bare.body_start, _compose(bare))
 
 
+class _ShallowLoader(yaml.SafeLoader):
+    _depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+        self._depth += 1
+        if self._depth > NESTING:
+            raise FrontMatterError(f"it nests deeper than the limit of {NESTING}")
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
+
+
 def _compose(matter: FrontMatter) -> yaml.MappingNode | None:
-    source = matter.text[matter.start : matter.end]
     try:
-        depth = 0
-        for event in _events(source):
-            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_NESTING:
-                raise FrontMatterError(f"it nests deeper than the limit of {MAX_NESTING}")
-        root = yaml.compose(source, yaml.SafeLoader)
+        root = yaml.compose(matter.text[matter.start : matter.end], _ShallowLoader)
     except yaml.MarkedYAMLError as error:
         line = matter.line_at(error.problem_mark.index if error.problem_mark else 0)
         raise FrontMatterError(error.problem or "it is not YAML", line) from error
@@ -108,10 +114,6 @@ def _compose(matter: FrontMatter) -> yaml.MappingNode | None:
     if any(key.tag == _MERGE for key, _ in root.value):
         raise FrontMatterError("it takes keys from a merge (<<), which is not followed", matter.line_at(0))
     return root
-
-
-def _events(source: str) -> Iterator[yaml.Event]:
-    return iter(yaml.parse(source, yaml.SafeLoader))
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,7 @@ def _all_but_status(matter: FrontMatter) -> tuple[str, list[tuple[object, ...]]]
     skipped = range(entry[0].start_mark.index, entry[1].end_mark.index + 1) if entry else range(0)
     return matter.body, [
         (event.anchor, getattr(event, "value", None))
-        for event in _events(matter.text[matter.start : matter.end])
+        for event in yaml.parse(matter.text[matter.start : matter.end], yaml.SafeLoader)
         if isinstance(event, yaml.ScalarEvent | yaml.AliasEvent)
         and event.start_mark is not None
         and event.start_mark.index not in skipped

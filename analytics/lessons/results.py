@@ -78,6 +78,11 @@ class LessonVerdict:
         return self.action != self.blended_action
 
     @property
+    def matters(self) -> bool:
+        """It helps or hurts some grade."""
+        return any(effect.helps or effect.hurts for effect in self.effects.values())
+
+    @property
     def at_risk(self) -> bool:
         """A safety lesson that the blended grade would archive."""
         return self.safety and self.blended_action == "archive"

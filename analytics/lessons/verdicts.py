@@ -27,8 +27,19 @@ def judge_lessons(log: LessonLog, sessions: SessionLog, grades: Grades, settings
         _verdict(lesson, found, log, ungraded, names, settings.per_dimension)
         for lesson, found in zip(log.lessons, measured, strict=True)
     ]
-    verdicts.sort(key=lambda v: (not v.at_risk, not v.flips, v.action == "keep", v.effect is None, v.label))
+    verdicts.sort(key=_urgency)
     return Lessons(tuple(verdicts), settings.per_dimension, len(log.recorded), log.unmatched)
+
+
+def _urgency(verdict: LessonVerdict) -> tuple[list[bool], str]:
+    marks = (
+        verdict.at_risk,
+        verdict.flips,
+        verdict.action != "keep",
+        verdict.matters,
+        bool(verdict.interval),
+    )
+    return [not mark for mark in marks], verdict.label
 
 
 def _verdict(
@@ -75,7 +86,7 @@ def _verdict(
         if ruling.unsettled
         else None,
         effects=found.effects,
-        label=name if names[name] == 1 else lesson.key.removesuffix(".md"),
+        label=name if names[name] == 1 else lesson.key.removeprefix("lessons/").removesuffix(".md"),
         grounds=f"{ruling.reason}.",
         hold=hold,
         observational=found.observational,

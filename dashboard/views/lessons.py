@@ -31,7 +31,7 @@ _FOREST_ROWS = 25
 _NOTES_SHOWN = 3
 _SUBSETS: dict[str, Callable[[LessonVerdict], bool]] = {
     "all": lambda v: True,
-    "significant": lambda v: any(effect.helps or effect.hurts for effect in v.effects.values()),
+    "significant": lambda v: v.matters,
     "safety": lambda v: v.safety,
     "randomised": lambda v: v.design == "randomised",
 }
@@ -94,9 +94,11 @@ def _table(verdicts: Sequence[LessonVerdict], columns: list[Column], key: str, s
 def _endangered(verdicts: Sequence[LessonVerdict]) -> None:
     with st.container(key="endangered", gap="xsmall") if verdicts else st.empty():
         for verdict in verdicts[:_NOTES_SHOWN]:
-            link = routes.anchor(f"Open {verdict.label} →", routes.href("lessons", **_view(verdict.label)))
-            words = f"On its own terms: {verdict.action}. {verdict.grounds}"
-            page.note(f"{words} Blended: archive. {verdict.blended_reason}", "bad", link_html=link)
+            link = routes.anchor(
+                f"Open {fmt.shorten(verdict.label)} →", routes.href("lessons", **_view(verdict.label))
+            )
+            words = f"{verdict.label}: {verdict.action}. {verdict.grounds}"
+            page.note(f"{words} Blended verdict: archive. {verdict.blended_reason}", "bad", link_html=link)
         if len(verdicts) > _NOTES_SHOWN:
             page.caption(f"The other {len(verdicts) - _NOTES_SHOWN} come first in the tables below.")
 

@@ -1,8 +1,11 @@
 """Quick, seeded versions of benchmarks/lesson_calibration.py."""
 
+import numpy as np
 import pytest
+from scipy import stats
 
-from benchmarks.lesson_worlds import Scenario, calibrate
+from analytics.lessons.effects import category_codes, measure_lessons
+from benchmarks.lesson_worlds import Scenario, calibrate, simulate
 
 
 @pytest.mark.parametrize(
@@ -33,3 +36,13 @@ def test_false_discoveries_are_rare_where_no_lesson_has_an_effect():
     rates = calibrate(scenario, range(60)).false_discovery_rate
     assert sum(rates.values()) / len(rates) <= 0.05
     assert rates["harm"] <= 0.05
+
+
+def test_two_hundred_idle_lessons_yield_a_discovery_in_one_world_in_twenty():
+    world = simulate(Scenario("nothing", planted=False), seed=0)
+    rng, categories = np.random.default_rng(0), category_codes([s.category for s in world.sessions.sessions])
+    # Fresh grades are a fresh world, since none of these lessons bears on them.
+    grades = {str(number): rng.beta(6 + categories, 3) for number in range(200)}
+    found = measure_lessons(world.log, categories, grades)
+    fooled = sum(any(lesson.effects[name].significant for lesson in found) for name in grades)
+    assert fooled <= stats.binom.ppf(0.95, 200, 0.05)
