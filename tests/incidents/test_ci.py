@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from analytics.api.board import load
 from tests.support.commands import run_command
 from tests.support.harm import at, runs, session, sha
 
@@ -109,3 +110,4 @@ def test_real_exports(shared, folder, count, failures, missing):
     assert [missing in each["message"] for each in found["problems"]] == ([True] if missing else [])
     if folder == "no-sha":
         assert {each["culprit"] for each in found["episodes"]} == {None}
+        assert sum(run.passed is None for run in load([shared / "real/ci/no-sha"]).ci().all_runs()) == 23

@@ -71,7 +71,7 @@ def _figures(incidents: Sequence[Incident]) -> None:
             page.Figure(
                 "Incidents",
                 fmt.count(len(kept)),
-                f"{sum(each.counts for each in kept):,} count; {rejected:,} rejected",
+                f"{sum(each.counts for each in kept):,} counting; {rejected:,} rejected",
                 help="Figures leave out the rejected, and the merely suspected unless there are no others.",
             ),
             page.Figure(

@@ -44,7 +44,7 @@ def _columns(incidents: Sequence[Incident]) -> list[Column]:
     return [
         Column("Incident", lambda each: each.id, detail=lambda each: fmt.shorten(each.description or "", 70)),
         Column("Type", lambda each: each.type, colour=lambda each: colours[each.type], detail=_sources),
-        Column("Severity", lambda each: each.severity, digits=1),
+        Column("Severity", lambda each: each.severity, text=lambda each: f"{each.severity:g}"),
         Column("Date", lambda each: each.time, text=lambda each: fmt.time(each.time)[:10]),
         Column("Culprit", lambda each: each.culprit, text=lambda each: short_sha(each.culprit)),
         Column("Session", _session, text=lambda each: fmt.shorten(_session(each) or fmt.MISSING, 16)),

@@ -53,7 +53,7 @@ def _by_type(incidents: Sequence[Incident]) -> None:
         [kind for kind, _ in counts.most_common()],
         [
             Column("Type", str, colour=colours.get),
-            Column("Incidents", counts.__getitem__, detail=lambda kind: f"{counting[kind]:,} count"),
+            Column("Incidents", counts.__getitem__, detail=lambda kind: f"{counting[kind]:,} counting"),
         ],
         key="by_type",
         on_select=lambda kind: url.put(type=kind, incident=None),
