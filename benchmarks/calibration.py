@@ -1,6 +1,6 @@
 """How often the rules cry wolf, and how often they catch a planted fault.
 
-Each trial writes seeded logs, loads them and runs `check`, as a user would.
+Each trial writes seeded logs, loads them as a user would, and runs the rule under study.
 `python -m benchmarks.calibration` prints the table in docs/findings.md.
 """
 
@@ -8,15 +8,19 @@ import argparse
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from analytics.api.board import load
+from analytics.api.board import Board, load
+from analytics.findings.rule import CannotCheck, Rule
+from analytics.findings.rules import RULES
 from analytics.stats.proportions import wilson_interval
 from benchmarks import synthetic_logs as logs
 
@@ -30,6 +34,7 @@ class Study:
     case: str
     write: Callable[[Path, Generator], None]
     severities: tuple[str, ...] = ("error", "warning", "note")
+    trials: int = 200
 
 
 def one_run(folder: Path, rng: Generator, *, fall: float, **shape: int) -> None:
@@ -101,13 +106,13 @@ STUDIES = (
     Study("same-judges", "judge-mix", "null: two like judges, 30 sessions each", partial(two_judges, gap=0)),
     Study("odd-judge", "judge-mix", "the same, 0.15 apart", partial(two_judges, gap=0.15)),
     Study("no-effect", "confounded-lesson", "null: 400 sessions, no effect, no confounding",
-          partial(_confounded, effect=0, hardship=0)),
+          partial(_confounded, effect=0, hardship=0), trials=100),
     Study("confounded", "confounded-lesson", "helps by 0.05, matched to sessions harder by 0.2",
-          partial(_confounded, effect=0.05, hardship=0.2)),
+          partial(_confounded, effect=0.05, hardship=0.2), trials=100),
     Study("helpful", "safety-lesson-at-risk", "null: a harm lesson that adds 0.1 to productivity",
-          partial(lesson_on_trial, effect=0.1, hardship=0, target="harm")),
+          partial(lesson_on_trial, effect=0.1, hardship=0, target="harm"), trials=100),
     Study("costly", "safety-lesson-at-risk", "a harm lesson that takes 0.1 off productivity",
-          partial(lesson_on_trial, effect=-0.1, hardship=0, target="harm")),
+          partial(lesson_on_trial, effect=-0.1, hardship=0, target="harm"), trials=100),
 )
 # fmt: on
 
@@ -118,10 +123,26 @@ def alarms(study: Study, trials: int) -> Counter[str]:
     for seed in range(trials):
         with tempfile.TemporaryDirectory() as scratch:
             study.write(Path(scratch), np.random.default_rng([seed, *study.name.encode()]))
-            findings = load(scratch).check().findings
-        rules = {f.rule for f in findings if f.severity in study.severities and study.rule in (None, f.rule)}
+            board = load(scratch)
+            raised = _one_rule(RULES[study.rule], board) if study.rule else _every_rule(board)
+            rules = {rule for rule, severity in raised if severity in study.severities}
         fired.update([*rules, "any"] if rules else [])
     return fired
+
+
+def _every_rule(board: Board) -> Iterator[tuple[str, str]]:
+    return ((finding.rule, finding.severity) for finding in board.check().findings)
+
+
+def _one_rule(rule: Rule, board: Board) -> Iterator[tuple[str, str]]:
+    """Several times quicker than `check`. A trial in which the rule cannot run counts as silence."""
+    with suppress(CannotCheck):
+        if rule.on_workspace:
+            hits = rule.on_workspace(board._workspace())
+        else:
+            test: Any = rule.on_run if len(board._runs) == 1 else rule.on_neighbours
+            hits = test(*board._runs)
+        yield from ((rule.id, hit.severity or rule.severity) for hit in hits)
 
 
 def _row(study: Study, trials: int) -> str:
@@ -130,7 +151,7 @@ def _row(study: Study, trials: int) -> str:
     low, high = wilson_interval(count, trials) or (0, 1)
     causes = "" if study.rule else "".join(f"; {rule} {n}" for rule, n in fired.most_common())
     rule = f"`{study.rule}`" if study.rule else "any warning or error"
-    return f"| {rule} | {study.case} | {count / trials:.1%} ({low:.1%} to {high:.1%}){causes} |"
+    return f"| {rule} | {study.case} | {trials} | {count / trials:.1%} ({low:.1%} to {high:.1%}){causes} |"
 
 
 def main() -> None:
@@ -138,14 +159,14 @@ def main() -> None:
     parser.add_argument(
         "names", nargs="*", help=f"any of {', '.join(s.name for s in STUDIES)} (default: all)"
     )
-    parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--trials", type=int, help="default: 200, and 100 for lessons")
     args = parser.parse_args()
-    print(f"| rule | case | fired, of {args.trials} trials (95% interval) |\n|---|---|---|")
+    print("| rule | case | trials | fired (95% interval) |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as cache:
         os.environ["REWARDBOARD_CACHE_DIR"] = cache
         for study in STUDIES:
             if study.name in args.names or not args.names:
-                print(_row(study, args.trials), flush=True)
+                print(_row(study, args.trials or study.trials), flush=True)
 
 
 if __name__ == "__main__":
