@@ -55,12 +55,11 @@ class BoardCore:
     def _nothing_usable(self, lack: str) -> NoReturn:
         """Ends with what is lacking and, where some file could not be used, why."""
         request = self._snapshot.request
-        where = ", ".join(str(path) for path in (*request.paths, *request.repos))
-        causes = [str(problem) for problem in self.problems]
+        causes = [str(problem).rstrip(".") for problem in self.problems]
+        if not causes:
+            raise RewardboardError(f"{lack} in {', '.join(map(str, (*request.paths, *request.repos)))}.")
         more = f" (and {len(causes) - 3:,} more)" if len(causes) > 3 else ""
-        raise RewardboardError(
-            f"{lack} in {where}" + (f": {'; '.join(causes[:3])}{more}." if causes else ".")
-        )
+        raise RewardboardError(f"{lack}: {'; '.join(causes[:3])}{more}.")
 
 
 def _choices(names: Iterable[str]) -> str:

@@ -15,6 +15,8 @@ from analytics.sources.names import clean_text
 from analytics.sources.text import decode
 from analytics.sources.values import parse_nested, parse_number
 
+SUM_LABELS = ("Total", "TOTAL", "Totals", "Grand Total", "Grand total")
+
 _SEPARATORS = (",", "\t", ";", "|")
 _SAMPLE_LINES = 200
 _DATE_OR_SHA = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d\d|(?=.*\d)[0-9a-f]{7,}$")
@@ -68,7 +70,9 @@ def parse_chunk(chunk: Chunk, header: Header) -> Batch:
         filled = _without_blank_end(cells)
         if line <= header.lines or (not row.fault and _is_no_data(filled, header)):
             continue
-        if not row.fault and len(cells) >= width and len(filled) <= len(header.names):
+        if filled and _is_sum(filled):
+            batch.skip(line, "the row holds a spreadsheet's totals")
+        elif not row.fault and len(cells) >= width and len(filled) <= len(header.names):
             named = zip(header.names, filled, strict=False)
             batch.add(line, {name: parse_nested(cell) for name, cell in named if name and cell})
         elif chunk.is_tail and not lines[row.end - 1].endswith("\n") and len(cells) < width:
@@ -134,7 +138,18 @@ def _fit(lines: Sequence[str], separator: str) -> tuple[tuple[bool, int, int], H
     if any(_filled(row.cells) >= max(most, 3) for row in rows if row.end <= best.first):
         return None  # data comes first, so there is no header
     fitting = sum(len(row.cells) == len(best.cells) for row in rows if row.first >= best.first)
-    return (most > 1, fitting, most), Header(separator, _distinct(best.cells), best.end)
+    below = [row for row in rows if row.first >= best.end][:2]
+    end = below[0].end if len(below) == 2 and _holds_units(below[0].cells, below[1].cells) else best.end
+    return (most > 1, fitting, most), Header(separator, _distinct(best.cells), end)
+
+
+def _holds_units(cells: Sequence[str], next_cells: Sequence[str]) -> bool:
+    """Words that stand only over numbers, as `(s)` and `kg` do."""
+    pairs = [(cell, under) for cell, under in zip(cells, next_cells, strict=False) if cell.strip()]
+    over_numbers = all(
+        parse_number(cell) is None and parse_number(under) is not None for cell, under in pairs
+    )
+    return over_numbers and (len(pairs) > 1 or any(cell.strip()[0] in "([" for cell, _ in pairs))
 
 
 def _filled(cells: Sequence[str]) -> int:
@@ -160,6 +175,11 @@ def _without_blank_end(cells: Sequence[str]) -> Sequence[str]:
     while end and not cells[end - 1]:
         end -= 1
     return cells[:end]
+
+
+def _is_sum(cells: Sequence[str]) -> bool:
+    first, *others = filter(None, cells)
+    return first in SUM_LABELS and all(parse_number(cell) is not None for cell in others)
 
 
 def _is_no_data(cells: Sequence[str], header: Header) -> bool:

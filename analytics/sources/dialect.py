@@ -27,6 +27,7 @@ _NOT_TABLES = {
     b"<!DOCTYPE": "it is a web page, not a table",
 }
 _ARRAY_OPENING = re.compile(r'\[\s*([\[\]{"\d]|//|$)')
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _LINES_TO_JUDGE = 20
 
 
@@ -57,7 +58,7 @@ def sniff(path: Path, settings: Settings) -> Dialect:
         return Dialect(container, packing, decimal_comma=settings.decimal_comma, day_first=settings.day_first)
     if len(head) > limits.LINE_BYTES and "\n" not in head:
         raise UnreadableFile(path, limits.LINE_TOO_LONG, 1)
-    if "\0" in head.rstrip("\0")[:256]:
+    if len(_CONTROL.findall(start := head.rstrip("\0")[:4_096])) > max(2, len(start) // 50):
         raise UnreadableFile(path, "it is a binary file, not a table")
     header = delimited.find_header(head)
     if header is None:

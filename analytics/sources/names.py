@@ -28,7 +28,8 @@ def words(name: str) -> tuple[str, ...]:
 
 
 def clean_text(text: str) -> str:
-    """Trimmed, with accents in one form, and with no lone surrogate, which nothing could store or print."""
+    """Trimmed, with accents and spaces in one form, and with no lone surrogate, which nothing could store."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.encode(errors="replace").decode()).strip("\ufeff\u200b")
+        text = text.replace("\xa0", " ").replace("\u202f", " ")
     return text.replace("\0", "").strip()

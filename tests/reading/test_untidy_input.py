@@ -45,6 +45,8 @@ FORMS = {
     "tsv": CSV.replace(",", "\t").encode(),
     "semicolons and decimal commas": CSV.replace(",", ";").replace(".", ",").encode(),
     "title": f"Run 7, exported\nDate:,2026-01-01\n,,,\n{CSV}".encode(),
+    "row of units": CSV.replace("success\n", "success\n,(points),(points),\n").encode(),
+    "padded with a NUL": CSV.replace("thé", "thé\0").encode(),
     "sep line": f"sep=,\n{CSV}".encode(),
     "spaces and capitals": CSV.replace("task,reward", " Task , REWARD ").replace(",", ", ").encode(),
     "all quoted": pd.DataFrame(EPISODES).to_csv(quoting=1).encode(),
@@ -101,13 +103,14 @@ def test_a_broken_item_of_an_array_costs_only_itself(tmp_path):
 
 
 def test_csv_faults_name_their_lines(tmp_path):
-    text = 'task,reward,note\na,1,"two\nlines"\nb,2\nc,ca. 3,x\nd,4,"open\ne,5,x\n'
+    text = 'task,reward,note\na,1,"two\nlines"\nb,2\nc,ca. 3,x\nd,4,"open\ne,5,x\nTotal,15,\n'
     board = load(write_log(tmp_path / "log.csv", text))
     assert board.sql("SELECT total, line FROM episodes").rows == ((1, 2), (None, 5), (5, 7))
     assert sorted(complaints(board)) == [
         (4, "the row has 2 cells where the header has 3"),
         (5, "reward is 'ca. 3', which is not a number"),
         (6, "the row has a quote that is never closed"),
+        (8, "the row holds a spreadsheet's totals"),
     ]
 
 

@@ -7,7 +7,7 @@ import pyarrow.csv
 from analytics.sources import parquet
 from analytics.sources.batch import Batch
 from analytics.sources.chunks import Chunk
-from analytics.sources.delimited import Header
+from analytics.sources.delimited import SUM_LABELS, Header
 from analytics.sources.dialect import Dialect
 from analytics.sources.names import clean_text
 from analytics.store.arrow import is_valid, to_numpy, whole
@@ -19,7 +19,7 @@ def parse_csv(chunk: Chunk, header: Header, dialect: Dialect) -> Block | None:
     """None unless every line is one plain row."""
     above = max(0, header.lines - chunk.start.line + 1)
     data = chunk.data.split(b"\n", above)[-1]
-    if any(mark in data for mark in (b'"', b"{", b"[", b"#", max(header.names, key=len).encode())):
+    if any(mark.encode() in data for mark in (*'"{[#', *SUM_LABELS, max(header.names, key=len))):
         return None
     names = [str(index) for index in range(len(header.names))]
     try:
