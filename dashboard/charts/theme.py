@@ -22,7 +22,6 @@ INK, PAPER = "#1f2933", "#fffffe"
 GRID = "rgba(139,149,161,0.2)"
 FAINT = "rgba(139,149,161,0.12)"
 UNEXPLAINED = {"color": FAINT, "pattern": {"shape": "/", "fgcolor": NEUTRAL, "size": 6, "solidity": 0.2}}
-SEQUENTIAL = ((0.0, FAINT), (1.0, POSITIVE))
 DIVERGING = ((0.0, NEGATIVE), (0.5, FAINT), (1.0, POSITIVE))
 
 _AXIS = {

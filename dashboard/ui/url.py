@@ -135,21 +135,6 @@ def number(
     return default if chosen is None else chosen
 
 
-def slider(
-    label: str,
-    param: str,
-    *,
-    low: float,
-    high: float,
-    default: float,
-    clears: Sequence[str] = (),
-    **widget: Any,
-) -> Any:
-    """Whole numbers if `default` is an int."""
-    value = type(default)(_within(get_number(param), low, high, default))
-    return st.slider(label, low, high, **_bound(param, value, default, clears) | widget)
-
-
 def _within(value: float | None, low: float | None, high: float | None, default: Any) -> Any:
     if value is None:
         return default
