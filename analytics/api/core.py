@@ -45,7 +45,12 @@ class BoardCore:
             self._nothing_usable(
                 "No session records, incident ledger, CI runs, repository or lessons were found"
             )
-        if len(self._workspaces) > 1:
+        # A workspace often holds a shared library of lessons, which by itself has nothing to judge.
+        own = self._workspaces[0].files
+        libraries = (other.files for other in self._workspaces[1:])
+        if not all(
+            other.root.is_relative_to(own.root) and other.paths == other.lessons for other in libraries
+        ):
             names = _choices(workspace.name for workspace in self._workspaces)
             raise RewardboardError(
                 f"These paths hold several workspaces. Choose one with --workspace: {names}."

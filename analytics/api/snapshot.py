@@ -11,7 +11,7 @@ from analytics.errors import Problem
 from analytics.sources.kinds import Kind, Probe, probe_file
 from analytics.sources.settings_files import SettingsFinder
 from analytics.sources.walk import FoundFile, Listing, Stamp, list_files
-from analytics.sources.workspace_files import WorkspaceFiles
+from analytics.sources.workspace_files import REVIEWS_FILE, WorkspaceFiles
 from analytics.sources.workspaces import group_workspaces
 from analytics.store import cache
 from analytics.store.database import Database
@@ -50,7 +50,20 @@ class Snapshot:
     def problems(self) -> list[Problem]:
         unreadable = [probe.problem for probe in self.probes.values() if probe and probe.problem]
         in_logs = [problem for file in self.training_files.values() for problem in file.problems]
-        return [*self.listing.problems, *unreadable, *in_logs]
+        return [*self.listing.problems, *unreadable, *in_logs, *self._stray_reviews()]
+
+    def _stray_reviews(self) -> Iterator[Problem]:
+        """Giving other paths can move a workspace's root away from the reviews made earlier."""
+        in_use = {workspace.files.reviews for workspace in self.workspaces}
+        for files in (workspace.files for workspace in self.workspaces if not self.request.reviews):
+            folders = {
+                *files.repos,
+                *(path.parent for path in (*files.sessions, *files.ledgers, *files.ci_runs)),
+            }
+            for path in sorted({folder / REVIEWS_FILE for folder in folders} - in_use):
+                if stamps([path]) != (None,):
+                    message = f"these reviews are not applied, since {files.reviews} is in use; choose with --reviews"
+                    yield Problem(str(path), None, message)
 
     def is_current(self) -> bool:
         if self.db.lost_a_part or stamps(self.watched) != tuple(self.watched.values()):

@@ -102,3 +102,18 @@ def test_fields_picked_on_the_data_page_give_settings_that_work(tmp_path):
     (tmp_path / "rewardboard.toml").write_text(page.code[0].value)
     run = only_run(tmp_path)
     assert ([signal.name for signal in run.signals], run.unexplained) == (["dist", "ctrl"], 0)
+
+
+def test_a_library_of_lessons_inside_a_workspace_needs_no_choice(tmp_path):
+    write_log(tmp_path / "state/s.jsonl", [{"session_id": "a", "category": "code", "outcome": "noop"}])
+    write_log(tmp_path / "contrib/lessons/shared.md", "---\nstatus: active\n---\n")
+    assert len(rewardboard.load(tmp_path).sessions().sessions) == 1
+
+
+def test_reviews_left_behind_by_a_moved_root_are_pointed_out(tmp_path):
+    sessions = write_log(tmp_path / "a/s.jsonl", [{"session_id": "a", "outcome": "noop"}])
+    ledger = write_log(tmp_path / "b/l.jsonl", [{"id": "i", "harm_type": "revert"}])
+    saved = rewardboard.load(ledger).review("i", verdict="rejected").file
+    (problem,) = rewardboard.load([sessions, ledger]).problems
+    assert (problem.file, "--reviews" in problem.message) == (str(saved), True)
+    assert rewardboard.load([sessions, ledger], reviews=saved).problems == ()
