@@ -62,7 +62,7 @@ class Snapshot:
             }
             for path in sorted({folder / REVIEWS_FILE for folder in folders} - in_use):
                 if stamps([path]) != (None,):
-                    message = f"these reviews are not applied, since {files.reviews} is in use; choose with --reviews"
+                    message = f"not applied, since the reviews in use are {files.reviews}; see --reviews"
                     yield Problem(str(path), None, message)
 
     def is_current(self) -> bool:

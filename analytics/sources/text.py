@@ -78,7 +78,7 @@ def blocks(path: Path, packing: Packing, start: int = 0, size: int = _BLOCK_BYTE
     decoder = packing.wide_encoding and codecs.getincrementaldecoder(packing.wide_encoding)("replace")
     with reporting(path), path.open("rb") as file:
         file.seek(start)
-        for block in _unzipped(path, file, size) if packing.gzipped else iter(lambda: file.read(size), b""):
+        for block in _unzipped(path, file, size) if packing.gzipped else _to_line_ends(file, size):
             text = decoder.decode(block).encode() if decoder else block
             yield text.replace(b"\r", b"\n") if packing.carriage_returns else text
 
@@ -109,6 +109,18 @@ def decode(data: bytes) -> str:
     except UnicodeDecodeError:
         lines = io.BytesIO(data).readlines()
         return data.decode("cp1252", "replace") if len(lines) == 1 else "".join(map(decode, lines))
+
+
+def _to_line_ends(file: IO[bytes], size: int) -> Iterator[bytes]:
+    """Blocks that end with a line, where one ends soon, need no copying to be cut into chunks."""
+    while True:
+        start = file.tell()
+        file.seek(start + size)
+        to_line_end = len(file.readline(size // 16))
+        file.seek(start)
+        if not (block := file.read(size + to_line_end)):
+            return
+        yield block
 
 
 def _unzipped(path: Path, file: IO[bytes], size: int) -> Iterator[bytes]:

@@ -168,11 +168,14 @@ def _cells(rows: int, fields: dict[str, FieldSummary]) -> int:
 def _parquet(table: pa.Table) -> memoryview:
     sink = pa.BufferOutputStream()
     counters = dict.fromkeys(("line", "record", "row"), "DELTA_BINARY_PACKED")
-    text = [name for name in table.column_names if name.startswith("t_")]
+    # Rewards repeat a few values, so a small dictionary packs them better and sooner than compression does.
     pq.write_table(
         table,
         sink,
-        use_dictionary=text,
+        compression="none",
+        use_dictionary=[name for name in table.column_names if name not in counters],
+        dictionary_pagesize_limit=1 << 15,
+        write_batch_size=1 << 13,
         column_encoding=counters,
         write_statistics=["row"],
         store_schema=False,

@@ -7,10 +7,11 @@ colon, so a line whose colons are all accounted for was read in full. The others
 import os
 import re
 import tempfile
+import threading
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import duckdb
 import numpy as np
@@ -34,6 +35,9 @@ Shape = dict[str, "Shape | str"]  # each key's DuckDB type, or the shape of its 
 _SAMPLE_LINES = 128
 _MOST_COLUMNS = 500
 _MOST_DEPTH = 8
+_LONGEST_LINE = limits.MIB  # DuckDB's buffers are twice this, and small ones stay in the CPU's cache
+
+_scratch = threading.local()
 
 
 def parse(chunk: Chunk, dialect: Dialect) -> Block | None:
@@ -100,26 +104,35 @@ def _typed_columns(data: bytes, shape: Shape) -> pa.Table | None:
         data = data.replace(b'": null', b'": NaN').replace(b'":null', b'":NaN')  # a null must be counted
     columns = ", ".join(f"{literal(key)}: {literal(_type(kind))}" for key, kind in shape.items())
     options = f"format='newline_delimited', ignore_errors=true, records=true, columns={{{columns}}}"
+    options += f", maximum_object_size={_LONGEST_LINE}"
     try:
         # One thread, since each chunk already has its own.
-        with _as_file(data) as path, shared_cursor(threads=1) as cursor:
-            return cursor.sql(f"FROM {read_files('read_json', [path], options)}").to_arrow_table()
+        with shared_cursor(threads=1) as cursor:
+            return cursor.sql(f"FROM {read_files('read_json', [_as_file(data)], options)}").to_arrow_table()
     except (duckdb.Error, OSError):
         return None
 
 
-@contextmanager
-def _as_file(data: bytes) -> Iterator[Path]:
-    """DuckDB reads only whole files. One in memory leaves nothing behind, even after a kill."""
+def _as_file(data: bytes) -> Path:
+    """DuckDB reads only whole files. Each thread reuses one, which saves the system finding it memory."""
+    if not hasattr(_scratch, "file"):
+        _scratch.file, _scratch.path = _open_scratch()
+    _scratch.file.seek(0)
+    _scratch.file.write(data)
+    _scratch.file.truncate()
+    return Path(_scratch.path)
+
+
+def _open_scratch() -> tuple[IO[bytes], str]:
+    file: IO[bytes]
     if hasattr(os, "memfd_create") and Path("/proc/self/fd").is_dir():
-        with os.fdopen(os.memfd_create("chunk"), "wb") as file:
-            file.write(data)
-            file.flush()
-            yield Path(f"/proc/self/fd/{file.fileno()}")
+        file = os.fdopen(os.memfd_create("chunk"), "wb")  # leaves nothing behind, even after a kill
+        path = f"/proc/self/fd/{file.fileno()}"
     else:
-        with tempfile.TemporaryDirectory(prefix="rewardboard-") as folder:
-            (Path(folder) / "chunk").write_bytes(data)
-            yield Path(folder) / "chunk"
+        file = tempfile.NamedTemporaryFile(prefix="rewardboard-")  # noqa: SIM115
+        path = file.name
+    weakref.finalize(threading.current_thread(), file.close)
+    return file, path
 
 
 def _leaves(
