@@ -19,6 +19,10 @@ SUM_LABELS = ("Total", "TOTAL", "Totals", "Grand Total", "Grand total")
 
 _SEPARATORS = (",", "\t", ";", "|")
 _SAMPLE_LINES = 200
+_HEADER_CHANGES = (
+    "the column names change here, and the rows below are still read under the earlier ones; "
+    "move them to a file of their own"
+)
 _DATE_OR_SHA = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d\d|(?=.*\d)[0-9a-f]{7,}$")
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
@@ -68,9 +72,14 @@ def parse_chunk(chunk: Chunk, header: Header) -> Batch:
     for row in _rows(lines, header.separator):
         line, cells = chunk.start.line + row.first, [cell.strip() for cell in row.cells]
         filled = _without_blank_end(cells)
-        if line <= header.lines or (not row.fault and _is_no_data(filled, header)):
+        if line <= header.lines:
+            if len(filled) > 1 and all(parse_number(cell) is not None for cell in filled):
+                batch.skip(line, f"the row stands above the header on line {header.lines}")
+        elif not row.fault and _is_no_data(filled, header):
             continue
-        if filled and _is_sum(filled):
+        elif _is_another_header(filled, header):
+            batch.skip(line, _HEADER_CHANGES)
+        elif filled and _is_sum(filled):
             batch.skip(line, "the row holds a spreadsheet's totals")
         elif not row.fault and len(cells) >= width and len(filled) <= len(header.names):
             named = zip(header.names, filled, strict=False)
@@ -182,6 +191,13 @@ def _without_blank_end(cells: Sequence[str]) -> Sequence[str]:
 def _is_sum(cells: Sequence[str]) -> bool:
     first, *others = filter(None, cells)
     return first in SUM_LABELS and all(parse_number(cell) is not None for cell in others)
+
+
+def _is_another_header(cells: Sequence[str], header: Header) -> bool:
+    if not cells or cells[0] not in header.names:
+        return False
+    known = set(filter(None, cells)).intersection(header.names)
+    return len(known) > max(1, len(header.names) // 2)
 
 
 def _is_no_data(cells: Sequence[str], header: Header) -> bool:

@@ -94,7 +94,7 @@ def _whole_lines(path: Path, packing: Packing) -> str:
         head = head[: after_last_newline(head)]
     decoded = text.decode(head).removeprefix("\ufeff")
     if not decoded.strip():
-        raise UnreadableFile(path, "the file is empty")
+        raise text.EmptyFile(path)
     return decoded
 
 

@@ -15,6 +15,7 @@ from analytics.sources.names import fold
 TABLE_KEYS = {"loghistory", "workflowruns", "episodes", "sessions", "incidents", "results", "records"}
 # A list under one of these is part of one record, not a table of them.
 _RECORD_KEYS = {"prompt", "completion", "messages", "deliverables", "lessons", "withheld", "matched", "arms"}
+_COUNTERS = {"step", "globalstep", "update", "iteration", "episode"}
 
 _FILLER = re.compile(r"(?:[\s,\ufeff\0]|//[^\n]*|#[^\n]*|```\w*|/\*.*?\*/)*+", re.DOTALL)
 _COLON = re.compile(r"\s*:\s*")
@@ -148,15 +149,33 @@ class _Reader:
 
 
 def _records_of_members(members: Record) -> list[Record]:
-    """An object of equally long lists of numbers is a table by columns; any other is one record."""
+    """An object that holds a table by columns, or as pandas writes one, is that table; any other is a row."""
+    if rows := _pandas_rows(members):
+        return rows
     lists = {name: value for name, value in members.items() if isinstance(value, list)}
     if any(fold(name) in TABLE_KEYS and not value for name, value in lists.items()):
         return []
     lengths = {len(value) for value in lists.values()}
     has_numbers = any(value and isinstance(value[0], int | float) for value in lists.values())
-    if len(lists) == len(members) and len(lengths) == 1 and has_numbers:
+    # A name or a seed may stand beside the columns, if one of them counts the rows.
+    is_counted = len(lists) > 1 and any(fold(name) in _COUNTERS for name in lists)
+    if (len(lists) == len(members) or is_counted) and len(lengths) == 1 and has_numbers:
         return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
     return [members]
+
+
+def _pandas_rows(members: Record) -> list[Record]:
+    """`to_json` by default, and with `orient="split"`, which is also how wandb stores a table."""
+    names, rows = members.get("columns"), members.get("data")
+    if isinstance(names, list) and isinstance(rows, list):
+        fits = all(isinstance(row, list) and len(row) == len(names) for row in rows)
+        return [dict(zip(map(str, names), row, strict=True)) for row in rows] if fits else []
+    index = next(iter(members.values()), None)
+    if not isinstance(index, dict) or not all(map(str.isdigit, index)) or "arms" in map(fold, members):
+        return []
+    if not all(isinstance(column, dict) and column.keys() == index.keys() for column in members.values()):
+        return []
+    return [{name: column[row] for name, column in members.items()} for row in index]
 
 
 def _skip_filler(text: str, at: int) -> int:

@@ -109,7 +109,7 @@ def _kind_by_fields(names: set[str], settings: Settings) -> Kind | None:
         return Kind.MERGES
     if "conclusion" in names and names & {"workflowname", "workflow", "workflowid", "headsha", "createdat"}:
         return Kind.CI_RUNS
-    if "arms" in names:
+    if "arms" in names and not names & {"reward", "step", "episode"}:
         return Kind.BANDIT_STATE
     return None
 

@@ -15,7 +15,7 @@ from analytics.sources.batch import Record
 from analytics.sources.dialect import sniff
 from analytics.sources.names import clean_text, fold
 from analytics.sources.records import read_batches
-from analytics.sources.text import UnreadableFile, read_text
+from analytics.sources.text import EmptyFile, UnreadableFile, read_text
 from analytics.sources.times import parse_time, puts_day_first
 from analytics.sources.values import MISSING_WORDS, parse_nested, parse_number, shortened, why_not_a_number
 
@@ -30,6 +30,7 @@ class Table:
         self.problems: list[Problem] = []
         self.skipped = 0
         self.awaiting = False
+        self.is_blank = False  # it has no rows yet, and not because they could not be read
         self.decimal_comma = settings.decimal_comma
         self._day_first = settings.day_first
         self._spellings: dict[tuple[str, ...], dict[str, str]] = {}
@@ -159,8 +160,10 @@ def read_table(path: Path, settings: Settings | None = None) -> Table:
             table.problems += (Problem(str(path), *problem) for problem in batch.problems)
             table.skipped += batch.skipped
             table.awaiting = batch.awaiting
+        table.is_blank = not (table.rows or table.problems)
     except UnreadableFile as error:
         table.problems.append(error.problem)
+        table.is_blank = isinstance(error, EmptyFile)
     if not (table.rows or table.problems or table.awaiting):
         table.report(None, NO_ROWS)
     return table

@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 from analytics.errors import RewardboardError
 from analytics.memo import Memo
 from analytics.sources.names import fold
-from analytics.sources.records import read_batches
-from analytics.sources.text import UnreadableFile
+from analytics.sources.trainers.usual_names import WORKERS
 from analytics.store.database import Database
-from analytics.store.ingest import still_holds
 from analytics.store.log import Log
+from analytics.store.source_records import source_record
 from analytics.store.sql import literal, literals, named_values
 
 
@@ -112,18 +110,7 @@ class Episodes:
         if not found:
             raise RewardboardError(f"There is no episode {episode}; they run from 1 to {self.count:,}.")
         ((path, index),) = found
-        member = next(
-            member for member in self._table.members if literal(str(member.file.path)) == literal(path)
-        )
-        file, part = member.file, [part for part in member.parts if part.first_record <= index][-1]
-        try:
-            if still_holds(file.manifest, file.path, file.dialect):
-                batches = read_batches(file.path, file.dialect, part.start)
-                records = (record for batch in batches for record in batch.records)
-                return next(islice(records, index - part.first_record, None))
-        except (UnreadableFile, StopIteration):
-            pass
-        raise RewardboardError(f"{file.path} has changed or gone since it was read.")
+        return source_record(self._table.members, path, index)
 
     def _signal(self, name: str) -> tuple[str, str]:
         return self._table.number(self._roles.components[name]), "sum" if self.log.episode_id else "last"
@@ -187,14 +174,25 @@ class Episodes:
 
     @property
     def _episode_key(self) -> str:
-        if self.log.episode_id:
-            return f"[{self._table.label(self.log.episode_id)}, {self._table.label(self._roles.task)}]"
-        return "count_if(is_new_step) OVER (ORDER BY position)"
+        if not self.log.episode_id:
+            return "count_if(is_start) OVER (ORDER BY position)"
+        starts = f"count_if(is_start) OVER (PARTITION BY {self._identity} ORDER BY position)"
+        return f"[{self._identity}, greatest({starts}, 1)::VARCHAR]"
+
+    @property
+    def _identity(self) -> str:
+        """Parallel environments each count their own episodes."""
+        workers = filter(None, map(self._table.outline.find, WORKERS))
+        everywhere = filter(self._table.fills_every_row, workers)
+        return ", ".join(map(self._table.label, (self.log.episode_id, self._roles.task, *everywhere)))
 
     def _with_starts(self, rows: str) -> str:
+        """Marks each new step or, since a restarted run uses its ids again, each return to a first step."""
         step = self.log.step
-        is_new = f"{step} IS DISTINCT FROM lag({step}) OVER (ORDER BY position) AS is_new_step"
-        return rows if self.log.episode_id else f"FROM (SELECT *, {is_new} {rows})"
+        within = f"PARTITION BY {self._identity}" if self.log.episode_id else ""
+        is_start = f"{step} IS DISTINCT FROM lag({step}) OVER ({within} ORDER BY position)"
+        is_start += f" AND {step} = min({step}) OVER ({within})" if within else ""
+        return f"FROM (SELECT *, {is_start} AS is_start {rows})"
 
     @cached_property
     def _group(self) -> str:

@@ -8,6 +8,7 @@ from analytics.sources.trainers import roles_of
 from analytics.sources.trainers.roles import Roles
 from analytics.sources.trainers.usual_names import EPISODE_IDS, usual_roles
 from analytics.store.database import Database
+from analytics.store.spellings import join_spellings
 from analytics.store.stored_table import Member, StoredTable
 
 _EARLIEST_EPOCH = 1e8  # a smaller "time" counts from the start of the run
@@ -38,7 +39,7 @@ class Log:
 
 
 def interpret(member: Member, settings: Settings, db: Database) -> Log:
-    log = _as_logged([member], settings)
+    log = _as_logged([member], settings, db)
     episode_id = log.table.outline.find(*EPISODE_IDS)
     if not (episode_id and log.roles.step and (log.roles.total or log.roles.components)):
         return log
@@ -62,7 +63,7 @@ def merge(logs: Sequence[Log], db: Database) -> Log:
     if how == "overlap":
         logs = sorted(logs, key=lambda log: -len(log.table.fields))
     members = [replace(log.table.members[0], started=log.roles.started or 0.0) for log in logs]
-    merged = _as_logged(members, logs[0].settings)
+    merged = _as_logged(members, logs[0].settings, db)
     if how == "by-time" and len(logs) > 1:
         merged.table.rearrange(f"started + {merged.table.number(merged.roles.time)}")
     elif how == "overlap":
@@ -75,10 +76,15 @@ def merge(logs: Sequence[Log], db: Database) -> Log:
     return merged
 
 
-def _as_logged(members: Sequence[Member], settings: Settings) -> Log:
-    table = StoredTable(members)
+def _as_logged(members: Sequence[Member], settings: Settings, db: Database) -> Log:
+    def stored(wrapper: str) -> StoredTable:
+        table = StoredTable(members, wrapper)
+        join_spellings(table, db)
+        return table
+
+    table = stored("")
     roles = roles_of(table.outline, settings)
-    return Log(StoredTable(members, roles.wrapper) if roles.wrapper else table, roles, settings)
+    return Log(stored(roles.wrapper) if roles.wrapper else table, roles, settings)
 
 
 def _reach(log: Log) -> tuple[float, int]:

@@ -1,10 +1,11 @@
 """One run's rows from one or more files, as SQL."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from analytics.sources.trainers.roles import Outline
+from analytics.sources.trainers.usual_names import is_reward_field
 from analytics.store.ingest import CachedFile
 from analytics.store.manifest import FieldSummary, Part, column_id
 from analytics.store.sql import literal, literals, read_files
@@ -31,19 +32,36 @@ class StoredTable:
         self.rows = sum(member.rows for member in members)
         self.fields: dict[str, FieldSummary] = {}
         self._stored_names: dict[str, str] = {}
+        self._joined: dict[str, list[str]] = {}  # the stored names of a field's other spellings
         for part in (part for member in members for part in member.parts):
             for stored, summary in part.fields.items():
                 name = stored.removeprefix(wrapper)
                 if self._stored_names.setdefault(name, stored) == stored:
                     self.fields.setdefault(name, FieldSummary()).add(summary)
+        self._stored = {self._stored_names[name]: summary for name, summary in self.fields.items()}
         self.relation = self._chained()
         self.is_rearranged = False  # if so, `fields` does not give the counts or the last values
 
     @cached_property
     def outline(self) -> Outline:
         file = self.members[0].file
-        numeric = {name for name, summary in self.fields.items() if summary.is_numeric}
-        return Outline(file.path, file.dialect.container, tuple(self.fields), numeric, file.dialect.preamble)
+        # A grader that mostly fails leaves more error messages than numbers, and the numbers still count.
+        numeric = {
+            name
+            for name, summary in self.fields.items()
+            if summary.is_numeric or (summary.count and is_reward_field(name))
+        }
+        empty = {name for name in numeric if not self.fields[name].count}
+        dialect = file.dialect
+        return Outline(file.path, dialect.container, tuple(self.fields), numeric, dialect.preamble, empty)
+
+    def join(self, name: str, others: Sequence[str], last: float | None) -> None:
+        """Makes one field of several that never share a row. Comes before any use of `outline`."""
+        joined = FieldSummary()
+        for summary in (self.fields[name], *map(self.fields.pop, others)):
+            joined.add(summary)
+        self.fields[name] = replace(joined, last=last)
+        self._joined[name] = [self._stored_names[other] for other in others]
 
     def stored_name(self, name: str) -> str:
         return self._stored_names[name]
@@ -53,11 +71,9 @@ class StoredTable:
 
     def logged(self, name: str) -> str:
         """A field's number: NULL where it is absent, and not finite where it was logged as such."""
-        summary, stored = self.fields[name], self._stored_names[name]
-        places = [self.column(name)] * summary.in_numbers + [f"rest[{literal(stored)}]"] * summary.in_rest
-        return (
-            f"coalesce({', '.join(places)})" if len(places) > 1 else places[0] if places else "NULL::DOUBLE"
-        )
+        places = [f"n_{column_id(stored)}" for stored, own in self._spellings(name) if own.in_numbers]
+        places += [f"rest[{literal(stored)}]" for stored, own in self._spellings(name) if own.in_rest]
+        return _first_of(places) if places else "NULL::DOUBLE"
 
     def number(self, name: str | None) -> str:
         """A field's number where it is finite, else NULL."""
@@ -74,11 +90,10 @@ class StoredTable:
         as_text += f"ELSE {number}::VARCHAR END"
         if not summary.in_text:
             return as_text
-        text = f"t_{column_id(self._stored_names[name])}"
-        return f"coalesce({text}, {as_text})" if summary.count else text
+        return _first_of([self._text(name), as_text]) if summary.count else self._text(name)
 
     def has_value(self, name: str) -> str:
-        text = f" OR t_{column_id(self._stored_names[name])} IS NOT NULL" * self.fields[name].in_text
+        text = f" OR {self._text(name)} IS NOT NULL" if self.fields[name].in_text else ""
         return f"{self.logged(name)} IS NOT NULL{text}"
 
     def fills_every_row(self, name: str) -> bool:
@@ -90,6 +105,13 @@ class StoredTable:
         position = f"row_number() OVER (ORDER BY {order}, position)"
         self.relation = f"(FROM (SELECT * REPLACE ({position} AS position) FROM ({kept})) ORDER BY position)"
         self.is_rearranged = True
+
+    def _spellings(self, name: str) -> list[tuple[str, FieldSummary]]:
+        names = (self._stored_names[name], *self._joined.get(name, ()))
+        return [(stored, self._stored[stored]) for stored in names]
+
+    def _text(self, name: str) -> str:
+        return _first_of([f"t_{column_id(stored)}" for stored, own in self._spellings(name) if own.in_text])
 
     def _chained(self) -> str:
         """One scan of all the parts, each of which looks up what it needs to know of its file."""
@@ -103,6 +125,10 @@ class StoredTable:
         position = f'"row" + {_of_each_part(firsts)}' if len(self.members) > 1 else '"row"'
         origin = f"{position} AS position, {_of_each_part(files)} AS file, {_of_each_part(starts)} AS started"
         return f"(SELECT *, {origin} FROM {read_files('read_parquet', paths, 'union_by_name=true')})"
+
+
+def _first_of(values: Sequence[str]) -> str:
+    return f"coalesce({', '.join(values)})" if len(values) > 1 else values[0]
 
 
 def _of_each_part(values: Sequence[str | float]) -> str:

@@ -7,12 +7,14 @@ from analytics.settings import Settings
 from analytics.sources.trainers import (
     custom_loop,
     dreamer,
+    rllib,
     stable_baselines,
     tensorboard,
     tinker,
     trl,
     verifiers,
     verl,
+    wandb,
 )
 from analytics.sources.trainers.chosen_fields import apply_settings
 from analytics.sources.trainers.roles import Outline, Roles
@@ -22,10 +24,12 @@ PRODUCERS: tuple[Callable[[Outline], Roles | None], ...] = (
     tensorboard.recognise,
     verl.recognise,
     trl.recognise,
+    rllib.recognise,
     stable_baselines.recognise,
     dreamer.recognise,
     tinker.recognise,
     verifiers.recognise,
+    wandb.recognise,
     custom_loop.recognise,
 )
 

@@ -21,7 +21,7 @@ def apply_settings(roles: Roles, outline: Outline, settings: Settings) -> Roles:
         roles = replace(usual_roles(outline, unit=unit), wrapper=roles.wrapper)
     section = sections[unit]
     if total := _find(outline, section.reward):
-        components = roles.components or column_components(outline, total)
+        components = roles.components or column_components(outline, total, unit)
         components = {signal: field for signal, field in components.items() if field != total}
         roles = replace(roles, total=total, components=components, rival_totals=())
     if section.components is not None and (_components(outline, section) or not section.components):

@@ -21,6 +21,7 @@ class Outline:
     fields: tuple[str, ...]  # nested names joined with "/", in the order first seen
     numeric: Collection[str]
     preamble: str = ""  # the lines above a CSV header
+    empty: Collection[str] = ()  # numeric, and only ever null or NaN
 
     def find(self, *names: str) -> str | None:
         """The field that goes by the first of these names, however it is spelled."""
@@ -37,7 +38,8 @@ class Outline:
 
     def without(self, wrapper: str) -> "Outline":
         fields = tuple(name.removeprefix(wrapper) for name in self.fields)
-        return replace(self, fields=fields, numeric={name.removeprefix(wrapper) for name in self.numeric})
+        numeric, empty = ({name.removeprefix(wrapper) for name in of} for of in (self.numeric, self.empty))
+        return replace(self, fields=fields, numeric=numeric, empty=empty)
 
     def _spelled(self, name: str) -> list[str]:
         # `reward/total` is part of an object, and no spelling of `reward_total`.

@@ -16,12 +16,17 @@ def recognise(outline: Outline) -> Roles | None:
     # The steps of a tag that ends in /time are seconds, so it lines up with no other tag.
     by_step = replace(outline, fields=tuple(tag for tag in outline.fields if not tag.endswith("/time")))
     roles = replace(usual_roles(by_step, "tensorboard", "step"), merge="chain", splits_steps=True)
-    if terms := _locomotion_terms(by_step):
+    return with_tagged_rewards(roles, by_step)
+
+
+def with_tagged_rewards(roles: Roles, outline: Outline) -> Roles:
+    """The totals and components that trainers send to TensorBoard, and under the same names elsewhere."""
+    if terms := _locomotion_terms(outline):
         # These are logged per second of episode, and the total per episode.
         return replace(roles, components=terms, same_scale=False)
-    if functions := reward_functions(by_step, "train/rewards"):
-        return replace(roles, total=by_step.find_number("train/reward"), components=functions)
-    return replace(roles, total=roles.total or by_step.find_number(*_OTHER_TOTALS))
+    if functions := reward_functions(outline, "train/rewards"):
+        return replace(roles, total=outline.find_number("train/reward"), components=functions)
+    return replace(roles, total=roles.total or outline.find_number(*_OTHER_TOTALS))
 
 
 def _locomotion_terms(outline: Outline) -> dict[str, str]:

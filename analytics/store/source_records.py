@@ -1,0 +1,26 @@
+"""Reading one record from its log again, with the long text and lists that the cache leaves out."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from analytics.errors import RewardboardError
+from analytics.sources.batch import Record
+from analytics.sources.records import read_batches
+from analytics.sources.text import UnreadableFile
+from analytics.store.ingest import still_holds
+from analytics.store.sql import literal
+from analytics.store.stored_table import Member
+
+
+def source_record(members: Sequence[Member], path: str, index: int) -> Record:
+    """`path` and `index` are a stored row's `file` and `record`."""
+    member = next(member for member in members if literal(str(member.file.path)) == literal(path))
+    file, part = member.file, [part for part in member.parts if part.first_record <= index][-1]
+    try:
+        if still_holds(file.manifest, file.path, file.dialect):
+            batches = read_batches(file.path, file.dialect, part.start)
+            records = (record for batch in batches for record in batch.records)
+            return next(islice(records, index - part.first_record, None))
+    except (UnreadableFile, StopIteration):
+        pass
+    raise RewardboardError(f"{file.path} has changed or gone since it was read.")
