@@ -21,10 +21,8 @@ from analytics.harm.reverts import revert_claims
 from analytics.harm.shas import ShaIndex
 from analytics.harm.weights import read_weights
 from analytics.sessions.model import SessionLog
-from analytics.sources.table import NO_ROWS, Table, read_table
+from analytics.sources.table import Table, read_table
 from analytics.sources.workspace_files import WorkspaceFiles
-
-EMPTY_FILE = "the file is empty"
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ def gather_evidence(files: WorkspaceFiles, sessions: SessionLog) -> Evidence:
     weights, weight_problems = read_weights(files)
     ci = find_red_episodes(lanes)
     seen = {run.sha for run in ci.all_runs()} | {merge.sha for merge in merges}
-    has_ledger = bool(ledger) or any(map(_is_blank, ledgers))
+    has_ledger = bool(ledger) or any(table.is_blank for table in ledgers)
     searched = has_ledger or bool(repositories.histories)
     return Evidence(
         claims=(
@@ -79,11 +77,6 @@ def gather_evidence(files: WorkspaceFiles, sessions: SessionLog) -> Evidence:
             *weight_problems,
         ),
     )
-
-
-def _is_blank(table: Table) -> bool:
-    """Tells a ledger that has no entries yet from one that could not be read."""
-    return not table.rows and all(problem.message in (NO_ROWS, EMPTY_FILE) for problem in table.problems)
 
 
 def _with_full_shas(ledger: Sequence[Claim], repositories: Repositories, seen: Iterable[str]) -> list[Claim]:

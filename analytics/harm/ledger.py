@@ -8,7 +8,7 @@ from analytics.errors import Problem
 from analytics.harm.claims import CAUSES, LEDGER, Claim
 from analytics.harm.kinds import OTHER_SEVERITY, SEVERITIES, family, harm_type, incident_id
 from analytics.harm.repositories import repo_name
-from analytics.harm.shas import parse_sha
+from analytics.harm.shas import sha_in
 from analytics.sources.names import fold
 from analytics.sources.table import Row, Table
 
@@ -60,13 +60,7 @@ def _stated(row: Row, *names: str) -> str | None:
 
 
 def _sha(row: Row, *names: str) -> str | None:
-    text = _stated(row, *names)
-    sha = parse_sha(text) if text else None
-    if text and not sha:
-        row.report(
-            f"{names[0]} must be a commit SHA of 4 to 64 digits, but is {text[:70]!r}; it is left out."
-        )
-    return sha
+    return sha_in(row, names[0], _stated(row, *names))
 
 
 def _severity(row: Row) -> float | None:

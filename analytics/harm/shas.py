@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Generic, TypeVar
 
 from analytics.sessions.deliverables import parse_deliverable
+from analytics.sources.table import Row
 
 T = TypeVar("T")
 
@@ -22,6 +23,14 @@ def parse_sha(text: str) -> str | None:
     """
     bare = text.strip().lower()
     return bare if _SHA.fullmatch(bare) else parse_deliverable(text).sha
+
+
+def sha_in(row: Row, field: str, text: str | None) -> str | None:
+    """The SHA in a row's cell. Anything else there, such as a spreadsheet's 1.23E+39, is reported."""
+    sha = parse_sha(text) if text else None
+    if text and not sha:
+        row.report(f"{field} must be a commit SHA of 4 to 64 digits, but is {text[:70]!r}; it is left out.")
+    return sha
 
 
 def same_commit(a: str, b: str) -> bool:

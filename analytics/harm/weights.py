@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from analytics.errors import Problem
@@ -10,6 +11,7 @@ from analytics.settings.model import DEFAULT_GRADE_WEIGHTS
 from analytics.sources.names import fold
 from analytics.sources.table import read_document
 from analytics.sources.text import UnreadableFile
+from analytics.sources.values import parse_number
 from analytics.sources.workspace_files import WorkspaceFiles
 
 
@@ -29,20 +31,23 @@ def read_weights(files: WorkspaceFiles) -> tuple[Mapping[str, float], list[Probl
 
 def _weights(document: Any) -> dict[str, float]:
     """A dimension that the file leaves out has no weight, as it has none for the agent that wrote it."""
+    if isinstance(document, list) and len(document) == 1:
+        document = document[0]
     fields = {fold(name): value for name, value in document.items()} if isinstance(document, dict) else {}
     if isinstance(fields.get("weights"), dict):
         return _weights(fields["weights"])
-    weights = {name: _weight(name, fields.get(name, 0)) for name in DIMENSIONS}
+    absent = [name for name in DIMENSIONS if name not in fields]
+    for name in absent:
+        if near := get_close_matches(name, fields.keys() - set(DIMENSIONS), n=1, cutoff=0.7):
+            raise ValueError(f"There is no weight for {name}, but one for {near[0][:40]!r}")
+    weights = {name: _weight(name, fields.get(name)) for name in DIMENSIONS}
     if not any(weights.values()):
         raise ValueError(f"One of {', '.join(DIMENSIONS)} must have a weight above 0, but none has")
     return weights
 
 
 def _weight(name: str, value: Any) -> float:
-    try:
-        weight = float(str(value).replace(",", "."))
-    except ValueError:
-        weight = math.nan
-    if not 0 <= weight < math.inf:
+    weight = 0.0 if value is None else parse_number(str(value), decimal_comma="," in str(value))
+    if weight is None or not 0 <= weight < math.inf:
         raise ValueError(f"The weight of {name} must be a number of 0 or more, but is {str(value)[:40]!r}")
     return weight

@@ -13,7 +13,7 @@ from analytics.lessons.model import COMBINED, LessonFile
 from analytics.settings import DIMENSIONS
 from analytics.sources.limits import MIB
 from analytics.sources.names import clean_text, fold
-from analytics.sources.text import UnreadableFile, inspect
+from analytics.sources.text import EmptyFile, UnreadableFile, inspect
 from analytics.sources.values import shortened
 
 MAX_BYTES = 4 * MIB
@@ -86,7 +86,7 @@ def read_content(path: Path, allowed: Sequence[Path]) -> bytes:
     if content.startswith(b"version https://git-lfs"):
         raise UnreadableFile(path, "the file is a Git LFS pointer")
     if not content.strip():
-        raise UnreadableFile(path, "the file is empty")
+        raise EmptyFile(path)
     return content
 
 

@@ -33,6 +33,11 @@ class UnreadableFile(Exception):
         super().__init__(str(self.problem))
 
 
+class EmptyFile(UnreadableFile):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "the file is empty")
+
+
 @dataclass(frozen=True)
 class Packing:
     """What stands between the bytes on disk and UTF-8 lines."""

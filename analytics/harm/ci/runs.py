@@ -8,7 +8,7 @@ from datetime import datetime
 
 from analytics.errors import Problem
 from analytics.harm.repositories import repo_name
-from analytics.harm.shas import parse_sha
+from analytics.harm.shas import sha_in
 from analytics.sources.table import Row, Table
 
 UNNAMED_WORKFLOW = "(unnamed)"
@@ -79,7 +79,7 @@ def _run(row: Row, names: Mapping[str, Sequence[str]], file: str) -> CiRun | Non
         workflow=text("workflow") or UNNAMED_WORKFLOW,
         time=time,
         conclusion=text("conclusion").lower().replace(" ", "_").replace("-", "_"),
-        sha=parse_sha(text("sha")),
+        sha=sha_in(row, "headSha", text("sha")),
         branch=text("branch").removeprefix("refs/heads/") or None,
         repo=_repo(url, row.value(*names["repo"])),
         number=float(number) if number.isdecimal() else None,

@@ -4,10 +4,10 @@ import codecs
 from pathlib import Path
 
 from analytics.errors import Problem
-from analytics.harm.reviews.records import NewerVersion, Review, decode
+from analytics.harm.reviews.records import NewerVersion, Review, Torn, decode
 
 RECORD_START = '{"v":'
-UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+UTF8 = "utf-8-sig"
 
 
 def read_reviews(path: Path) -> tuple[list[Review], list[Problem]]:
@@ -16,7 +16,9 @@ def read_reviews(path: Path) -> tuple[list[Review], list[Problem]]:
         content = path.read_bytes() if path.is_file() else b""
     except OSError as error:
         return [], [Problem(str(path), None, f"The reviews cannot be read: {error.strerror}.")]
-    text = content.decode("utf-16" if content.startswith(UTF16_MARKS) else "utf-8-sig", errors="replace")
+    if content.startswith(b"version https://git-lfs"):
+        return [], [Problem(str(path), None, "The reviews are a Git LFS pointer; run `git lfs pull`.")]
+    text = content.decode(encoding_of(content), errors="replace")
     lines = text.split("\n")
     reviews: dict[str, Review] = {}
     problems = []
@@ -28,7 +30,8 @@ def read_reviews(path: Path) -> tuple[list[Review], list[Problem]]:
             except NewerVersion:
                 newer.append(number)
             except ValueError as error:
-                if number < len(lines):  # else it may still be being written, and was never acknowledged
+                # A torn last line may still be being written, and was never acknowledged.
+                if number < len(lines) or not isinstance(error, Torn):
                     problems.append(Problem(str(path), number, f"The line is skipped: {error}."))
             else:
                 reviews.setdefault(review.id, review)
@@ -36,6 +39,13 @@ def read_reviews(path: Path) -> tuple[list[Review], list[Problem]]:
         message = f"A newer rewardboard wrote {len(newer):,} of these reviews. Upgrade to apply them."
         problems.append(Problem(str(path), newer[0], message))
     return list(reviews.values()), problems
+
+
+def encoding_of(head: bytes) -> str:
+    """UTF-8, unless an editor or PowerShell saved the file again."""
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return {b'{\0"\0': "utf-16-le", b'\0{\0"': "utf-16-be"}.get(head[:4], UTF8)
 
 
 def _records(line: str) -> list[str]:
@@ -50,5 +60,5 @@ def _is_whole(line: str) -> bool:
     try:
         decode(line)
     except ValueError as error:
-        return isinstance(error, NewerVersion)
+        return not isinstance(error, Torn)
     return True

@@ -54,6 +54,10 @@ class NewerVersion(ValueError):
     pass
 
 
+class Torn(ValueError):
+    pass
+
+
 def encode(review: Review) -> bytes:
     """The review's line. It starts with the version, by which a record glued to a torn one is found."""
     record = {
@@ -78,13 +82,16 @@ def decode(text: str, line: int | None = None) -> Review:
     try:
         record = json.loads(text)
     except (ValueError, RecursionError):
-        raise ValueError("it is not complete JSON") from None
-    version = record.get("v") if isinstance(record, dict) else None
+        raise Torn("it is not complete JSON") from None
+    if not isinstance(record, dict):
+        raise ValueError("it is not one JSON object")
+    version = record.get("v")
     if type(version) is int and version > VERSION:
         raise NewerVersion(f"version {version}")
     if type(version) is not int or version != VERSION:
-        raise ValueError(f'"v" must be {VERSION}, but is {str(version)[:20]}')
+        raise ValueError(f'"v" must be {VERSION}, but is {json.dumps(version)[:20]}')
     incident, verdict, kind = (_text(record, key) for key in ("incident", "verdict", "type"))
+    verdict = verdict and verdict.strip().lower()
     if not incident:
         raise ValueError("it names no incident")
     if verdict not in (None, *VERDICTS):

@@ -11,12 +11,12 @@ from io import FileIO
 from pathlib import Path
 
 from analytics.errors import RewardboardError
-from analytics.harm.reviews.reading import RECORD_START, UTF16_MARKS
+from analytics.harm.reviews.reading import RECORD_START, UTF8, encoding_of
 from analytics.harm.reviews.records import Review, encode
 
 LOCK_WAIT_SECONDS = 20.0
 _HEAD_BYTES = 1 << 16
-_VERSION_KEY = re.compile(rb'"v"\s*:')
+_REVIEW_KEYS = (re.compile(rb'"v"\s*:'), re.compile(rb'"incident"\s*:'))
 
 
 def append_review(path: Path, review: Review) -> None:
@@ -57,10 +57,14 @@ def _check_holds_reviews(file: FileIO) -> None:
     """Keeps a mistyped --reviews from writing into a log."""
     file.seek(0)
     head = file.read(_HEAD_BYTES)
-    if head.startswith(UTF16_MARKS):
+    if encoding_of(head) != UTF8:
         raise OSError(errno.EINVAL, "it was saved as UTF-16, and must be UTF-8")
-    first_line = head.decode("utf-8-sig", errors="replace").strip(" \t\r\n\0").partition("\n")[0]
-    if not (RECORD_START.startswith(first_line) or _VERSION_KEY.search(head)):
+    first_line = head.decode(UTF8, errors="replace").strip(" \t\r\n\0").partition("\n")[0]
+    # Other logs number their format too, so a record that is whole must also name an incident.
+    is_torn = RECORD_START.startswith(first_line) or (
+        first_line.startswith(RECORD_START) and not first_line.endswith("}")
+    )
+    if not (is_torn or all(key.search(head) for key in _REVIEW_KEYS)):
         raise OSError(errno.EINVAL, "it holds something other than reviews")
 
 
