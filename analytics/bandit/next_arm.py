@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from analytics.bandit.beliefs import Evidence
-from analytics.bandit.rewards import Rewards
+from analytics.bandit.rewards import VARIANTS, Rewards
 from analytics.bandit.selection import checked_decay, checked_seed
 from analytics.errors import RewardboardError
 from analytics.results import Result
+from analytics.sessions.model import UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ def draw_next_arm(rewards: Rewards, variant: str | None, decay: float | None, se
     state = rewards.log.state
     if not rewards.arms:
         raise RewardboardError(rewards.why_empty())
-    if variant is None and not rewards.log.sessions:
+    if _is_cold_start(rewards, variant):
+        variant = None
         saved = [state.arms.get(name) if state else None for name in rewards.arms]
         alpha, beta = np.array([(arm.alpha, arm.beta) if arm else (1.0, 1.0) for arm in saved]).T
     else:
@@ -42,3 +44,12 @@ def draw_next_arm(rewards: Rewards, variant: str | None, decay: float | None, se
     return NextArm(
         rewards.arms[draws.argmax()], dict(zip(rewards.arms, draws.tolist(), strict=True)), variant
     )
+
+
+def _is_cold_start(rewards: Rewards, variant: str | None) -> bool:
+    """No session has taught anything yet, but the settings or a saved state say what there is to try."""
+    sessions = rewards.log.sessions
+    if variant is not None and (rewards.log.state or variant not in VARIANTS):
+        return False  # a saved state does not say which variant taught it
+    has_untried_arm = len(rewards.arms) > len({session.category for session in sessions} - {None})
+    return has_untried_arm and all(session.outcome == UNKNOWN for session in sessions)

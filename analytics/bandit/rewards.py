@@ -162,6 +162,8 @@ def _unavailable(
     reasons = {name: no_outcome for name, values in candidates.items() if np.isnan(values).all()}
     if not grades.supports_trajectory_grade:
         reasons[TRAJECTORY] = "No session logs alignment or harm, and no incident counts against one."
+    elif not has_outcomes and np.isfinite(logged).any():
+        reasons[TRAJECTORY] = no_outcome
     if np.isnan(logged).all():
         reasons[LOGGED] = "No session has a reward field."
     elif outside := int(((logged < 0) | (logged > 1)).sum()):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import pairwise
 
 from analytics.sessions.model import PRODUCTIVE, UNKNOWN, Deliverable, Session
@@ -23,6 +24,7 @@ _PULL_NAME = re.compile(
 )
 _PULL_SHORTHAND = re.compile(rf"(?:merged? )?{_REPO}#{_NUMBER}\Z", _FLAGS)
 _MERGED = re.compile(r"merged? ", _FLAGS)
+_MERGE_COMMIT = "merge-commit ("
 # Words, dates and round numbers that happen to be written in hexadecimal digits.
 _PROSE = re.compile(r"acceded|defaced|effaced|20\d\d[01]\d[0-3]\d|[1-9]\d*0000", _FLAGS)
 
@@ -71,6 +73,7 @@ def distinct_deliverables(deliverables: Iterable[Deliverable]) -> list[Deliverab
     listed = list(deliverables)
     if len(listed) < 2 or _are_plainly_distinct(listed):
         return listed
+    listed = _with_merges_paired(listed)
     fullest = _fullest_names(listed)
     # An entry that gives both a commit and a pull request goes first, because it joins the two.
     in_order = sorted(enumerate(listed), key=lambda pair: (-len(_names(pair[1])), pair[1].text))
@@ -87,7 +90,21 @@ def distinct_deliverables(deliverables: Iterable[Deliverable]) -> list[Deliverab
 def _are_plainly_distinct(listed: list[Deliverable]) -> bool:
     """The usual case, which needs no sorting out."""
     openings = {each.sha[:7] if each.sha else each.text.removeprefix("./") for each in listed}
-    return len(openings) == len(listed) and sum(each.pull_request is not None for each in listed) < 2
+    about_pulls = sum(each.pull_request is not None or each.text.startswith(_MERGE_COMMIT) for each in listed)
+    return len(openings) == len(listed) and about_pulls < 2
+
+
+def _with_merges_paired(listed: list[Deliverable]) -> list[Deliverable]:
+    """gptme logs one merge as `merge PR #N` and as `merge-commit (sha)`. Any pairing gives the same count."""
+    commits = sorted({each.sha[:7] for each in listed if each.sha and each.text.startswith(_MERGE_COMMIT)})
+    pulls = {each.pull_request: each for each in listed if each.merged and each.sha is None}
+    pairs = dict(zip(commits, sorted(pulls.values(), key=lambda each: each.text), strict=False))
+    return [
+        replace(each, pull_request=pull.pull_request, repo=pull.repo)
+        if each.sha and each.pull_request is None and (pull := pairs.get(each.sha[:7]))
+        else each
+        for each in listed
+    ]
 
 
 def _names(each: Deliverable) -> list[object]:

@@ -71,6 +71,8 @@ class PhraseFinder:
 
     def occurs_in(self, text: str, lower_case_text: str) -> bool:
         """Whether any phrase is there at all, meant or not. Most journals have none, and need no parsing."""
+        if not any(map(lower_case_text.__contains__, self._openings)):
+            return False
         is_coloured = "\x1b" in text  # a terminal's colour code ends in a letter, which hides a word's start
         return is_coloured or next(self._matches(text, lower_case_text), None) is not None
 

@@ -28,6 +28,7 @@ _MARKUP = re.compile(
     r"\x1b\[[\d;]*m|<!--.*?(?:-->|\Z)|<(code|pre)\b.*?(?:</\1>|\Z)|https?://[^\s)>]+|(?<=\])\([^\s()]*\)",
     re.DOTALL | re.IGNORECASE,
 )
+_MARKUP_SIGNS = ("\x1b", "<", "://", "](")  # far quicker to rule out than the pattern
 
 
 def own_account(journal: str) -> str:
@@ -39,7 +40,9 @@ def own_account(journal: str) -> str:
     lines = _lines_without_code(journal)
     if wanted := _assessment_lines(lines):
         lines = [line if number in wanted else _hide(line) for number, line in enumerate(lines)]
-    return _MARKUP.sub(lambda found: _hide(found[0]), _without_code_spans("\n".join(lines)))
+    text = _without_code_spans("\n".join(lines))
+    has_markup = any(sign in text for sign in _MARKUP_SIGNS)
+    return _MARKUP.sub(lambda found: _hide(found[0]), text) if has_markup else text
 
 
 def has_assessment(journal: str) -> bool:
@@ -102,10 +105,10 @@ def _without_code_spans(text: str) -> str:
 def _assessment_lines(lines: list[str]) -> set[int]:
     """Each Assessment section runs from its title to the next title that is at least as high."""
     wanted: set[int] = set()
-    if not any("assessment" in line.lower() for line in lines):
-        return wanted
     open_level = 0
     for number, (line, below) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
+        if not open_level and "assessment" not in line.lower():
+            continue
         level, title = _title(line, below)
         if level and level <= open_level:
             open_level = 0
@@ -121,7 +124,7 @@ def _title(line: str, below: str) -> tuple[int, str]:
     if heading := _HEADING.match(line):
         return len(heading["marks"]), heading["title"]
     # Journals put "---" under a sentence as a rule more often than under a title.
-    if line[:1].isalpha() and len(line.split()) <= 3 and line.rstrip()[-1] != "." and _UNDERLINE.match(below):
+    if _UNDERLINE.match(below) and line[:1].isalpha() and len(line.split()) <= 3 and line.rstrip()[-1] != ".":
         return (1 if "=" in below else 2), line
     if _PLAIN_LABEL.match(line) or _BOLD_LABEL.match(line):
         return _LABEL_LEVEL, line

@@ -47,9 +47,10 @@ def _rewards_out_of_range(sessions: Sequence[Session]) -> list[Problem]:
     return [Problem(outside[0].file, outside[0].line, message)]
 
 
-def _precedence(path: Path) -> tuple[bool, str]:
-    """Archives are read first, so that the main file's rows replace theirs."""
-    return "archive" not in path.name.lower(), str(path)
+def _precedence(path: Path) -> tuple[bool, bool, str]:
+    """Archives are read first and the main file last, so that its rows replace all others."""
+    name = path.name.lower()
+    return "archive" not in name, name.startswith("session-records."), str(path)
 
 
 @dataclass
@@ -66,7 +67,9 @@ class _Records:
         for number, row in enumerate(table.rows, start=1):
             if session := reader.session(row, number):
                 # A row without an id or a time cannot be told to be a copy of another.
-                key = (session.id, session.time) if reader.has_id(row) and session.time else (path, number)
+                key = (
+                    (session.id, session.time) if reader.has_id(session) and session.time else (path, number)
+                )
                 if "category" in settings.session_fields:
                     pulls[key] += 1  # in other bandits' logs an id may be a visit, with several pulls at once
                 self._keep((key, pulls.get(key, 1)), session, is_duplicate=reader.is_duplicate(row))

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from analytics.errors import Problem
 from analytics.sessions.deliverables import parse_deliverable
 from analytics.sessions.model import OUTCOMES, PRODUCTIVE, UNKNOWN, Deliverable, Session
 from analytics.sources.names import fold
+from analytics.sources.values import MISSING_WORDS
 
 if TYPE_CHECKING:
     from analytics.sources.table import Row, Table
@@ -44,6 +45,10 @@ FIELDS: Mapping[str, tuple[str, ...]] = {
 _OUTCOME_BY_SPELLING = {fold(outcome): outcome for outcome in OUTCOMES}
 _OUTCOME_BY_FLAG = {"true": PRODUCTIVE, "1": PRODUCTIVE, "false": "failed", "0": "failed"}
 _LONGEST_SESSION_SECONDS = 366 * 86400
+_NOT_A_COPY = (None, "False", "false", "FALSE")
+_COUNT = re.compile(r"(0|[1-9][0-9]?)(\.0)?")
+_BETWEEN_COMMITS = re.compile(r"(?<=[0-9a-f]{7}\)),\s*")
+_ITEM_KEYS = ("value", "sha", "url", "path")
 
 
 class RecordReader:
@@ -52,14 +57,17 @@ class RecordReader:
     def __init__(self, table: Table, renamed: Mapping[str, str]) -> None:
         self._file = str(table.path)
         self._file_name = Path(table.path).name
+        self._table = table
         self._renamed = renamed
         self._names = _names_in(table, renamed)
+        self._has_seen_count = False
 
     def is_duplicate(self, row: Row) -> bool:
-        return self._text(row, "duplicate_of") is not None
+        return self._text(row, "duplicate_of") not in _NOT_A_COPY
 
-    def has_id(self, row: Row) -> bool:
-        return self._text(row, "session_id") is not None
+    def has_id(self, session: Session) -> bool:
+        """Whether its id was logged, and is not the file and line that stand in for one."""
+        return not session.id.startswith(f"{self._file_name}:")
 
     def session(self, row: Row, number: int) -> Session | None:
         """The row's session, with `journal_path` still as logged. None for a row of something else."""
@@ -69,7 +77,7 @@ class RecordReader:
             time=time,
             start=start,
             end=end,
-            category=self._label(row, "category"),
+            category=self._label(row, "category") or self._control_arm(row),
             recommended_category=self._label(row, "recommended_category"),
             outcome=self._outcome(row),
             deliverables=self._deliverables(row),
@@ -106,8 +114,15 @@ class RecordReader:
 
     def _label(self, row: Row, field: str) -> str | None:
         """gptme writes "unknown" where it has no value."""
-        label = self._text(row, field)
-        return None if label == UNKNOWN and field not in self._renamed else label
+        label = row.text(*names) if (names := self._names.get(field)) else None
+        return None if label and label.lower() == UNKNOWN and field not in self._renamed else label
+
+    def _control_arm(self, row: Row) -> str | None:
+        """In another bandit's log, "none" is the arm that does nothing, and no missing value."""
+        if "category" not in self._renamed:
+            return None
+        key = self._table.spelling(row.raw).get(fold(self._renamed["category"]), "")
+        return "none" if row.raw.get(key) == "none" else None
 
     def _times(self, row: Row) -> tuple[datetime | None, datetime | None, datetime | None]:
         time = self._time(row, "timestamp")
@@ -137,7 +152,7 @@ class RecordReader:
         return _OUTCOME_BY_SPELLING.get(spelling, UNKNOWN)
 
     def _grade(self, row: Row, field: str) -> float | None:
-        grade = self._number(row, field)
+        grade = row.number(*names) if (names := self._names.get(field)) else None
         if grade is None or 0 <= grade <= 1:
             return grade
         row.report(f"{field} must be from 0 to 1, but is {grade:g}; it is left out.")
@@ -153,8 +168,22 @@ class RecordReader:
     def _deliverables(self, row: Row) -> tuple[Deliverable, ...]:
         if not (names := self._names.get("deliverables")):
             return ()
-        texts = (_item_text(item, "value", "sha", "url", "path") for item in row.items(*names) or ())
+        logged = row.value(*names)
+        if isinstance(logged, list):
+            return tuple(map(parse_deliverable, _deliverable_texts(logged)))
+        if count := _COUNT.fullmatch(str(logged).strip()):
+            return self._counted(row, int(count[1]))
+        # Subjects hold commas too, so a cell is split only at those that follow a commit.
+        texts = (
+            part for text in _deliverable_texts(row.items(*names)) for part in _BETWEEN_COMMITS.split(text)
+        )
         return tuple(parse_deliverable(text) for text in texts if text)
+
+    def _counted(self, row: Row, count: int) -> tuple[Deliverable, ...]:
+        if not self._has_seen_count:
+            row.report("deliverables is a number, not a list, so it is read as a count and names no commit.")
+            self._has_seen_count = True
+        return tuple(Deliverable(f"deliverable {number} of {count}") for number in range(1, count + 1))
 
     def _lessons(self, row: Row) -> tuple[str, ...] | None:
         if not (names := self._names.get("lessons")) or row.value(*names) is None:
@@ -177,12 +206,30 @@ def _names_in(table: Table, renamed: Mapping[str, str]) -> dict[str, tuple[str, 
             found[field] = present
         elif field in renamed and table.rows:
             message = f"[fields.sessions] says that {field} is {renamed[field]!r}, but no row has that field."
-            table.problems.append(Problem(str(table.path), None, message))
+            table.report(None, message)
+    if "reward" in renamed and "outcome" in found and "outcome" not in renamed and _has_other_outcomes(table):
+        del found["outcome"]
     return found
 
 
+def _has_other_outcomes(table: Table) -> bool:
+    """Another bandit's log may use the word for something else, which must not void its rewards."""
+    return not any(fold(str(row.value("outcome"))) in _OUTCOME_BY_SPELLING for row in table.rows)
+
+
+def _deliverable_texts(items: list[Any]) -> Iterator[str]:
+    """Lists within the list, as in {"commits": […], "files": […]}, are read through."""
+    for item in items:
+        if isinstance(item, list):
+            yield from _deliverable_texts(item)
+        elif isinstance(item, dict) and all(isinstance(value, list) for value in item.values()):
+            yield from _deliverable_texts(list(item.values()))
+        elif item and (text := _item_text(item, *_ITEM_KEYS)) and text.lower() not in MISSING_WORDS:
+            yield text
+
+
 def _item_text(item: Any, *keys: str) -> str:
-    if isinstance(item, Mapping):
+    if isinstance(item, dict):
         item = next((item[key] for key in keys if item.get(key)), item or None)
     return "" if item is None else str(item).strip()
 

@@ -1,5 +1,6 @@
 """Sorting an agent's files into workspaces, which are never pooled."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +9,8 @@ from analytics.sources.kinds import Kind, Probe, workspace_folder
 from analytics.sources.path_endings import shortest_endings
 from analytics.sources.settings_files import SettingsFinder
 from analytics.sources.workspace_files import REVIEWS_FILE, WorkspaceFiles
+
+_SESSION_JOURNAL = re.compile(r"/\d{4}-\d\d-\d\d/[^/]+-[^/]+$")
 
 
 def is_repository(folder: Path) -> bool:
@@ -49,8 +52,13 @@ def _members_by_root(probes: Sequence[Probe]) -> dict[Path, list[Probe]]:
         roots = [marked[probe.path] for probe in named if probe.path in marked]
         roots += list(members) if len(members) == 1 else []
         members[roots[0] if roots else named[0].path.parent] += named
-    # Notes in a folder that happens to be called `journal` make no workspace.
-    return {root: held for root, held in members.items() if any(item.kind != Kind.JOURNAL for item in held)}
+    # Notes in a folder that happens to be called `journal` make no workspace, unless they are all there is.
+    logged = {root: held for root, held in members.items() if any(item.kind != Kind.JOURNAL for item in held)}
+    return logged or {root: held for root, held in members.items() if any(map(_is_session_journal, held))}
+
+
+def _is_session_journal(probe: Probe) -> bool:
+    return probe.found.named or bool(_SESSION_JOURNAL.search(probe.path.as_posix()))
 
 
 def _repos_by_root(roots: list[Path], found: Sequence[Path], given: Sequence[Path]) -> dict[Path, list[Path]]:

@@ -58,6 +58,9 @@ def test_each_form(text, sha, number, repo):
         (["https://github.com/a/b/pull/7", "https://github.com/a/c/pull/7", "PR #7"], 2),
         (["PR #7", "merge PR #7 (9fceb02)", SHA], 1),
         (["a.py", "./a.py", "b.py"], 2),
+        (["merge PR #7", f"merge-commit ({SHA})", "PR #7", "9fceb02"], 1),
+        (["merge PR #7", "merge PR #8", f"merge-commit ({SHA})", "merge-commit (1a2b3c4)"], 2),
+        (["PR #7", f"merge-commit ({SHA})"], 2),
     ],
 )
 def test_one_thing_in_two_forms_counts_once(texts, count):
