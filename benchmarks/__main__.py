@@ -1,6 +1,7 @@
 """Runs the benchmarks and prints their figures as a Markdown table."""
 
 import argparse
+import compileall
 import importlib
 import os
 import tempfile
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.harness import Ratio, Timing
 
-AREAS = ("catalogue", "scale", "curves", "browser", "bandit", "reverts", "lessons")
+AREAS = ("catalogue", "scale", "curves", "browser", "bandit", "reverts", "incidents", "lessons")
 
 
 def describe(timing: Timing) -> str:
@@ -34,6 +35,9 @@ def main() -> None:
     areas = parser.parse_args().areas or AREAS
     if unknown := set(areas) - set(AREAS):
         parser.error(f"no such area: {', '.join(sorted(unknown))}")
+    # An install has its bytecode, even where the environment tells Python to write none.
+    for package in ("analytics", "dashboard"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     print("| work | rewardboard | baseline | ratio | target | |\n|---|---|---|---|---|---|")
     for area in areas:
         with tempfile.TemporaryDirectory() as scratch:

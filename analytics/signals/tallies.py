@@ -3,16 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from analytics.signals.weights import MOST_FITTED_SIGNALS, weighted_sum
 from analytics.store.episodes import EpisodeFilter, Episodes
 from analytics.store.sql import literal, named_values
 
-_CELLS_A_BATCH = 1 << 19  # small enough to stay in the CPU's cache
+_FEW_CELLS = 500_000  # below this, numpy has finished before DuckDB has planned its hundred sums
 
 
 @dataclass
@@ -43,18 +43,12 @@ class Tallies:
 def tally(episodes: Episodes, where: EpisodeFilter, weights: Mapping[str, float]) -> Tallies:
     """Where there is no total on the signals' scale, their weighted sum is what they are said to teach."""
     wide = [name for name in episodes.signals if name not in episodes.rare_signals][:MOST_FITTED_SIGNALS]
-    tallies = Tallies(signals={name: Tally() for name in episodes.signals})
-    wide_weights = np.array([weights[name] for name in wide])
     rows = _centred(episodes, where, wide, weights)
-    sql = f"SELECT COLUMNS('^(episode|total|centred|s[0-9]+)$') FROM ({rows})"
-    is_small = episodes.count * (len(wide) + 3) <= _CELLS_A_BATCH
-    size = max(_CELLS_A_BATCH // (len(wide) + 3), 4_096)
-    with np.errstate(over="ignore", invalid="ignore"):
-        for batch in [episodes.db.arrays(sql)] if is_small else episodes.db.batches(sql, size):
-            if len(batch["episode"]):
-                _add_batch(tallies, batch, wide, wide_weights)
+    add_up = _in_numpy if episodes.count * (len(wide) + 3) <= _FEW_CELLS else _in_sql
+    tallies = add_up(episodes, rows, {name: weights[name] for name in wide})
     if others := sorted(set(episodes.signals) - set(wide)):
-        _add_long(tallies, episodes, episodes.components(where, others), rows)
+        tallies.signals |= _long(episodes, episodes.components(where, others), rows, tallies.last_episode)
+    tallies.signals = {name: tallies.signals.get(name) or Tally() for name in episodes.signals}
     return tallies
 
 
@@ -77,52 +71,67 @@ def _centred(
     return f"SELECT *, {taught} - group_mean AS centred FROM ({rows}) LEFT JOIN ({means}) USING (group_id)"
 
 
-def _add_batch(
-    tallies: Tallies, batch: Mapping[str, NDArray[Any]], names: Sequence[str], weights: NDArray[Any]
-) -> None:
-    scored = ~np.isnan(batch["total"])
-    total, centred = _zeroed(batch["total"]), _zeroed(batch["centred"])
-    last = int(batch["episode"].argmax())
-    is_latest = batch["episode"][last] > tallies.last_episode
-    tallies.last_episode = max(tallies.last_episode, int(batch["episode"][last]))
-    tallies.episodes += len(scored)
-    tallies.scored += int(np.count_nonzero(scored))
-    tallies.total += float(total.sum())
-    tallies.total_size += float(np.abs(total).sum())
-    tallies.variation += _dot(centred, centred)
-    miss = total.copy()
-    for index, name in enumerate(names):
-        logged, own = batch[f"s{index}"], tallies.signals[name]
-        values = _zeroed(logged)
-        own.present += len(logged) - int(np.count_nonzero(np.isnan(logged)))
-        own.up += int(np.count_nonzero(values > 0))
-        own.down += int(np.count_nonzero(values < 0))
-        own.sum += (summed := float(values.sum()))
-        own.sum_where_scored += summed if scored.all() else float(values[scored].sum())
-        own.min = float(np.fmin.reduce(logged, initial=own.min))
-        own.max = float(np.fmax.reduce(logged, initial=own.max))
-        own.covariation += _dot(values, centred)
-        if is_latest:
-            own.last = None if np.isnan(logged[last]) else float(logged[last])
-        miss -= weights[index] * values
-    tallies.miss_size += float(np.abs(miss[scored]).sum())
+@np.errstate(over="ignore", invalid="ignore")
+def _in_numpy(episodes: Episodes, rows: str, weights: Mapping[str, float]) -> Tallies:
+    columns = episodes.db.arrays(f"SELECT COLUMNS('^(episode|total|centred|s[0-9]+)$') FROM ({rows})")
+    if not len(columns["episode"]):
+        return Tallies()
+    scored, last = ~np.isnan(columns["total"]), columns["episode"].argmax()
+    total, centred = columns["total"][scored], np.nan_to_num(columns["centred"])
+    signals, miss = {}, total.copy()
+    for index, (name, weight) in enumerate(weights.items()):
+        logged = columns[f"s{index}"]
+        present, values = logged[~np.isnan(logged)], np.nan_to_num(logged)
+        counts = (len(present), int((present > 0).sum()), int((present < 0).sum()))
+        extremes = (present.min(initial=math.inf), present.max(initial=-math.inf))
+        sums = map(float, (present.sum(), *extremes, values[scored].sum(), (values * centred).sum()))
+        signals[name] = _tally((*counts, *sums), None if np.isnan(logged[last]) else float(logged[last]))
+        miss -= weight * values[scored]
+    sizes = (total.sum(), np.abs(total).sum(), np.abs(miss).sum(), (centred**2).sum())
+    return _tallies((len(scored), len(total), *map(float, sizes), int(columns["episode"][last])), signals)
 
 
-def _add_long(tallies: Tallies, episodes: Episodes, components: str, rows: str) -> None:
-    for name, *sums in episodes.db.rows(f"""
-        SELECT name, count(*), count_if(value > 0), count_if(value < 0), sum(value), min(value), max(value),
-               coalesce(sum(value) FILTER (total IS NOT NULL), 0), coalesce(sum(value * centred), 0),
-               any_value(value) FILTER (episode = {tallies.last_episode})
+def _in_sql(episodes: Episodes, rows: str, weights: Mapping[str, float]) -> Tallies:
+    miss = f"total - {weighted_sum(list(weights.values()))}"
+    overall = ["count(*)", "count(total)", "sum(total)", "sum(abs(total))", f"sum(abs({miss}))"]
+    overall += ["sum(centred * centred)", "max(episode)"]
+    each = [_sums(f"s{index}", episodes) for index in range(len(weights))]
+    found = iter(episodes.db.rows(f"SELECT {', '.join(chain(overall, *each))} FROM ({rows})")[0])
+    tallies = _tallies([value or 0 for value in islice(found, len(overall))], {})
+    if tallies.episodes and weights:
+        last = episodes.select(EpisodeFilter((), tallies.last_episode, tallies.last_episode), list(weights))
+        values = episodes.db.rows(f"SELECT COLUMNS('^s[0-9]+$') FROM ({last})")[0]
+        for name, sums, value in zip(weights, each, values, strict=True):
+            tallies.signals[name] = _tally(list(islice(found, len(sums))), value)
+    return tallies
+
+
+def _long(episodes: Episodes, components: str, rows: str, last_episode: int) -> dict[str, Tally]:
+    found = episodes.db.rows(f"""
+        SELECT name, any_value(value) FILTER (episode = {last_episode}), {", ".join(_sums("value", episodes))}
         FROM ({components}) JOIN (SELECT episode, total, centred FROM ({rows})) USING (episode) GROUP BY name
-    """):
-        tallies.signals[name] = Tally(*sums)
+    """)
+    return {name: _tally(sums, last) for name, last, *sums in found}
 
 
-def _zeroed(values: NDArray[Any]) -> NDArray[Any]:
-    """NaN as 0, with no branch for each value."""
-    zeroed: NDArray[Any] = np.fmax(values, 0) + np.fmin(values, 0)
-    return zeroed
+def _sums(value: str, episodes: Episodes) -> list[str]:
+    """In the order of `Tally`'s fields. DuckDB works out two equal sums only once."""
+    where_scored = value if _is_always_scored(episodes) else f"CASE WHEN total IS NOT NULL THEN {value} END"
+    counts = [f"count({value})", f"count_if({value} > 0)", f"count_if({value} < 0)"]
+    extremes = [f"min({value})", f"max({value})"]
+    return [*counts, f"sum({value})", *extremes, f"sum({where_scored})", f"sum({value} * centred)"]
 
 
-def _dot(one: NDArray[Any], other: NDArray[Any]) -> float:
-    return float(np.einsum("i,i", one, other))  # BLAS would start threads that compete with DuckDB's
+def _is_always_scored(episodes: Episodes) -> bool:
+    table, total = episodes.log.table, episodes.log.roles.total
+    return total is not None and table.fields[total].count >= table.rows and not table.is_rearranged
+
+
+def _tally(sums: Sequence[Any], last: float | None) -> Tally:
+    fields: list[Any] = [*(value or 0 for value in sums), last]
+    return Tally(*fields) if sums[0] else Tally()
+
+
+def _tallies(sums: Sequence[Any], signals: dict[str, Tally]) -> Tallies:
+    fields: list[Any] = [*sums, signals]
+    return Tallies(*fields)

@@ -38,6 +38,8 @@ _SERVE_OPTIONS = _VALUE_OPTIONS | {"--no-browser", "--allow-remote-review"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # The matrices here are small, and idle BLAS threads spin on the cores that DuckDB needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     output.prepare_streams()
     try:
         code = _dispatch(list(sys.argv[1:] if argv is None else argv))

@@ -31,6 +31,8 @@ ODD_LINES = [
     '{"reward": "oops", "task": true}',
     '{"reward": [1, 2], "task": {"id": 3}, "chat": 4}',
     '{"reward": {"total": 2}, "parts": 5, "task": [1]}',
+    '{"reward": 1, "parts": 5}',
+    '{"reward": 1, "parts": [{"a": 1}]}',
     '{"reward": 1, "reward": 2}',
     '{"reward": 1, "parts": {}}',
     '{"task": "a\\u003ab", "late": 1}',

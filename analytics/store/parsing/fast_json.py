@@ -37,6 +37,7 @@ _MOST_COLUMNS = 500
 _MOST_DEPTH = 8
 _LONGEST_LINE = limits.MIB  # DuckDB's buffers are twice this, and small ones stay in the CPU's cache
 
+_SPOILT = -_LONGEST_LINE  # no line has enough colons to make up for it
 _scratch = threading.local()
 
 
@@ -141,10 +142,13 @@ def _leaves(
     """Each field's column. Adds to `colons` those that it accounts for, or spoils the count of a row."""
     for (key, kind), column in zip(shape.items(), columns, strict=True):
         name = prefix + clean_text(key)
-        colons += is_valid(column) * np.int32(1 + key.count(":"))
         if isinstance(kind, dict):
-            yield from _leaves(kind, column.flatten(), f"{name}/", colons)
+            # DuckDB gives an object of nulls for a value that is no object, so only members prove one.
+            of_members = np.zeros_like(colons)
+            yield from _leaves(kind, column.flatten(), f"{name}/", of_members)
+            colons += np.maximum(of_members, _SPOILT) + (of_members > 0) * np.int32(1 + key.count(":"))
             continue
+        colons += is_valid(column) * np.int32(1 + key.count(":"))
         if kind != "DOUBLE":
             column = column.cast(pa.string())
             colons += np.nan_to_num(to_numpy(pc.count_substring(column, ":"))).astype(np.int32)
@@ -153,7 +157,7 @@ def _leaves(
             is_other_type |= to_numpy(pc.starts_with(column, "{"))
             if kind == "JSON":
                 is_other_type |= np.nan_to_num(to_numpy(pc.count_substring(column, "["))) > limits.NESTING
-            colons[is_other_type] = -limits.LINE_BYTES
+            colons[is_other_type] = _SPOILT
         yield name, kind, column
 
 
