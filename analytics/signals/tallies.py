@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from analytics.signals.weights import MOST_FITTED_SIGNALS, weighted_sum
-from analytics.store.episodes import EpisodeFilter, Episodes
+from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
+from analytics.store.manifest import FieldSummary
 from analytics.store.sql import literal, named_values
 
 _FEW_CELLS = 500_000  # below this, numpy has finished before DuckDB has planned its hundred sums
@@ -44,8 +45,10 @@ def tally(episodes: Episodes, where: EpisodeFilter, weights: Mapping[str, float]
     """Where there is no total on the signals' scale, their weighted sum is what they are said to teach."""
     wide = [name for name in episodes.signals if name not in episodes.rare_signals][:MOST_FITTED_SIGNALS]
     rows = _centred(episodes, where, wide, weights)
-    add_up = _in_numpy if episodes.count * (len(wide) + 3) <= _FEW_CELLS else _in_sql
-    tallies = add_up(episodes, rows, {name: weights[name] for name in wide})
+    if episodes.count * (len(wide) + 3) <= _FEW_CELLS:
+        tallies = _in_numpy(episodes, rows, {name: weights[name] for name in wide})
+    else:
+        tallies = _in_sql(episodes, rows, {name: weights[name] for name in wide}, where)
     if others := sorted(set(episodes.signals) - set(wide)):
         tallies.signals |= _long(episodes, episodes.components(where, others), rows, tallies.last_episode)
     tallies.signals = {name: tallies.signals.get(name) or Tally() for name in episodes.signals}
@@ -91,11 +94,11 @@ def _in_numpy(episodes: Episodes, rows: str, weights: Mapping[str, float]) -> Ta
     return _tallies((len(scored), len(total), *map(float, sizes), int(columns["episode"][last])), signals)
 
 
-def _in_sql(episodes: Episodes, rows: str, weights: Mapping[str, float]) -> Tallies:
+def _in_sql(episodes: Episodes, rows: str, weights: Mapping[str, float], where: EpisodeFilter) -> Tallies:
     miss = f"total - {weighted_sum(list(weights.values()))}"
     overall = ["count(*)", "count(total)", "sum(total)", "sum(abs(total))", f"sum(abs({miss}))"]
     overall += ["sum(centred * centred)", "max(episode)"]
-    each = [_sums(f"s{index}", episodes) for index in range(len(weights))]
+    each = [_remaining_sums(f"s{at}", _known(episodes, where, name)) for at, name in enumerate(weights)]
     found = iter(episodes.db.rows(f"SELECT {', '.join(chain(overall, *each))} FROM ({rows})")[0])
     tallies = _tallies([value or 0 for value in islice(found, len(overall))], {})
     if tallies.episodes and weights:
@@ -108,23 +111,44 @@ def _in_sql(episodes: Episodes, rows: str, weights: Mapping[str, float]) -> Tall
 
 def _long(episodes: Episodes, components: str, rows: str, last_episode: int) -> dict[str, Tally]:
     found = episodes.db.rows(f"""
-        SELECT name, any_value(value) FILTER (episode = {last_episode}), {", ".join(_sums("value", episodes))}
+        SELECT name, any_value(value) FILTER (episode = {last_episode}), {", ".join(_sums("value"))}
         FROM ({components}) JOIN (SELECT episode, total, centred FROM ({rows})) USING (episode) GROUP BY name
     """)
     return {name: _tally(sums, last) for name, last, *sums in found}
 
 
-def _sums(value: str, episodes: Episodes) -> list[str]:
-    """In the order of `Tally`'s fields. DuckDB works out two equal sums only once."""
-    where_scored = value if _is_always_scored(episodes) else f"CASE WHEN total IS NOT NULL THEN {value} END"
+def _sums(value: str) -> list[str]:
+    """In the order of `Tally`'s fields."""
     counts = [f"count({value})", f"count_if({value} > 0)", f"count_if({value} < 0)"]
-    extremes = [f"min({value})", f"max({value})"]
-    return [*counts, f"sum({value})", *extremes, f"sum({where_scored})", f"sum({value} * centred)"]
+    where_scored = f"sum(CASE WHEN total IS NOT NULL THEN {value} END)"
+    return [
+        *counts,
+        f"sum({value})",
+        f"min({value})",
+        f"max({value})",
+        where_scored,
+        f"sum({value} * centred)",
+    ]
 
 
-def _is_always_scored(episodes: Episodes) -> bool:
-    table, total = episodes.log.table, episodes.log.roles.total
-    return total is not None and table.fields[total].count >= table.rows and not table.is_rearranged
+def _remaining_sums(value: str, known: FieldSummary | None) -> list[str]:
+    """As `_sums`, with those that the cache already holds as constants: that halves the time."""
+    if known is None or known.min is None or known.max is None:
+        return _sums(value)
+    _, up, down, *_, covariation = _sums(value)
+    up = literal(known.count) if known.min > 0 else up if known.max > 0 else "0"
+    down = literal(known.count) if known.max < 0 else down if known.min < 0 else "0"
+    amounts = map(literal, (known.sum, known.min, known.max, known.sum))
+    return [literal(known.count), up, down, *amounts, covariation]
+
+
+def _known(episodes: Episodes, where: EpisodeFilter, signal: str) -> FieldSummary | None:
+    """The summary made while reading, where it is of exactly these episodes and all have a total."""
+    table, roles = episodes.log.table, episodes.log.roles
+    if where != EVERY_EPISODE or table.is_rearranged or roles.total is None:
+        return None
+    is_whole = table.fields[roles.total].count == table.rows == episodes.count
+    return table.fields[roles.components[signal]] if is_whole else None
 
 
 def _tally(sums: Sequence[Any], last: float | None) -> Tally:

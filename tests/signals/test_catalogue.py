@@ -13,7 +13,9 @@ EPISODES = [
 ]
 
 
-def test_a_catalogue_that_can_be_checked_by_hand(tmp_path):
+@pytest.mark.parametrize("few_cells", [0, 10**6], ids=["sql", "numpy"])
+def test_a_catalogue_that_can_be_checked_by_hand(tmp_path, monkeypatch, few_cells):
+    monkeypatch.setattr(tallies, "_FEW_CELLS", few_cells)
     run = only_run(write_log(tmp_path / "log.jsonl", EPISODES))
     assert [(s.name, s.kind, s.last, s.mean, s.mean_per_episode, s.fire_count) for s in run.signals] == [
         ("cost", "penalty", -0.5, -0.5, -0.5, "3 (↑0 ↓3)"),
