@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from analytics.errors import Problem
@@ -19,6 +20,7 @@ from analytics.sources.values import shortened
 MAX_BYTES = 4 * MIB
 
 _TARGETS = {**{name: name for name in DIMENSIONS}, fold("trajectory_grade"): COMBINED}
+_MISSPELT = 0.85  # the likeness of target_grades or traget_grade, but not of target_date
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
     (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -115,9 +117,19 @@ def read_lesson_file(path: Path, allowed: Sequence[Path]) -> tuple[LessonFile, P
 
 def _targets(matter: FrontMatter) -> tuple[tuple[str, ...], str | None]:
     """The known targets, and the first one that is not known."""
+    if matter.entry("target_grade") is None:
+        _refuse_stray_target(matter)
     written = [name.strip() for value in matter.values("target_grade") for name in re.split("[,;]", value)]
     known = dict.fromkeys(_TARGETS[fold(name)] for name in written if fold(name) in _TARGETS)
     return tuple(known), next((name for name in written if fold(name) not in _TARGETS), None)
+
+
+def _refuse_stray_target(matter: FrontMatter) -> None:
+    """A safety lesson whose target is misspelt or indented would pass the gate as one that has none."""
+    for key in matter.keys_at_any_depth():
+        if get_close_matches(fold(key.value), [fold("target_grade")], cutoff=_MISSPELT):
+            message = f"{shortened(key.value)!r} is read only as a top-level key named target_grade"
+            raise FrontMatterError(message, matter.line_at(key.start_mark.index))
 
 
 def _status(matter: FrontMatter) -> str | None:

@@ -1,6 +1,7 @@
 """Reads a lesson's YAML front matter, and sets its status without disturbing one other character."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,11 @@ _OPENING = re.compile(r"\s*---[ \t]*(?:\r\n|\n|\r|\Z)")
 _CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
 # Starts that were meant as front matter, and may hide a target or a status that forbids any change.
 _ATTEMPT = re.compile(r"\s*(?:--|\+\+\+|—|(?:status|target_grade|confound_note|match)[ \t]*:)")
+_BELOW_A_HEADER = re.compile(
+    r"(?:\s*+(?:#[^\r\n]*+|<!--(?>.*?-->)))++\s*+---[ \t]*[\r\n]+(?:[^\r\n]++[\r\n]++){0,50}?"
+    r"(?:status|target_grade|confound_note)[ \t]*:",
+    re.DOTALL,
+)
 _NULL = "tag:yaml.org,2002:null"
 _MERGE = "tag:yaml.org,2002:merge"
 
@@ -57,6 +63,19 @@ class FrontMatter:
             raise FrontMatterError(f"{key} is given twice", self.line_at(found[1][0].start_mark.index))
         return found[0] if found else None
 
+    def keys_at_any_depth(self) -> Iterator[yaml.ScalarNode]:
+        pending: list[yaml.Node] = [self.root] if self.root else []
+        seen = set()  # an alias can make a node its own child
+        while pending:
+            if (node := pending.pop()) in seen:
+                continue
+            seen.add(node)
+            if isinstance(node, yaml.MappingNode):
+                yield from (key for key, _ in node.value if isinstance(key, yaml.ScalarNode))
+                pending += (value for _, value in node.value)
+            elif isinstance(node, yaml.SequenceNode):
+                pending += node.value
+
     def line_of(self, key: str) -> int:
         entry = self.entry(key)
         return self.line_at(entry[0].start_mark.index) if entry else 1
@@ -75,6 +94,8 @@ def parse_front_matter(text: str) -> FrontMatter:
     if opening is None:
         if _ATTEMPT.match(text):
             raise FrontMatterError("it does not open with a line of three dashes")
+        if _BELOW_A_HEADER.match(text):
+            raise FrontMatterError("it must come first, but follows a title or a comment")
         return FrontMatter(text)
     closing = _CLOSING.search(text, opening.end())
     if closing is None:
@@ -88,7 +109,7 @@ def parse_front_matter(text: str) -> FrontMatter:
 class _ShallowLoader(yaml.SafeLoader):
     _depth = 0
 
-    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node:
         self._depth += 1
         if self._depth > NESTING:
             raise FrontMatterError(f"it nests deeper than the limit of {NESTING}")
