@@ -132,7 +132,7 @@ def _fit(lines: Sequence[str], separator: str) -> tuple[tuple[bool, int, int], H
     widths = Counter(len(row.cells) for row in rows)
     usual = max(widths, key=lambda width: (width > 1, widths[width], width))
     # Titles and export details are narrower than the header, which is the fullest row above the data.
-    above_data = []
+    above_data: list[_Cells] = []
     for row in rows:
         if _filled(row.cells) > max(2, usual // 2) and not _could_be_names(row.cells) and above_data:
             break

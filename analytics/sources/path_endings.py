@@ -12,7 +12,7 @@ def shortest_endings(paths: Sequence[tuple[str, ...]]) -> list[str]:
     >>> shortest_endings([("logs", "ppo", "seed1"), ("logs", "dqn", "seed1"), ("logs", "random")])
     ['ppo/seed1', 'dqn/seed1', 'random']
     """
-    endings = [[clean_text("/".join(path[-size:])) for size in range(1, len(path) + 1)] for path in paths]
+    endings = [[_joined(path[-size:]) for size in range(1, len(path) + 1)] for path in paths]
     owners = Counter(ending for own in endings for ending in own)
     names = [next((ending for ending in own if owners[ending] == 1), own[-1]) for own in endings]
     taken: Counter[str] = Counter()
@@ -20,3 +20,7 @@ def shortest_endings(paths: Sequence[tuple[str, ...]]) -> list[str]:
         taken[name] += 1
         names[index] = name if taken[name] == 1 else f"{name} ({taken[name]})"
     return names
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return clean_text("/".join(part.rstrip("/") for part in parts)) or "/"

@@ -77,7 +77,8 @@ def _walk(
     top: Path, status: os.stat_result, seen: set[tuple[int, int]], problems: list[Problem], never: Path | None
 ) -> Iterator[tuple[Path, os.stat_result]]:
     # Links wait for last, so that a run is known by its own name and not as `latest`.
-    pending, links = [(top, status)], []
+    pending = [(top, status)]
+    links: list[tuple[Path, os.stat_result]] = []
     while pending or links:
         path, status = (pending or links).pop()
         if status.st_ino and (status.st_dev, status.st_ino) in seen:

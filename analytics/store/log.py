@@ -1,6 +1,6 @@
 """A table together with the meaning of its fields."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from analytics.settings import Settings
@@ -77,14 +77,17 @@ def merge(logs: Sequence[Log], db: Database) -> Log:
 
 
 def _as_logged(members: Sequence[Member], settings: Settings, db: Database) -> Log:
-    def stored(wrapper: str) -> StoredTable:
-        table = StoredTable(members, wrapper)
+    def stored(wrapper: str = "", rewards: Collection[str] = ()) -> StoredTable:
+        table = StoredTable(members, wrapper, rewards)
         join_spellings(table, db)
         return table
 
-    table = stored("")
+    table = stored()
     roles = roles_of(table.outline, settings)
-    return Log(stored(roles.wrapper) if roles.wrapper else table, roles, settings)
+    rewards = set(filter(None, (roles.total, *roles.components.values())))
+    if roles.wrapper or not rewards.issubset(table.outline.numeric):
+        table = stored(roles.wrapper, rewards)
+    return Log(table, roles, settings)
 
 
 def _reach(log: Log) -> tuple[float, int]:

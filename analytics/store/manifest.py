@@ -9,6 +9,7 @@ from analytics.sources.chunks import START, Position
 from analytics.sources.walk import Stamp
 
 MOST_EXAMPLES = 20
+LIST = "[…]"  # stands for a list, which is read from the log when a page shows it
 
 
 def column_id(name: str) -> str:
@@ -87,8 +88,9 @@ class Manifest:
 
 
 def manifest_from_json(stored: dict[str, Any]) -> Manifest:
-    rebuilt = {"stamp": tuple(stored["stamp"]), "end": Position(**stored["end"])}
-    return Manifest(**stored | rebuilt | {key: _reading(stored[key]) for key in ("settled", "tail")})
+    rebuilt: dict[str, Any] = {"stamp": tuple(stored["stamp"]), "end": Position(**stored["end"])}
+    rebuilt |= {key: _reading(stored[key]) for key in ("settled", "tail")}
+    return Manifest(**stored | rebuilt)
 
 
 def _reading(stored: dict[str, Any]) -> Reading:
@@ -100,8 +102,8 @@ def _reading(stored: dict[str, Any]) -> Reading:
 
 
 def _fields(stored: dict[str, dict[str, Any]]) -> dict[str, FieldSummary]:
-    # JSON has no infinity, which a sum can reach.
+    overflowed: dict[str, Any] = {"sum": math.inf}  # JSON has no infinity, which a sum can reach
     return {
-        name: FieldSummary(**summary | {"sum": math.inf if summary["sum"] is None else summary["sum"]})
+        name: FieldSummary(**(summary | overflowed if summary["sum"] is None else summary))
         for name, summary in stored.items()
     }

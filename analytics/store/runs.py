@@ -83,4 +83,5 @@ def _path(log: Log) -> Path:
 
 
 def _stem(log: Log) -> str:
-    return Path(_path(log).name.removesuffix(".gz")).stem
+    name = Path(_path(log).name.removesuffix(".gz"))
+    return name.name if name.suffix[1:].isdigit() else name.stem  # a rotated log keeps its number

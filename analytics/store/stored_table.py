@@ -1,13 +1,13 @@
 """One run's rows from one or more files, as SQL."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from analytics.sources.trainers.roles import Outline
 from analytics.sources.trainers.usual_names import is_reward_field
 from analytics.store.ingest import CachedFile
-from analytics.store.manifest import FieldSummary, Part, column_id
+from analytics.store.manifest import LIST, FieldSummary, Part, column_id
 from analytics.store.sql import literal, literals, read_files
 
 
@@ -27,7 +27,9 @@ class Member:
 class StoredTable:
     """`relation` has `position` (from 1, in order), `file`, `line`, `record`, `started` and every field."""
 
-    def __init__(self, members: Sequence[Member], wrapper: str = "") -> None:
+    def __init__(self, members: Sequence[Member], wrapper: str = "", rewards: Collection[str] = ()) -> None:
+        """`rewards` are fields whose numbers count, however much text stands among them."""
+        self._rewards = rewards
         self.members = tuple(members)
         self.rows = sum(member.rows for member in members)
         self.fields: dict[str, FieldSummary] = {}
@@ -49,7 +51,7 @@ class StoredTable:
         numeric = {
             name
             for name, summary in self.fields.items()
-            if summary.is_numeric or (summary.count and is_reward_field(name))
+            if summary.is_numeric or (summary.count and (name in self._rewards or is_reward_field(name)))
         }
         empty = {name for name in numeric if not self.fields[name].count}
         dialect = file.dialect
@@ -90,7 +92,13 @@ class StoredTable:
         as_text += f"ELSE {number}::VARCHAR END"
         if not summary.in_text:
             return as_text
-        return _first_of([self._text(name), as_text]) if summary.count else self._text(name)
+        text = self._text(name)
+        if self.holds_lists(name):
+            text = f"nullif({text}, {literal(LIST)})"  # or every list would be the same label
+        return _first_of([text, as_text]) if summary.count else text
+
+    def holds_lists(self, name: str) -> bool:
+        return any(text == LIST for _, text in self.fields[name].examples)
 
     def has_value(self, name: str) -> str:
         text = f" OR {self._text(name)} IS NOT NULL" if self.fields[name].in_text else ""

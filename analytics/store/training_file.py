@@ -102,11 +102,14 @@ def _doubts(log: Log) -> Iterator[Problem]:
         yield Problem(path, None, f"{section} names the field {name!r}, which this file does not have")
     if roles.total is None:
         yield from _unreadable_totals(log)
+    for name in dict.fromkeys(filter(None, (roles.task, roles.group))):
+        if log.table.holds_lists(name):
+            yield Problem(path, None, f"{name} holds lists, which cannot name a task or a group")
     for name in fields:
         is_label = name in (roles.task, roles.group) or words(name)[-1:] in (("id",), ("answer",))
         if name == roles.time:
             yield from _unreadable_times(log, name)
-        elif name in log.table.outline.numeric and not is_label:
+        elif name == roles.total or (name in log.table.outline.numeric and not is_label):
             yield from _unreadable_numbers(log, name)
 
 

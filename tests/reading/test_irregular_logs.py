@@ -113,3 +113,34 @@ def test_a_wandb_history_has_the_rewards_of_its_trainer(tmp_path):
     write_log(tmp_path / "wandb-summary.json", rows[-1:])
     run = only_run(tmp_path)
     assert (run.episodes, run.mean_reward, means(run)) == (2, 2, {"format": 2})
+
+
+def test_lists_do_not_all_become_one_group(tmp_path):
+    board = load(write_log(tmp_path / "log.jsonl", [{"group_id": [n // 2], "reward": n} for n in range(4)]))
+    assert not board.signals().runs[0].within_groups
+    assert complaints(board) == [(None, "group_id holds lists, which cannot name a task or a group")]
+
+
+@pytest.mark.parametrize(("task", "unit"), [(None, "step"), ({"id": 7}, "episode")])
+def test_a_task_may_be_an_object_and_one_that_is_always_null_is_none(tmp_path, task, unit):
+    rows = [{"step": 1, "task": task, "episodic_return": 2}]
+    run = only_run(write_log(tmp_path / "log.jsonl", rows))
+    assert (run.unit, run.mean_reward) == (unit, 2)
+
+
+def test_a_chosen_reward_keeps_its_numbers_among_text(tmp_path):
+    write_log(tmp_path / "rewardboard.toml", '[fields.episodes]\nreward = "ret"\n')
+    write_log(tmp_path / "log.jsonl", [{"ret": value} for value in (2, "timeout", "timeout")])
+    board = load(tmp_path)
+    assert board.signals().runs[0].mean_reward == 2
+    assert [line for line, _ in complaints(board)] == [2, 3]
+
+
+def test_a_rotated_log_is_named_by_its_file(tmp_path):
+    for name in ("metrics.csv", "metrics.jsonl", "metrics.jsonl.1"):
+        write_log(tmp_path / name, "step,reward\n1,1\n2,2\n")
+    assert {run.run for run in load(tmp_path).signals().runs} == {
+        "metrics.csv",
+        "metrics.jsonl",
+        "metrics.jsonl.1",
+    }

@@ -27,6 +27,10 @@ class Outline:
         """The field that goes by the first of these names, however it is spelled."""
         return next((field for name in names for field in self._spelled(name)), None)
 
+    def find_filled(self, *names: str) -> str | None:
+        fields = (field for name in names for field in self._spelled(name))
+        return next((field for field in fields if field not in self.empty), None)
+
     def find_numbers(self, *names: str) -> list[str]:
         return [field for name in names for field in self._spelled(name) if field in self.numeric]
 

@@ -14,8 +14,9 @@ STEP_TOTALS = (
     *("reward", "mean_reward", "reward_mean", "env/all/reward/total", "episode/score"),
     *("rollout/ep_rew_mean", "critic/score/mean", "Train/mean_reward", "Training/mean_reward"),
 )
+_LAST_RESORTS = ("episodic_return", "episode_return")
 COMPONENT_OBJECTS = ("reward_breakdown", "reward_components", "components", "rewards", "reward")
-TASKS = ("task_id", "example_id", "problem_id", "task")
+TASKS = ("task_id", "example_id", "problem_id", "task", "task/id", "task/name")
 GROUPS = ("group_id", "example_id", "prompt_id")
 STEPS = ("step", "global_step", "update", "iteration", "time/total_timesteps", "_step")
 TIMES = ("wall_time", "timestamp", "ts", "time", "created_at", "datetime", "date")
@@ -45,10 +46,12 @@ _OBJECTS = {fold(name) for name in COMPONENT_OBJECTS}
 
 def usual_roles(outline: Outline, label: str | None = None, unit: Unit | None = None) -> Roles:
     step = outline.find_number(*STEPS)
-    task, group = outline.find(*TASKS), outline.find(*GROUPS)
+    task, group = outline.find_filled(*TASKS), outline.find_filled(*GROUPS)
     inside, object_totals = _object_components(outline)
     episode_totals = [*outline.find_numbers(*EPISODE_TOTALS), *object_totals]
     step_totals = outline.find_numbers(*STEP_TOTALS)
+    if not (episode_totals or step_totals):
+        episode_totals = outline.find_numbers(*_LAST_RESORTS)[:1]
     if unit is None:
         holds_steps = (step and not task and not group) or (step_totals and not episode_totals and not inside)
         unit = "step" if holds_steps else "episode"
