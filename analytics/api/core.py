@@ -57,12 +57,14 @@ class BoardCore:
             )
         return self._workspaces[0]
 
-    def _nothing_usable(self, lack: str) -> NoReturn:
+    def _nothing_usable(self, lack: str, advice: str = "") -> NoReturn:
         """Ends with what is lacking and, where some file could not be used, why."""
         request = self._snapshot.request
         causes = [str(problem).rstrip(".") for problem in self.problems]
         if not causes:
-            raise RewardboardError(f"{lack} in {', '.join(map(str, (*request.paths, *request.repos)))}.")
+            raise RewardboardError(
+                f"{lack} in {', '.join(map(str, (*request.paths, *request.repos)))}. {advice}".strip()
+            )
         more = f" (and {len(causes) - 3:,} more)" if len(causes) > 3 else ""
         raise RewardboardError(f"{lack}: {'; '.join(causes[:3])}{more}.")
 

@@ -11,6 +11,10 @@ from analytics.errors import RewardboardError
 if TYPE_CHECKING:
     from analytics.signals.catalogue import Signals
 
+_NAME_THE_FIELDS = (
+    "If one is there, name its fields under [fields.episodes] in rewardboard.toml, or on the Data page."
+)
+
 
 class SignalMethods(BoardCore):
     def signals(
@@ -29,7 +33,7 @@ class SignalMethods(BoardCore):
         from analytics.store.episodes import EpisodeFilter
 
         if not self._runs:
-            self._nothing_usable("No training log with a reward was recognised")
+            self._nothing_usable("No training log with a reward was recognised", _NAME_THE_FIELDS)
         if first is not None and last is not None and first > last:
             raise RewardboardError(f"The first episode, {first}, comes after the last, {last}.")
         where = EpisodeFilter(tuple(map(str, [tasks] if isinstance(tasks, str) else tasks)), first, last)

@@ -16,7 +16,7 @@ from analytics.sources.workspaces import group_workspaces
 from analytics.store import cache
 from analytics.store.database import Database
 from analytics.store.runs import assemble_runs
-from analytics.store.training_file import TrainingFile, read_training_file
+from analytics.store.training_file import TrainingFile, read_training_file, unmatched_settings
 from analytics.workspace import Workspace, stamps
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ class Snapshot:
     def problems(self) -> list[Problem]:
         unreadable = [probe.problem for probe in self.probes.values() if probe and probe.problem]
         in_logs = [problem for file in self.training_files.values() for problem in file.problems]
+        in_logs += unmatched_settings(list(self.training_files.values()))
         return [*self.listing.problems, *unreadable, *in_logs, *self._stray_reviews()]
 
     def _stray_reviews(self) -> Iterator[Problem]:

@@ -87,7 +87,8 @@ def _in_numpy(episodes: Episodes, rows: str, weights: Mapping[str, float]) -> Ta
         present, values = logged[~np.isnan(logged)], np.nan_to_num(logged)
         counts = (len(present), int((present > 0).sum()), int((present < 0).sum()))
         extremes = (present.min(initial=math.inf), present.max(initial=-math.inf))
-        sums = map(float, (present.sum(), *extremes, values[scored].sum(), (values * centred).sum()))
+        covariation = ((values - values.mean()) * centred).sum()
+        sums = map(float, (present.sum(), *extremes, values[scored].sum(), covariation))
         signals[name] = _tally((*counts, *sums), None if np.isnan(logged[last]) else float(logged[last]))
         miss -= weight * values[scored]
     sizes = (total.sum(), np.abs(total).sum(), np.abs(miss).sum(), (centred**2).sum())
@@ -111,15 +112,17 @@ def _in_sql(episodes: Episodes, rows: str, weights: Mapping[str, float], where: 
 
 def _long(episodes: Episodes, components: str, rows: str, last_episode: int) -> dict[str, Tally]:
     found = episodes.db.rows(f"""
-        SELECT name, any_value(value) FILTER (episode = {last_episode}), {", ".join(_sums("value"))}
+        SELECT name, any_value(value) FILTER (episode = {last_episode}), {", ".join(_sums("value", drift="0"))}
         FROM ({components}) JOIN (SELECT episode, total, centred FROM ({rows})) USING (episode) GROUP BY name
     """)
     return {name: _tally(sums, last) for name, last, *sums in found}
 
 
-def _sums(value: str) -> list[str]:
+def _sums(value: str, drift: str = "avg(coalesce(centred, 0))") -> list[str]:
     """In the order of `Tally`'s fields."""
     counts = [f"count({value})", f"count_if({value} > 0)", f"count_if({value} < 0)"]
+    # `centred` sums to 0 only up to rounding, which a signal with a large offset would magnify.
+    covariation = f"sum({value} * centred) - {drift} * sum({value})"
     where_scored = f"sum(CASE WHEN total IS NOT NULL THEN {value} END)"
     return [
         *counts,
@@ -127,7 +130,7 @@ def _sums(value: str) -> list[str]:
         f"min({value})",
         f"max({value})",
         where_scored,
-        f"sum({value} * centred)",
+        covariation,
     ]
 
 

@@ -1,8 +1,9 @@
 """One file that may be a training log: read into the cache, interpreted, and checked."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from analytics.errors import Problem
 from analytics.sources import limits
@@ -12,7 +13,7 @@ from analytics.sources.names import fold, words
 from analytics.sources.table import NO_ROWS
 from analytics.sources.text import UnreadableFile
 from analytics.sources.times import parse_time
-from analytics.sources.trainers.chosen_fields import named_fields
+from analytics.sources.trainers.chosen_fields import holds, named_fields
 from analytics.sources.trainers.usual_names import EPISODE_TOTALS, STEP_TOTALS
 from analytics.sources.values import why_not_a_number
 from analytics.store.database import Database
@@ -52,6 +53,22 @@ def read_training_file(
         doubts = dict.fromkeys(problem for log in used for problem in _doubts(log))
         return TrainingFile(probe, cached, tuple(logs), tuple(used), (*cached.problems, *doubts))
     return TrainingFile(probe, cached, tuple(logs), (), tuple(_why_unused(probe, cached, logs)))
+
+
+def unmatched_settings(files: Sequence[TrainingFile]) -> Iterator[Problem]:
+    """A section speaks only of the tables that have its fields, so a misspelt one would speak of none."""
+    by_file: dict[Path | None, list[Log]] = defaultdict(list)
+    for log in (log for file in files for log in file.logs):
+        by_file[log.settings.path].append(log)
+    for path, logs in by_file.items():
+        settings = logs[0].settings
+        for title, section in (("episodes", settings.episode_fields), ("metrics", settings.metric_fields)):
+            names = named_fields(section)
+            # Settings above the paths given may well be meant for other logs.
+            is_within = path and any(path.is_relative_to(file.probe.found.given) for file in files)
+            if names and is_within and not any(holds(log.table.outline, n) for log in logs for n in names):
+                listed = " or ".join(map(repr, names))
+                yield Problem(str(path), None, f"[fields.{title}] has no effect: no table has {listed}")
 
 
 def _may_be_a_log(probe: Probe, dialect: Dialect) -> bool:

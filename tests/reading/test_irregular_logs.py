@@ -136,6 +136,14 @@ def test_a_chosen_reward_keeps_its_numbers_among_text(tmp_path):
     assert [line for line, _ in complaints(board)] == [2, 3]
 
 
+def test_settings_that_fit_no_table_are_reported(tmp_path):
+    write_log(tmp_path / "rewardboard.toml", '[fields.episodes]\nreward = "shaped"\n')
+    write_log(tmp_path / "a" / "log.jsonl", [{"reward": 1}])
+    assert complaints(load(tmp_path)) == [(None, "[fields.episodes] has no effect: no table has 'shaped'")]
+    write_log(tmp_path / "b" / "log.jsonl", [{"shaped": 1}])
+    assert complaints(load(tmp_path)) == complaints(load(tmp_path / "a")) == []
+
+
 def test_a_rotated_log_is_named_by_its_file(tmp_path):
     for name in ("metrics.csv", "metrics.jsonl", "metrics.jsonl.1"):
         write_log(tmp_path / name, "step,reward\n1,1\n2,2\n")

@@ -68,3 +68,16 @@ def test_shares_within_groups_against_their_definition(monkeypatch, in_columns, 
     )
     assert [s.mean for s in run.signals] == pytest.approx(list(parts.mean()))
     assert [s.last for s in run.signals] == [None if np.isnan(x) else x for x in parts.iloc[-1]]
+
+
+@pytest.mark.parametrize("few_cells", [0, 10**6], ids=["sql", "numpy"])
+def test_a_large_offset_does_not_upset_the_shares(tmp_path, monkeypatch, few_cells):
+    monkeypatch.setattr(tallies, "_FEW_CELLS", few_cells)
+    parts = [{"a": 1e9 + n % 3, "b": n % 7} for n in range(100)]
+    run = only_run(
+        write_log(tmp_path / "log.jsonl", [{"reward": sum(p.values()), "components": p} for p in parts])
+    )
+    a, b = np.array([list(p.values()) for p in parts]).T - [[1e9], [0]]
+    assert run.signals[0].teaching_share == pytest.approx(
+        np.cov(a, a + b)[0, 1] / np.var(a + b, ddof=1), abs=1e-4
+    )

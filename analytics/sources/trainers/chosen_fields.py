@@ -34,7 +34,7 @@ def apply_settings(roles: Roles, outline: Outline, settings: Settings) -> Roles:
         if section.outcomes is not None:
             found = (_find(outline, name) for name in section.outcomes)
             roles = replace(roles, outcomes=tuple(filter(None, found)))
-    missing = tuple(name for name in named_fields(section) if not _holds(outline, name))
+    missing = tuple(name for name in named_fields(section) if not holds(outline, name))
     return replace(roles, missing=missing, recognised=roles.recognised or bool(roles.step and unit == "step"))
 
 
@@ -48,10 +48,10 @@ def _fit(section: EpisodeFields | MetricFields, outline: Outline, is_own_unit: b
     decisive = (section.reward, section.step) if isinstance(section, MetricFields) else (section.reward,)
     if not is_own_unit and not any(_find(outline, name) for name in decisive):
         return 0
-    return sum(_holds(outline, name) for name in named_fields(section))
+    return sum(holds(outline, name) for name in named_fields(section))
 
 
-def _holds(outline: Outline, name: str) -> bool:
+def holds(outline: Outline, name: str) -> bool:
     return bool(_find(outline, name) or signals_under(outline, name))
 
 

@@ -16,8 +16,8 @@ from analytics.sources.batch import Batch, Record
 from analytics.sources.dialect import Dialect
 from analytics.sources.names import clean_text
 from analytics.store.arrow import from_numpy, from_texts, is_valid, to_numpy
-from analytics.store.manifest import column_id
-from analytics.store.parsing.cells import LIST, split_text
+from analytics.store.manifest import LIST, column_id
+from analytics.store.parsing.cells import split_text
 
 Cells = tuple[list[int], list[Any]]  # rows, and the value in each
 

@@ -15,8 +15,6 @@ from analytics.sources.trainers.usual_names import TIMES
 from analytics.sources.values import parse_number
 from analytics.store.arrow import from_numpy, from_texts, to_numpy, whole
 
-LIST = "[…]"  # stands for a list, which is read from the log when a page shows it
-
 _KEPT_CHARACTERS = 120
 _LABEL_WORDS = {"id", "task", "group", "run", "name", "episode", "sha"}
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.0+)?|true|false")

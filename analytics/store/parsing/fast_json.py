@@ -26,8 +26,8 @@ from analytics.sources.dialect import Dialect
 from analytics.sources.names import clean_text
 from analytics.store.arrow import from_numpy, from_texts, is_valid, to_numpy, whole
 from analytics.store.database import shared_cursor
+from analytics.store.manifest import LIST
 from analytics.store.parsing.block import EXACT_INTEGERS, Block, BlockBuilder, block_of_records, joined
-from analytics.store.parsing.cells import LIST
 from analytics.store.sql import literal, read_files
 
 Shape = dict[str, "Shape | str"]  # each key's DuckDB type, or the shape of its object
