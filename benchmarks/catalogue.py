@@ -15,19 +15,19 @@ def measure(scratch: Path) -> list[Ratio]:
     log = scratch / "run" / "episodes.jsonl"
     write_episodes(log, EPISODES)
     command = (*REWARDBOARD, "signals", log, "--json")
-    pandas = time_process((sys.executable, Path(__file__).with_name("plain_pandas.py"), log))
+    script = (sys.executable, Path(__file__).with_name("plain_pandas.py"), log)
+    pandas = {way: time_process((*script, way), repeats=1) for way in ("json_normalize", "constructor")}
     cold = time_process(command, before=empty_cache, repeats=5)
     reopened = time_process(command, repeats=5)
-    for ours in (cold, reopened):
-        _check_agreement(ours, pandas)
+    ratios = []
+    for way, baseline in pandas.items():
+        for ours in (cold, reopened):
+            _check_agreement(ours, baseline)
+        work = f"catalogue of 1M episodes, cold, beside pandas ({way})"
+        ratios.append(Ratio(work, cold, baseline, times_faster=10, max_megabytes=600))
+        ratios.append(Ratio("the same, reopened", reopened, baseline, times_faster=20))
     grown = time_process(command, before=lambda: write_episodes(log, EPISODES // 100), repeats=5)
-    return [
-        Ratio(
-            "catalogue of 1M episodes, cold, beside pandas", cold, pandas, times_faster=10, max_megabytes=600
-        ),
-        Ratio("the same, reopened", reopened, pandas, times_faster=20),
-        Ratio("after appending 1%, beside reopened", grown, reopened, times_as_long=1.5),
-    ]
+    return [*ratios, Ratio("after appending 1%, beside reopened", grown, reopened, times_as_long=1.5)]
 
 
 def _check_agreement(ours: Timing, pandas: Timing) -> None:

@@ -21,6 +21,7 @@ def measure(scratch: Path) -> list[Ratio]:
 def _catalogue(folder: Path, runs: int, episodes: int) -> Timing:
     for run in range(runs):
         write_episodes(folder / f"run{run}" / "episodes.jsonl", episodes, seed=run)
-    timing = time_process((*REWARDBOARD, "signals", folder, "--json"), before=empty_cache)
+    repeats = 1 if episodes > 10**6 or runs > 100 else 3  # the long ones even out their own noise
+    timing = time_process((*REWARDBOARD, "signals", folder, "--json"), before=empty_cache, repeats=repeats)
     assert [run["episodes"] for run in json.loads(timing.output)["runs"]] == [episodes] * runs
     return timing

@@ -31,7 +31,7 @@ def write_run(
 ) -> None:
     """Success and shaping each move from a first value to a last. A group's rollouts share its luck."""
     rows = []
-    ease = rng.uniform(-0.1, 0.1, max(tasks, 1))
+    ease = np.linspace(-0.1, 0.1, tasks) if tasks else np.zeros(1)  # the same in every run
     for group in range(groups):
         progress, task = group / (groups - 1), int(rng.integers(len(ease)))
         luck = rng.uniform(-1, 1, outcomes)

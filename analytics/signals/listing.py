@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.store.run import Run
@@ -89,8 +89,8 @@ def _find(run: Run, episodes: Episodes, search: EpisodeSearch, order: Order) -> 
         f"SELECT {', '.join(columns)} FROM {matching}"
         f" ORDER BY {key} {'DESC' if order.descending else 'ASC'} NULLS LAST, episode LIMIT {MOST_ROWS}"
     )
-    rows = (EpisodeRow(*(*row[:8], dict(zip(outcomes, row[8:], strict=True)))) for row in found)
-    return Listing(matches, mean, outcomes, tuple(rows))
+    fields: list[list[Any]] = [[*row[:8], dict(zip(outcomes, row[8:], strict=True))] for row in found]
+    return Listing(matches, mean, outcomes, tuple(EpisodeRow(*row) for row in fields))
 
 
 def _conditions(search: EpisodeSearch) -> list[str]:

@@ -85,7 +85,8 @@ def _in_duckdb(run: Run, episodes: Episodes, where: EpisodeFilter, grouped: bool
 
 
 def _signal_means(run: Run, episodes: Episodes, where: EpisodeFilter) -> dict[str, float]:
-    means, waiting = {}, iter(episodes.signals)
+    means: dict[str, float] = {}
+    waiting = iter(episodes.signals)
     while names := tuple(islice(waiting, _SIGNALS_PER_QUERY)):
         sums = ", ".join(f"sum(s{index}) / count(*)" for index in range(len(names)))
         [row] = run.db.rows(f"SELECT {sums} FROM ({episodes.select(where, names)}) WHERE total IS NOT NULL")

@@ -64,7 +64,7 @@ def round_width(episodes: int, most_stretches: int, unit: int = 1) -> int:
     >>> round_width(36, 100), round_width(1234, 100), round_width(1234, 100, unit=4)
     (1, 20, 20)
     """
-    widths = (unit * step * 10**power for power in count() for step in (1, 2, 5))
+    widths = (unit * step * int(10**power) for power in count() for step in (1, 2, 5))
     return next(width for width in widths if width * most_stretches >= episodes)
 
 
@@ -126,7 +126,7 @@ def _add_up(first: int, last: int, block: Floats, weights: Floats) -> Stretch:
         min=np.fmin.reduce(logged, axis=1, initial=np.inf),
         max=np.fmax.reduce(logged, axis=1, initial=-np.inf),
         sum_where_scored=scored.sum(axis=1),
-        covariation=scored @ centred,
+        covariation=scored @ centred - scored.sum(axis=1) * centred.sum() / max(len(centred), 1),
         last_values=logged[:, -1].copy(),
         comoments=comoments(values) if len(values) <= MOST_CORRELATED else None,
     )

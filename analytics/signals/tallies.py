@@ -111,8 +111,9 @@ def _in_sql(episodes: Episodes, rows: str, weights: Mapping[str, float], where: 
 
 
 def _long(episodes: Episodes, components: str, rows: str, last_episode: int) -> dict[str, Tally]:
+    each = ", ".join(_sums("value", drift="0"))
     found = episodes.db.rows(f"""
-        SELECT name, any_value(value) FILTER (episode = {last_episode}), {", ".join(_sums("value", drift="0"))}
+        SELECT name, any_value(value) FILTER (episode = {last_episode}), {each}
         FROM ({components}) JOIN (SELECT episode, total, centred FROM ({rows})) USING (episode) GROUP BY name
     """)
     return {name: _tally(sums, last) for name, last, *sums in found}
@@ -135,7 +136,7 @@ def _sums(value: str, drift: str = "avg(coalesce(centred, 0))") -> list[str]:
 
 
 def _remaining_sums(value: str, known: FieldSummary | None) -> list[str]:
-    """As `_sums`, with those that the cache already holds as constants: that halves the time."""
+    """As `_sums`, with those that the cache already holds as constants."""
     if known is None or known.min is None or known.max is None:
         return _sums(value)
     _, up, down, *_, covariation = _sums(value)

@@ -78,7 +78,7 @@ def _fit(episodes: Episodes, given: Mapping[str, float], unknown: list[str]) -> 
         if len(missed):
             sample = np.vstack([sample, missed])
         elif fit.is_unique:
-            fired = zip(unknown, fit.weights.tolist(), free.any(axis=0), strict=True)
+            fired = zip(unknown, fit.weights.tolist(), np.count_nonzero(free, axis=0), strict=True)
             return {name: weight for name, weight, has_fired in fired if has_fired}
         else:
             return "more than one set of weights would fit"
@@ -87,4 +87,5 @@ def _fit(episodes: Episodes, given: Mapping[str, float], unknown: list[str]) -> 
 
 def _fetch(episodes: Episodes, rows: str) -> Floats:
     columns = episodes.db.arrays(f"SELECT total, COLUMNS('^s[0-9]+$') {rows} LIMIT {_ROWS_A_ROUND}")
-    return np.nan_to_num(np.column_stack(list(columns.values())))
+    sample: Floats = np.nan_to_num(np.column_stack(list(columns.values())))
+    return sample

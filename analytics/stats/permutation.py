@@ -4,6 +4,8 @@ Where a handful of values decide the statistic, its distribution is lumpy and is
 a double saddlepoint approximation (Skovgaard's) follows it far into the tails at a fixed cost.
 """
 
+from typing import Literal
+
 import numpy as np
 from scipy.special import ndtr
 
@@ -76,7 +78,8 @@ def _sampled_sums(
 ) -> Floats:
     # Drawing level by level, commonest first, is quicker when that level takes nearly all of the group.
     order = np.argsort(-counts)[: np.count_nonzero(counts)]
-    method = "marginals" if counts.max() > 0.8 * counts.sum() or 6 * len(order) < chosen else "count"
+    by_level = counts.max() > 0.8 * counts.sum() or 6 * len(order) < chosen
+    method: Literal["marginals", "count"] = "marginals" if by_level else "count"
     sums: Floats = (
         rng.multivariate_hypergeometric(counts[order], chosen, batch, method=method) @ levels[order]
     )

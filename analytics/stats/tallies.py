@@ -97,7 +97,7 @@ def _binned(values: Floats, ordered: Floats) -> tuple[Indices, Floats]:
 
     def step(of: Floats) -> Indices:
         scaled = (of - ordered[0]) * ((_LOOKUP_STEPS - 1) / (ordered[-1] - ordered[0]))
-        return scaled.clip(0, _LOOKUP_STEPS - 1).astype(np.intp)
+        return np.asarray(scaled.clip(0, _LOOKUP_STEPS - 1), dtype=np.intp)
 
     shares = np.arange(MAX_LEVELS // 2) / (MAX_LEVELS // 2)
     steps = step(ordered)

@@ -65,7 +65,12 @@ def table(
 
 
 def _search_box(key: str, hint: str) -> str:
-    looks = {"placeholder": hint, "label_visibility": "collapsed", "icon": ":material/search:", "width": 320}
+    looks: dict[str, Any] = {
+        "placeholder": hint,
+        "label_visibility": "collapsed",
+        "icon": ":material/search:",
+        "width": 320,
+    }
     return url.text(hint, f"{key}_search", **looks)
 
 

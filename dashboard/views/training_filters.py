@@ -1,6 +1,7 @@
 """What the Signals and Episodes pages share: the choice of run, tasks and episodes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from analytics.store.episodes import EpisodeFilter, Episodes
 from analytics.store.run import Run
@@ -35,7 +36,7 @@ def choose_run(runs: Sequence[Run]) -> Run:
 def choose_episodes(episodes: Episodes) -> EpisodeFilter:
     tasks = _choose_tasks(episodes) if episodes.has_tasks else []
     noun = "episode" if episodes.unit == "episode" else "logged step"
-    bounds = {"low": 1, "whole": True, "width": 115, "clears": ("episode",)}
+    bounds: dict[str, Any] = {"low": 1, "whole": True, "width": 115, "clears": ("episode",)}
     first = url.number(f"From {noun}", "first", placeholder="1", **bounds)
     last = url.number(f"To {noun}", "last", placeholder="latest", **bounds)
     return EpisodeFilter(tuple(tasks), first, last)

@@ -4,9 +4,9 @@ import html
 import json
 import re
 
-from analytics.api.live import LiveBoard
 from streamlit.testing.v1 import AppTest
 
+from analytics.api.live import LiveBoard
 from dashboard.server.served import Served, install
 
 

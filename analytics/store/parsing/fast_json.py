@@ -74,6 +74,8 @@ def _sample(data: bytes) -> list[Record]:
 def _widen(shape: Shape, record: Record, depth: int) -> None:
     for key, value in record.items():
         known = shape.get(key)
+        if known and type(value) is float:
+            continue
         # DuckDB cannot tell apart names that differ only in case.
         if known is None and (not key.isprintable() or not key or key.lower() in map(str.lower, shape)):
             continue

@@ -1,5 +1,7 @@
 """Why did this episode score that?"""
 
+from typing import Any
+
 import streamlit as st
 
 from analytics.signals.explanation import explain_episode
@@ -109,7 +111,7 @@ def _choose_outcome(run: Run, episodes: Episodes, outcome: str) -> Bounds:
 
 
 def _choose_bounds(label: str, prefix: str) -> Bounds:
-    looks = {"placeholder": "Any", "width": 115, "clears": _STALE}
+    looks: dict[str, Any] = {"placeholder": "Any", "width": 115, "clears": _STALE}
     return url.number(f"{label} at least", f"{prefix}min", **looks), url.number(
         f"{label} at most", f"{prefix}max", **looks
     )
