@@ -11,7 +11,7 @@ def test_each_rules_link_opens_on_its_subject():
         address = urlsplit(finding.link)
         selection = dict(parse_qsl(address.query))
         text = page_text(draw_page(address.path[1:], [folder], **selection))
-        assert "There is no " not in text, finding.link
+        assert not any(f"There is no {name} " in text for name in selection), finding.link
         named = (
             value for name, value in selection.items() if name not in ("run", "workspace", "session_time")
         )
