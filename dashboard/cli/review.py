@@ -11,7 +11,6 @@ from dashboard.cli.incidents import show_table
 
 if TYPE_CHECKING:
     from analytics.api.board import Board
-
     from analytics.harm.reviews.desk import Reviewed
 
 _CHANGES = ("verdict", "session", "no_session", "note")
