@@ -12,6 +12,7 @@ import plotly.graph_objects as go
 import plotly.io
 
 from dashboard.charts.theme import INK, PAPER
+from dashboard.server.web import PLOTLY_URL
 from dashboard.ui.components import mount
 
 
@@ -51,6 +52,7 @@ def chart(
         "view": repr(view),
         "clicks": on_click is not None,
         "zooms": on_zoom is not None,
+        "plotly": PLOTLY_URL,
         "ink": INK,
         "paper": PAPER,
     }

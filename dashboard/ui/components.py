@@ -25,6 +25,6 @@ def mount(name: str, *, key: str, data: Any, on_event: Callable[[Any], object] |
             on_event(event)
 
     component = st.components.v2.component(
-        f"rewardboard_{name}", js=asset(f"{name}.js"), isolate_styles=False
+        f"rewardboard_{name}", js=asset("shared.js") + asset(f"{name}.js"), isolate_styles=False
     )
     component(key=key, data=data, on_event_change=deliver)

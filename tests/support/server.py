@@ -20,6 +20,12 @@ _SETTLED = """() => {
     window.calmSince = calm ? window.calmSince ?? performance.now() : null;
     return calm && performance.now() - window.calmSince > 400;
 }"""
+_UNSETTLED = """() => [
+    document.querySelector('[data-test-script-state]')?.dataset.testScriptState,
+    document.body.innerText.slice(0, 200),
+    ...[...document.querySelectorAll('[data-stale="true"], [data-testid="stSkeleton"], [aria-busy="true"]')]
+        .map((part) => part.outerHTML.slice(0, 200)),
+]"""
 
 
 def chromium_path():
@@ -29,7 +35,11 @@ def chromium_path():
 
 def settle(page):
     page.evaluate("window.calmSince = null")
-    page.wait_for_function(_SETTLED, timeout=TIMEOUT_MS, polling=50)
+    try:
+        page.wait_for_function(_SETTLED, timeout=TIMEOUT_MS, polling=50)
+    except Exception as error:
+        error.add_note(f"waiting on {page.evaluate(_UNSETTLED)}")
+        raise
 
 
 def failures(page):

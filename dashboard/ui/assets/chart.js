@@ -14,9 +14,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
     plot.figure = JSON.parse(source);
     plot.style.height = `${plot.figure.layout.height ?? 320}px`;
     plot.setAttribute("aria-busy", "true");
-    window.rewardboardPlotly.then((Plotly) => setTimeout(() => draw(Plotly, plot)));
+    loadPlotly(data.plotly).then((Plotly) => setTimeout(() => draw(Plotly, plot)));
   }
   return () => {
+    plot.figure = null;
     plot.resizes.disconnect();
     window.Plotly?.purge(plot);
     plot.remove();
@@ -35,7 +36,8 @@ function create(parent) {
 
 async function draw(Plotly, plot) {
   const { figure, options } = plot;
-  if (!figure || !plot.isConnected) return; // a later update has been drawn already
+  if (!figure) return; // a later update has been drawn already, or the chart is gone
+  if (!plot.isConnected) return setTimeout(() => draw(Plotly, plot), 100);
   plot.figure = null;
   const isNew = !plot.on;
   const { height, ...layout } = figure.layout;

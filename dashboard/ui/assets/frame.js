@@ -1,11 +1,6 @@
 // Page-wide behaviour: start fetching plotly.js early, and follow our own links without a reload.
 export default function ({ data }) {
-  window.rewardboardPlotly ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: data.plotly });
-    script.onload = () => resolve(window.Plotly);
-    script.onerror = reject;
-    document.head.append(script);
-  });
+  loadPlotly(data.plotly);
 
   document.onclick = (event) => {
     const link = event.target.closest?.("a.rb-link");
