@@ -20,7 +20,7 @@ from benchmarks.harness import REWARDBOARD, Ratio, Timing, median
 
 EPISODES = 1_000_000
 CHANGES = 20
-VISITS = 5
+VISITS = 3
 _TIMEOUT_MS = 300_000
 
 MINIMAL_APP = """
@@ -33,18 +33,22 @@ st.plotly_chart(go.Figure(go.Scatter(x=list(range(first, first + 100)), y=[n % 7
 
 # Resolves with the milliseconds from the Enter key until the script has ended and every chart is redrawn.
 _TIME_NEXT_RERUN = """() => {
-    window.rerun = new Promise((resolve) => {
+    window.rerun = new Promise((resolve, reject) => {
+        setTimeout(() => reject(new Error("the page did not rerun")), 30_000);
         const app = document.querySelector("[data-test-script-state]");
         let start, ran = false;
         addEventListener("keydown", () => (start = performance.now()), { once: true, capture: true });
-        const watcher = new MutationObserver(() => {
-            ran ||= start && app.dataset.testScriptState !== "notRunning";
+        const watcher = new MutationObserver((changes) => {
+            // A quick script can end before the page has shown it as running.
+            const redrawn = changes.some(({ target }) => target.closest(".js-plotly-plot"));
+            ran ||= start && (redrawn || app.dataset.testScriptState !== "notRunning");
             if (!ran || app.dataset.testScriptState !== "notRunning") return;
             if (document.querySelector('.rb-chart[aria-busy="true"]')) return;
             watcher.disconnect();
             requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
         });
-        watcher.observe(app, { subtree: true, attributeFilter: ["data-test-script-state", "aria-busy"] });
+        const attributeFilter = ["data-test-script-state", "aria-busy"];
+        watcher.observe(app, { subtree: true, childList: true, attributeFilter });
     });
 }"""
 
