@@ -7,9 +7,9 @@ from benchmarks.lesson_worlds import Scenario, calibrate
 # Each with its number of seeded worlds.
 SCENARIOS = (
     (Scenario("1,000 sessions", sessions=1_000), 10),
-    (Scenario("3,000 sessions"), 10),
+    (Scenario("3,000 sessions"), 50),
     (Scenario("30,000 sessions", sessions=30_000), 10),
-    (Scenario("10,000 sessions, no lesson has an effect", sessions=10_000, planted=False), 10),
+    (Scenario("10,000 sessions, no lesson has an effect", sessions=10_000, planted=False), 50),
     (Scenario("10,000 sessions, grades drift", sessions=10_000, drift=0.3), 6),
     (Scenario("the same, and showings drift", sessions=10_000, drift=0.3, uneven=True), 6),
     (Scenario("the same, randomised", sessions=10_000, drift=0.3, uneven=True, epsilon=0.2), 6),
@@ -18,7 +18,7 @@ SCENARIOS = (
         Scenario(
             "3,000 sessions, 50 lessons shown in 20%, harm in 5%", lessons=50, shown=0.2, harm_rate=0.05
         ),
-        20,
+        100,
     ),
 )
 
