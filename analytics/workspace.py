@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -25,17 +26,26 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
+class _SinceReview:
+    """What was worked out under one state of the reviews file."""
+
+    stamp: Stamp | None = None
+    parts: Memo = field(default_factory=Memo)  # kept apart, so that many results never push these out
+    results: Memo = field(default_factory=Memo)
+
+
 class Workspace:
     def __init__(self, files: WorkspaceFiles) -> None:
         self.files, self.name, self.settings = files, files.name, files.settings
         self._from_logs = Memo()
-        self._with_reviews: tuple[Stamp | None, Memo, Memo] = (None, Memo(), Memo())
+        self._with_reviews = _SinceReview()
         self._read: dict[str, Any] = {}
 
     @property
     def memo(self) -> Memo:
         """For results that rest on this workspace. It is emptied when the reviews change."""
-        return self._since_last_review()[2]
+        return self._since_last_review().results
 
     @property
     def sessions(self) -> SessionLog:
@@ -53,7 +63,7 @@ class Workspace:
     def harm(self) -> Harm:
         from analytics.harm.assessment import assess_harm
 
-        memo = self._since_last_review()[1]
+        memo = self._since_last_review().parts
         return self._part("harm", memo, lambda: assess_harm(self.files, self.sessions, self.evidence))
 
     @property
@@ -64,7 +74,7 @@ class Workspace:
     def rewards(self) -> Rewards:
         from analytics.bandit.rewards import reward_table
 
-        memo = self._since_last_review()[1]
+        memo = self._since_last_review().parts
         return memo("rewards", lambda: reward_table(self.sessions, self.grades, self.settings))
 
     @property
@@ -77,14 +87,14 @@ class Workspace:
     def variants(self) -> Variants:
         from analytics.bandit.variants import compare_variants
 
-        memo = self._since_last_review()[1]
+        memo = self._since_last_review().parts
         return memo("variants", lambda: compare_variants(self.rewards, decay=self.settings.decay))
 
     @property
     def lesson_verdicts(self) -> Lessons:
         from analytics.lessons.verdicts import judge_lessons
 
-        memo = self._since_last_review()[1]
+        memo = self._since_last_review().parts
         return memo(
             "verdicts", lambda: judge_lessons(self.lessons, self.sessions, self.grades, self.settings)
         )
@@ -94,10 +104,6 @@ class Workspace:
         """Those met in the parts that have been read."""
         return [problem for part in list(self._read.values()) for problem in part.problems]
 
-    def reload_reviews(self) -> None:
-        """For a writer, whose change may come too soon after the last to show in the file's times."""
-        self._with_reviews = (None, Memo(), Memo())
-
     def read_everything(self) -> None:
         _ = self.harm, self.lessons
 
@@ -105,10 +111,10 @@ class Workspace:
         self._read[name] = memo(name, read)
         return cast(T, self._read[name])
 
-    def _since_last_review(self) -> tuple[Stamp | None, Memo, Memo]:
+    def _since_last_review(self) -> _SinceReview:
         (stamp,) = stamps([self.files.reviews])
-        if stamp != self._with_reviews[0]:
-            self._with_reviews = (stamp, Memo(), Memo())
+        if stamp != self._with_reviews.stamp:
+            self._with_reviews = _SinceReview(stamp)
         return self._with_reviews
 
 
