@@ -1,6 +1,8 @@
 """Finds the command, runs it, and turns every failure into a sentence and an exit code."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -38,8 +40,8 @@ _SERVE_OPTIONS = _VALUE_OPTIONS | {"--no-browser", "--allow-remote-review"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # The matrices here are small, and idle BLAS threads spin on the cores that DuckDB needs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if argv is None:
+        _tune_process()
     output.prepare_streams()
     try:
         code = _dispatch(list(sys.argv[1:] if argv is None else argv))
@@ -54,6 +56,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         output.warn(f"rewardboard: {explain(error)}")
         return BAD_INPUT
     return code
+
+
+def _tune_process() -> None:
+    # The matrices here are small, and idle BLAS threads spin on the cores that DuckDB needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and parsed records make many objects and few cycles, and none needs collecting on the way out.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _dispatch(arguments: list[str]) -> int:
