@@ -6,13 +6,7 @@ from typing import Any, Literal
 
 from analytics.results import INTERNAL, Result
 from analytics.signals.tallies import Tallies, Tally, tally
-from analytics.signals.weights import (
-    MOST_FITTED_SIGNALS,
-    Weights,
-    WeightSource,
-    signal_settings,
-    signal_weights,
-)
+from analytics.signals.weights import Weights, WeightSource, signal_settings, signal_weights
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.store.run import Run
 
@@ -65,7 +59,6 @@ class RunCatalogue:
     source: str | None = None  # the file of the last episode
     last_number: int | None = field(default=None, metadata=INTERNAL)
     reward_size: float | None = field(default=None, metadata=INTERNAL)  # mean |total|
-    unexplained_size: float | None = field(default=None, metadata=INTERNAL)  # mean |unexplained|
     why_not_fitted: str | None = field(default=None, metadata=INTERNAL)
     why_no_shares: str | None = field(default=None, metadata=INTERNAL)
 
@@ -99,8 +92,6 @@ def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter, add_up: AddUp
     adds_up = bool(signals and sums.scored and episodes.same_scale)
     explained = sum(weights.values[name] * own.sum_where_scored for name, own in sums.signals.items())
     unexplained = _without_noise(sums.total - explained, sums.total_size) / sums.scored if adds_up else None
-    has_every_column = not episodes.rare_signals and len(signals) <= MOST_FITTED_SIGNALS
-    miss = sums.miss_size / sums.scored if adds_up and has_every_column else abs(unexplained or 0)
     shared = sum(signal.teaching_share or 0 for signal in signals)
     last_episode, source = _last_episode(episodes, sums.last_episode)
     return RunCatalogue(
@@ -120,7 +111,6 @@ def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter, add_up: AddUp
         source=source,
         last_number=sums.last_episode or None,
         reward_size=sums.total_size / sums.scored if sums.scored else None,
-        unexplained_size=miss if adds_up else None,
         why_not_fitted=weights.why_not_fitted,
         why_no_shares=None if varies else f"the reward never varies{' within a group' * episodes.has_groups}",
     )

@@ -43,7 +43,6 @@ def merged(parts: Sequence[Stretch], names: Sequence[str]) -> Tallies:
         scored=int(scored.sum()),
         total=float(total.sum()),
         total_size=float(stacked("total_size").sum()),
-        miss_size=float(stacked("miss_size").sum()),
         variation=float(stacked("variation").sum() + scored @ gaps**2),
         last_episode=latest.last,
         signals={

@@ -10,7 +10,6 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from analytics.signals.weights import signal_weights
 from analytics.stats.comoments import Comoments, Floats, comoments
 from analytics.store.episodes import EpisodeFilter, Episodes
 from analytics.store.run import Run
@@ -32,7 +31,6 @@ class Stretch:
     scored: int
     total: float
     total_size: float
-    miss_size: float
     variation: float
     present: Floats
     up: Floats
@@ -92,7 +90,6 @@ def _stretches(run: Run, episodes: Episodes, where: EpisodeFilter) -> Stretches:
 
 def _read(run: Run, episodes: Episodes, where: EpisodeFilter, width: int) -> Iterator[Stretch]:
     names = column_signals(episodes)
-    weights = np.array([signal_weights(run).values[name] for name in names])
     columns = ["episode", "total", *(f"s{at}" for at in range(len(names)))]
     query = f"SELECT {', '.join(columns)} FROM ({episodes.select(where, names)})"
     for batch in run.db.batches(query, max(_VALUES_PER_BATCH // len(columns), 2048)):
@@ -100,11 +97,11 @@ def _read(run: Run, episodes: Episodes, where: EpisodeFilter, width: int) -> Ite
         starts = np.flatnonzero(np.diff((numbers - 1) // width, prepend=-1)).tolist()
         for start, end in pairwise([*starts, len(numbers)]):
             block = np.array([values[start:end] for values in arrays])
-            yield _add_up(int(numbers[start]), int(numbers[end - 1]), block, weights)
+            yield _add_up(int(numbers[start]), int(numbers[end - 1]), block)
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _add_up(first: int, last: int, block: Floats, weights: Floats) -> Stretch:
+def _add_up(first: int, last: int, block: Floats) -> Stretch:
     """The block's first row is the total and the others are signals, with NaN where they are absent."""
     logged, is_scored = block[1:], ~np.isnan(block[0])
     values = np.fmax(logged, 0) + np.fmin(logged, 0)  # NaN as 0, without a branch for each value
@@ -117,7 +114,6 @@ def _add_up(first: int, last: int, block: Floats, weights: Floats) -> Stretch:
         scored=len(total),
         total=float(total.sum()),
         total_size=float(np.abs(total).sum()),
-        miss_size=float(np.abs(total - weights @ scored).sum()),
         variation=float(centred @ centred),
         present=block.shape[1] - np.isnan(logged).sum(axis=1, dtype=np.int32),
         up=(values > 0).sum(axis=1, dtype=np.int32),

@@ -86,6 +86,6 @@ def _fit(episodes: Episodes, given: Mapping[str, float], unknown: list[str]) -> 
 
 
 def _fetch(episodes: Episodes, rows: str) -> Floats:
-    columns = episodes.db.arrays(f"SELECT total, COLUMNS('^s[0-9]+$') {rows} LIMIT {_ROWS_A_ROUND}")
-    sample: Floats = np.nan_to_num(np.column_stack(list(columns.values())))
-    return sample
+    selected = "total, coalesce(COLUMNS('^s[0-9]+$'), 0)"
+    columns = episodes.db.arrays(f"SELECT {selected} {rows} LIMIT {_ROWS_A_ROUND}")
+    return np.column_stack(list(columns.values()))

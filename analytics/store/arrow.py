@@ -30,11 +30,13 @@ def to_numpy(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
         return _unpacked(array, array.buffers()[1]) & is_valid(array)
     if not (pa.types.is_floating(array.type) or pa.types.is_integer(array.type)):
         return np.array(array.to_pylist(), dtype=object)
-    dtype = np.dtype({"double": "f8", "float": "f4"}.get(str(array.type), str(array.type)))
-    if not len(array):
-        return np.empty(0, dtype)
-    values = np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
-    return np.where(is_valid(array), values, np.nan) if array.null_count else values
+    return np.where(is_valid(array), _numbers(array), np.nan) if array.null_count else _numbers(array)
+
+
+def without_nulls(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    """The numbers that a column holds."""
+    array = whole(column)
+    return _numbers(array).compress(is_valid(array)) if array.null_count else _numbers(array)
 
 
 def is_valid(column: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
@@ -52,6 +54,14 @@ def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
         if column.num_chunks == 1
         else pa.concat_arrays([pa.nulls(0, column.type), *column.chunks])
     )
+
+
+def _numbers(array: pa.Array) -> NDArray[Any]:
+    """With anything at all in the place of a null."""
+    dtype = np.dtype({"double": "f8", "float": "f4"}.get(str(array.type), str(array.type)))
+    if not len(array):
+        return np.empty(0, dtype)
+    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
 
 
 def _bits(flags: NDArray[np.bool_] | None) -> pa.Buffer | None:

@@ -20,6 +20,8 @@ def column_id(name: str) -> str:
 @dataclass(slots=True)
 class FieldSummary:
     count: int = 0  # finite numbers
+    up: int = 0  # those above 0,
+    down: int = 0  # and those below
     non_finite: int = 0
     sum: float = 0.0
     min: float | None = None
@@ -33,6 +35,8 @@ class FieldSummary:
 
     def add(self, later: "FieldSummary") -> None:
         self.count += later.count
+        self.up += later.up
+        self.down += later.down
         self.non_finite += later.non_finite
         self.sum += later.sum
         if later.min is not None and later.max is not None:

@@ -14,7 +14,7 @@ from analytics.sources import limits
 from analytics.sources.chunks import START, Position
 from analytics.sources.names import fold
 from analytics.sources.trainers.usual_names import RUNS
-from analytics.store.arrow import from_numpy, is_valid, to_numpy, whole
+from analytics.store.arrow import from_numpy, is_valid, to_numpy, whole, without_nulls
 from analytics.store.cache import Entry
 from analytics.store.manifest import MOST_EXAMPLES, FieldSummary, Manifest, Part, column_id
 from analytics.store.parsing.block import Block, TooManyNames, labels
@@ -87,7 +87,7 @@ def summarise(table: pa.Table, names: list[str]) -> dict[str, FieldSummary]:
         summary, numbers, text = FieldSummary(), f"n_{column_id(name)}", f"t_{column_id(name)}"
         has_number = np.zeros(table.num_rows if text in columns else 0, bool)
         if numbers in columns:
-            summary = _of_numbers(to_numpy(table[numbers]), table[numbers].null_count)
+            summary = _of_numbers(without_nulls(table[numbers]))
             summary.in_numbers = True
             has_number = is_valid(table[numbers])
         if text in columns:
@@ -104,14 +104,15 @@ def summarise(table: pa.Table, names: list[str]) -> dict[str, FieldSummary]:
     return summaries
 
 
-def _of_numbers(values: NDArray[Any], absent: int = 0) -> FieldSummary:
+def _of_numbers(values: NDArray[Any]) -> FieldSummary:
     is_finite = np.isfinite(values)
     finite = values if is_finite.all() else values.compress(is_finite)
-    summary = FieldSummary(count=len(finite), non_finite=len(values) - len(finite) - absent)
+    summary = FieldSummary(count=len(finite), non_finite=len(values) - len(finite))
     if len(finite):
         with np.errstate(over="ignore", invalid="ignore"):
             summary.sum = float(finite.sum())
         summary.min, summary.max, summary.last = float(finite.min()), float(finite.max()), float(finite[-1])
+        summary.up, summary.down = int(np.count_nonzero(finite > 0)), int(np.count_nonzero(finite < 0))
     return summary
 
 

@@ -68,8 +68,11 @@ def test_unexplained_reward(tmp_path):
     assert [finding.subject for finding in found(tmp_path, "unexplained-reward")] == ["over"]
 
 
-def test_misses_that_cancel_out_are_still_unexplained(tmp_path):
-    rows = ({"reward": n / 30 + (-1) ** n * 0.3, "components": {"a": n / 30}} for n in range(60))
+@pytest.mark.parametrize("names", [1, 300])
+def test_misses_that_cancel_out_are_still_unexplained(tmp_path, names):
+    rows = (
+        {"reward": n / 300 + (-1) ** n * 0.3, "components": {f"s{n % names}": n / 300}} for n in range(600)
+    )
     write_rows(tmp_path / "episodes.jsonl", rows)
     assert found(tmp_path, "unexplained-reward")
 

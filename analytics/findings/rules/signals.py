@@ -7,6 +7,8 @@ from analytics.findings.sketches import Bar, Bars, Line, Lines
 from analytics.findings.wording import figure, listing
 from analytics.signals.catalogue import Signal, catalogue
 from analytics.signals.correlation import correlations
+from analytics.signals.tallies import mean_miss
+from analytics.signals.weights import signal_weights
 from analytics.store.episodes import Episodes
 from analytics.store.run import Run
 
@@ -20,7 +22,7 @@ def unexplained_reward(run: Run) -> Iterator[Hit]:
     episodes, _ = _signals(run)
     need(episodes.has_total, "a total reward")
     need(episodes.same_scale, "components on the scale of the total")
-    size, miss = catalogue(run).reward_size, catalogue(run).unexplained_size
+    size, miss = catalogue(run).reward_size, mean_miss(episodes, signal_weights(run).values)
     if size and miss and miss > UNEXPLAINED_SHARE * size:
         yield Hit(
             run.name,
