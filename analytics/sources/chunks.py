@@ -2,6 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from mmap import mmap
+
+import numpy as np
+from numpy.typing import NDArray
 
 from analytics.sources import limits
 
@@ -58,15 +62,26 @@ def cut_into_chunks(
         yield Chunk(pending, start, start, is_tail=True, too_long=dropped > 0)
 
 
-def count_byte(data: bytes, byte: bytes) -> int:
+def count_byte(data: bytes | mmap, byte: bytes) -> int:
     """`bytes.count`, several times as fast on large input, and without holding up other threads."""
     if len(data) < limits.MIB:
-        return data.count(byte)
-    import numpy as np
+        return data[:].count(byte)
+    return sum(int(np.count_nonzero(matches)) for _, matches in _matches(data, byte))
 
+
+def find_byte(data: bytes | mmap, byte: bytes) -> NDArray[np.intp]:
+    """Every offset at which it stands."""
+    return np.concatenate([matches.nonzero()[0] + start for start, matches in _matches(data, byte)])
+
+
+def _matches(data: bytes | mmap, byte: bytes) -> Iterator[tuple[int, NDArray[np.bool_]]]:
     values, step = np.frombuffer(data, np.uint8), limits.MIB // 2  # small enough to stay in the CPU's cache
-    return sum(int(np.count_nonzero(values[at : at + step] == byte[0])) for at in range(0, len(data), step))
+    return ((start, values[start : start + step] == byte[0]) for start in range(0, len(data) or 1, step))
+
+
+def position_after(data: bytes | mmap, start: Position) -> Position:
+    return Position(start.offset + len(data), start.line + count_byte(data, b"\n"))
 
 
 def _chunk(data: bytes, start: Position) -> Chunk:
-    return Chunk(data, start, Position(start.offset + len(data), start.line + count_byte(data, b"\n")))
+    return Chunk(data, start, position_after(data, start))

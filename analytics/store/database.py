@@ -5,6 +5,7 @@ import secrets
 import tempfile
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ Arrays = dict[str, NDArray[Any]]
 
 _MEMORY_LIMIT = "1500MB"  # beyond it, DuckDB spills to the temporary folder
 _lock = threading.Lock()
-_connections: dict[object, duckdb.DuckDBPyConnection] = {}
+_connections: dict[tuple[int, bool], duckdb.DuckDBPyConnection] = {}
 
 
 def connect(**options: str | int | bool) -> duckdb.DuckDBPyConnection:
@@ -38,13 +39,23 @@ def connect(**options: str | int | bool) -> duckdb.DuckDBPyConnection:
     return connection
 
 
-def shared_cursor(**options: str | int | bool) -> duckdb.DuckDBPyConnection:
+def shared_cursor(one_thread: bool = False) -> duckdb.DuckDBPyConnection:
     """A connection takes far longer to open than a cursor, and holds no tables, so a process keeps it."""
-    key = (os.getpid(), *options.items())  # a forked child has none of its parent's threads
+    key = (os.getpid(), one_thread)  # a forked child has none of its parent's threads
     with _lock:
         if key not in _connections:
-            _connections[key] = connect(**options)
+            _connections[key] = connect(threads=1) if one_thread else connect()
         return _connections[key].cursor()
+
+
+@contextmanager
+def connecting() -> Iterator[None]:
+    """Opens the shared connections on another core meanwhile. A failure shows where one is first used."""
+    with ThreadPoolExecutor(1) as pool:
+        for one_thread in (True, False):
+            if (os.getpid(), one_thread) not in _connections:
+                pool.submit(shared_cursor, one_thread)
+        yield
 
 
 class Database:

@@ -12,6 +12,7 @@ from analytics.sources.dialect import Dialect
 from analytics.sources.text import UnreadableFile, reporting
 from analytics.sources.walk import stamp_of
 from analytics.store.cache import CacheUnwritable, Entry, cache_root, spare_root
+from analytics.store.database import connecting
 from analytics.store.manifest import Manifest, Reading
 
 _SAMPLES = 64
@@ -104,9 +105,10 @@ def _read_on(
     path: Path, dialect: Dialect, entry: Entry, manifest: Manifest, advance: Callable[[int], None]
 ) -> None:
     # Imported here because reopening unchanged logs needs none of it.
-    from analytics.store.parsing.block import TooManyNames
-    from analytics.store.parsing.pieces import read_pieces
-    from analytics.store.part_writer import PartWriter
+    with connecting():
+        from analytics.store.parsing.block import TooManyNames
+        from analytics.store.parsing.pieces import read_pieces
+        from analytics.store.part_writer import PartWriter
 
     manifest.awaiting = False
     try:

@@ -37,10 +37,10 @@ def split_text(name: str, column: pa.Array, dialect: Dialect) -> tuple[pa.Array,
         pairs = zip(distinct, values, strict=True)
         values = [_seconds(text, day_first) if value is None else value for text, value in pairs]
     texts = [_text(text, value, is_label) for text, value in zip(distinct, values, strict=True)]
-    numbers = from_numpy(
-        np.array(values, dtype=float), np.array([value is not None for value in values], bool)
-    )
-    return numbers.take(encoded.indices), from_texts(texts).take(encoded.indices)
+    is_number = np.array([value is not None for value in values], bool)
+    numbers = from_numpy(np.array(values, dtype=float), is_number)
+    numbers = numbers.take(encoded.indices) if is_number.any() else pa.nulls(len(column), pa.float64())
+    return numbers, from_texts(texts).take(encoded.indices)
 
 
 def _cast(column: pa.Array, target: pa.DataType) -> pa.Array | None:

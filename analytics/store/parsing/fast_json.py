@@ -4,14 +4,9 @@ Typed columns drop any key that they were not told of, and any value of another 
 colon, so a line whose colons are all accounted for was read in full. The others go the general way.
 """
 
-import os
 import re
-import tempfile
-import threading
-import weakref
 from collections.abc import Iterator
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import duckdb
 import numpy as np
@@ -21,16 +16,18 @@ from numpy.typing import NDArray
 
 from analytics.sources import json_lines, limits
 from analytics.sources.batch import Batch, Record
-from analytics.sources.chunks import Chunk, count_byte
+from analytics.sources.chunks import Chunk, count_byte, find_byte
 from analytics.sources.dialect import Dialect
 from analytics.sources.names import clean_text
 from analytics.store.arrow import from_numpy, from_texts, is_valid, to_numpy, whole
 from analytics.store.database import shared_cursor
 from analytics.store.manifest import LIST
 from analytics.store.parsing.block import EXACT_INTEGERS, Block, BlockBuilder, block_of_records, joined
+from analytics.store.parsing.memory_files import LentChunk, MemoryFile, as_file
 from analytics.store.sql import literal, read_files
 
 Shape = dict[str, "Shape | str"]  # each key's DuckDB type, or the shape of its object
+Data = bytes | MemoryFile
 
 _SAMPLE_LINES = 128
 _MOST_COLUMNS = 500
@@ -38,10 +35,9 @@ _MOST_DEPTH = 8
 _LONGEST_LINE = limits.MIB  # DuckDB's buffers are twice this, and small ones stay in the CPU's cache
 
 _SPOILT = -_LONGEST_LINE  # no line has enough colons to make up for it
-_scratch = threading.local()
 
 
-def parse(chunk: Chunk, dialect: Dialect) -> Block | None:
+def parse(chunk: Chunk | LentChunk, dialect: Dialect) -> Block | None:
     """None where the chunk is too irregular for this to be sure or worthwhile."""
     shape: Shape = {}
     for record in _sample(chunk.data):
@@ -66,7 +62,7 @@ def parse(chunk: Chunk, dialect: Dialect) -> Block | None:
     return joined([block, _general_way(chunk, rows[doubtful], dialect)]) if doubtful.any() else block
 
 
-def _sample(data: bytes) -> list[Record]:
+def _sample(data: Data) -> list[Record]:
     starts = {data.rfind(b"\n", 0, at) + 1 for at in range(0, len(data), len(data) // _SAMPLE_LINES + 1)}
     return json_lines.parse_lines((0, data[at : data.find(b"\n", at)]) for at in sorted(starts)).records
 
@@ -100,42 +96,20 @@ def _type(kind: "Shape | str") -> str:
     return f"STRUCT({', '.join(members)})"
 
 
-def _typed_columns(data: bytes, shape: Shape) -> pa.Table | None:
-    if b"\\" in data and re.search(rb'\\u003[aA]|\\": ?null', data):
+def _typed_columns(data: Data, shape: Shape) -> pa.Table | None:
+    if data.find(b"\\") >= 0 and re.search(rb'\\u003[aA]|\\": ?null', data):
         return None  # either would upset the count of colons or the change below
     if b"null" in data[: 1 << 16]:
-        data = data.replace(b'": null', b'": NaN').replace(b'":null', b'":NaN')  # a null must be counted
+        data = data[:].replace(b'": null', b'": NaN').replace(b'":null', b'":NaN')  # a null must be counted
     columns = ", ".join(f"{literal(key)}: {literal(_type(kind))}" for key, kind in shape.items())
     options = f"format='newline_delimited', ignore_errors=true, records=true, columns={{{columns}}}"
     options += f", maximum_object_size={_LONGEST_LINE}"
     try:
         # One thread, since each chunk already has its own.
-        with shared_cursor(threads=1) as cursor:
-            return cursor.sql(f"FROM {read_files('read_json', [_as_file(data)], options)}").to_arrow_table()
+        with shared_cursor(one_thread=True) as cursor:
+            return cursor.sql(f"FROM {read_files('read_json', [as_file(data)], options)}").to_arrow_table()
     except (duckdb.Error, OSError):
         return None
-
-
-def _as_file(data: bytes) -> Path:
-    """DuckDB reads only whole files. Each thread reuses one, which saves the system finding it memory."""
-    if not hasattr(_scratch, "file"):
-        _scratch.file, _scratch.path = _open_scratch()
-    _scratch.file.seek(0)
-    _scratch.file.write(data)
-    _scratch.file.truncate()
-    return Path(_scratch.path)
-
-
-def _open_scratch() -> tuple[IO[bytes], str]:
-    file: IO[bytes]
-    if hasattr(os, "memfd_create") and Path("/proc/self/fd").is_dir():
-        file = os.fdopen(os.memfd_create("chunk"), "wb")  # leaves nothing behind, even after a kill
-        path = f"/proc/self/fd/{file.fileno()}"
-    else:
-        file = tempfile.NamedTemporaryFile(prefix="rewardboard-")  # noqa: SIM115
-        path = file.name
-    weakref.finalize(threading.current_thread(), file.close)
-    return file, path
 
 
 def _leaves(
@@ -153,14 +127,22 @@ def _leaves(
         colons += is_valid(column) * np.int32(1 + key.count(":"))
         if kind != "DOUBLE":
             column = column.cast(pa.string())
-            colons += np.nan_to_num(to_numpy(pc.count_substring(column, ":"))).astype(np.int32)
-            is_list = to_numpy(pc.starts_with(column, "["))
-            is_other_type = ~is_list & is_valid(column) if kind == "JSON" else is_list
-            is_other_type |= to_numpy(pc.starts_with(column, "{"))
-            if kind == "JSON":
-                is_other_type |= np.nan_to_num(to_numpy(pc.count_substring(column, "["))) > limits.NESTING
-            colons[is_other_type] = _SPOILT
+            _account_for_text(column, kind, colons)
         yield name, kind, column
+
+
+def _account_for_text(column: pa.Array, kind: str, colons: NDArray[Any]) -> None:
+    characters = bytes(column.buffers()[2] or b"")
+    if kind == "VARCHAR" and not any(mark in characters for mark in b":[{"):
+        return
+    colons += np.nan_to_num(to_numpy(pc.count_substring(column, ":"))).astype(np.int32)
+    if kind == "JSON":
+        is_doubtful = is_valid(column) & ~to_numpy(pc.starts_with(column, "["))
+        is_doubtful |= np.nan_to_num(to_numpy(pc.count_substring(column, "["))) > limits.NESTING
+    else:
+        # A list, an object, or text such as ": null", which the change to NaN may have altered.
+        is_doubtful = np.any([to_numpy(pc.starts_with(column, mark)) for mark in "[{:"], axis=0)
+    colons[is_doubtful] = _SPOILT
 
 
 def _add_column(builder: BlockBuilder, name: str, kind: str, column: pa.Array) -> None:
@@ -174,20 +156,15 @@ def _add_column(builder: BlockBuilder, name: str, kind: str, column: pa.Array) -
         builder.add_text(name, column)
 
 
-def _line_ends(data: bytes) -> NDArray[Any]:
-    return np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+def _filled_lines(data: Data) -> NDArray[Any]:
+    return np.flatnonzero([bool(line.strip()) for line in data[:].split(b"\n")])
 
 
-def _filled_lines(data: bytes) -> NDArray[Any]:
-    return np.flatnonzero([bool(line.strip()) for line in data.split(b"\n")])
+def _colons_by_line(data: Data) -> NDArray[Any]:
+    return np.diff(np.searchsorted(find_byte(data, b":"), find_byte(data, b"\n")), prepend=0)
 
 
-def _colons_by_line(data: bytes) -> NDArray[Any]:
-    colons = np.flatnonzero(np.frombuffer(data, np.uint8) == ord(":"))
-    return np.diff(np.searchsorted(colons, _line_ends(data)), prepend=0)
-
-
-def _general_way(chunk: Chunk, rows: NDArray[Any], dialect: Dialect) -> Block:
-    bounds = np.concatenate([[0], _line_ends(chunk.data) + 1])
+def _general_way(chunk: Chunk | LentChunk, rows: NDArray[Any], dialect: Dialect) -> Block:
+    bounds = np.concatenate([[0], find_byte(chunk.data, b"\n") + 1])
     lines = ((chunk.start.line + row, chunk.data[bounds[row] : bounds[row + 1]]) for row in rows.tolist())
     return block_of_records(json_lines.parse_lines(lines), dialect)

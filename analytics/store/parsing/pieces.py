@@ -13,6 +13,7 @@ from analytics.sources.dialect import Dialect
 from analytics.sources.text import UnreadableFile
 from analytics.store.parsing import fast_json, fast_tables
 from analytics.store.parsing.block import Block, block_of_records
+from analytics.store.parsing.memory_files import LentChunk, lent_chunks
 
 FAST_FROM_BYTES = limits.MIB // 2  # below it, setting the fast way up costs more than it saves
 _PARQUET_ROWS = 1 << 17
@@ -36,19 +37,26 @@ def read_pieces(path: Path, dialect: Dialect, start: Position) -> Iterator[Piece
         for batch, end in records.event_batches(path, dialect, start):
             yield Piece(block_of_records(batch, dialect), end)
     else:
-        yield from _in_parallel(records.text_chunks(path, dialect, start), dialect)
+        yield from _in_parallel(lent_chunks(path, dialect, start, FAST_FROM_BYTES), dialect)
 
 
-def parse_chunk(chunk: Chunk, dialect: Dialect) -> Piece:
+def parse_chunk(chunk: Chunk | LentChunk, dialect: Dialect) -> Piece:
     block = None
+    if isinstance(chunk, LentChunk):
+        block = fast_json.parse(chunk, dialect) or _general_way(chunk.copied(), dialect)
+        chunk.give_back()
+        return Piece(block, chunk.end)
     if len(chunk.data) >= FAST_FROM_BYTES and not chunk.is_tail:
         header = dialect.header
         block = fast_tables.parse_csv(chunk, header, dialect) if header else fast_json.parse(chunk, dialect)
-    block = block or block_of_records(records.parse_chunk(chunk, dialect), dialect)
-    return Piece(block, chunk.end, chunk.is_tail)
+    return Piece(block or _general_way(chunk, dialect), chunk.end, chunk.is_tail)
 
 
-def _in_parallel(chunks: Iterator[Chunk], dialect: Dialect) -> Iterator[Piece]:
+def _general_way(chunk: Chunk, dialect: Dialect) -> Block:
+    return block_of_records(records.parse_chunk(chunk, dialect), dialect)
+
+
+def _in_parallel(chunks: Iterator[Chunk | LentChunk], dialect: Dialect) -> Iterator[Piece]:
     workers = min(_MOST_WORKERS, os.cpu_count() or 1)
     pending: deque[Future[Piece]] = deque()
     failure = None
