@@ -64,6 +64,8 @@ def _tune_process() -> None:
     # Imports and parsed records make many objects and few cycles, and none needs collecting on the way out.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Once glibc has freed a block this large, it reuses smaller ones instead of mapping fresh pages for each.
+    bytes(30 << 20)
 
 
 def _dispatch(arguments: list[str]) -> int:
