@@ -3,10 +3,11 @@
 import json
 import math
 import sys
+from functools import partial
 from pathlib import Path
 
 from benchmarks.episode_logs import LATE_SIGNAL, write_episodes
-from benchmarks.harness import REWARDBOARD, Ratio, Timing, empty_cache, time_process
+from benchmarks.harness import REWARDBOARD, Ratio, Timing, empty_cache, in_turns, time_process
 
 EPISODES = 1_000_000
 
@@ -16,9 +17,13 @@ def measure(scratch: Path) -> list[Ratio]:
     write_episodes(log, EPISODES)
     command = (*REWARDBOARD, "signals", log, "--json")
     script = (sys.executable, Path(__file__).with_name("plain_pandas.py"), log)
-    pandas = {way: time_process((*script, way), repeats=1) for way in ("json_normalize", "constructor")}
-    cold = time_process(command, before=empty_cache, repeats=5)
-    reopened = time_process(command, repeats=5)
+    ways = {
+        way: partial(time_process, (*script, way), repeats=1) for way in ("json_normalize", "constructor")
+    }
+    ways["cold"] = partial(time_process, command, before=empty_cache)
+    ways["reopened"] = partial(time_process, command)
+    pandas = in_turns(ways, rounds=5)
+    cold, reopened = pandas.pop("cold"), pandas.pop("reopened")
     ratios = []
     for way, baseline in pandas.items():
         for ours in (cold, reopened):
@@ -26,8 +31,10 @@ def measure(scratch: Path) -> list[Ratio]:
         work = f"catalogue of 1M episodes, cold, beside pandas ({way})"
         ratios.append(Ratio(work, cold, baseline, times_faster=10, max_megabytes=600))
         ratios.append(Ratio("the same, reopened", reopened, baseline, times_faster=20))
-    grown = time_process(command, before=lambda: write_episodes(log, EPISODES // 100), repeats=5)
-    return [*ratios, Ratio("after appending 1%, beside reopened", grown, reopened, times_as_long=1.5)]
+    grow = partial(write_episodes, log, EPISODES // 100)
+    ways = {"grown": partial(time_process, command, repeats=1, before=grow), "same": ways["reopened"]}
+    grown, same = in_turns(ways, rounds=5).values()
+    return [*ratios, Ratio("after appending 1%, beside reopened", grown, same, times_as_long=1.5)]
 
 
 def _check_agreement(ours: Timing, pandas: Timing) -> None:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,6 +55,12 @@ def time_process(
             before()
         timings.append(_run_once(command))
     return median(timings)
+
+
+def in_turns(ways: Mapping[str, Callable[[], Timing]], rounds: int) -> dict[str, Timing]:
+    """The median of each. Taking turns spreads a change in the machine's speed over all of them."""
+    timings = [{name: measure() for name, measure in ways.items()} for _ in range(rounds)]
+    return {name: median([turn[name] for turn in timings]) for name in ways}
 
 
 def empty_cache() -> None:
