@@ -9,14 +9,12 @@ from analytics.errors import Problem
 from analytics.sources import limits
 from analytics.sources.dialect import Dialect
 from analytics.sources.kinds import Probe, is_hinted
-from analytics.sources.names import fold, words
+from analytics.sources.names import words
 from analytics.sources.table import NO_ROWS
 from analytics.sources.text import UnreadableFile
-from analytics.sources.times import parse_time
 from analytics.sources.trainers.chosen_fields import holds, named_fields
-from analytics.sources.trainers.usual_names import EPISODE_TOTALS, STEP_TOTALS
-from analytics.sources.values import why_not_a_number
 from analytics.store.database import Database
+from analytics.store.doubts import doubts, unreadable_totals
 from analytics.store.ingest import CachedFile, ingest
 from analytics.store.log import Log, interpret
 from analytics.store.manifest import Part
@@ -50,8 +48,8 @@ def read_training_file(
         by_run[part.run].append(part)
     logs = [interpret(Member(cached, tuple(parts)), probe.settings, db) for parts in by_run.values()]
     if used := [log for log in logs if _is_used(log, probe, cached)]:
-        doubts = dict.fromkeys(problem for log in used for problem in _doubts(log))
-        return TrainingFile(probe, cached, tuple(logs), tuple(used), (*cached.problems, *doubts))
+        doubted = dict.fromkeys(problem for log in used for problem in doubts(log))
+        return TrainingFile(probe, cached, tuple(logs), tuple(used), (*cached.problems, *doubted))
     return TrainingFile(probe, cached, tuple(logs), (), tuple(_why_unused(probe, cached, logs)))
 
 
@@ -100,52 +98,4 @@ def _why_unused(probe: Probe, cached: CachedFile, logs: list[Log]) -> Iterator[P
             is_events = cached.dialect.container == "tfevents"
             yield Problem(str(probe.path), None, "the event file holds no scalars" if is_events else NO_ROWS)
     for log in logs if is_hinted(probe.found) else ():
-        yield from _unreadable_totals(log)
-
-
-def _doubts(log: Log) -> Iterator[Problem]:
-    roles, fields, path = log.roles, log.table.fields, str(log.table.outline.path)
-    section = "[fields.episodes]" if roles.unit == "episode" else "[fields.metrics]"
-    if rivals := [
-        name for name in roles.rival_totals if roles.total and fields[name].sum != fields[roles.total].sum
-    ]:
-        yield Problem(
-            path,
-            None,
-            f"both {roles.total} and {' and '.join(rivals)} could be the total, and {roles.total} was taken; "
-            f"to decide it, set reward under {section} in rewardboard.toml",
-        )
-    for name in roles.missing:
-        yield Problem(path, None, f"{section} names the field {name!r}, which this file does not have")
-    if roles.total is None:
-        yield from _unreadable_totals(log)
-    for name in dict.fromkeys(filter(None, (roles.task, roles.group))):
-        if log.table.holds_lists(name):
-            yield Problem(path, None, f"{name} holds lists, which cannot name a task or a group")
-    for name in fields:
-        is_label = name in (roles.task, roles.group) or words(name)[-1:] in (("id",), ("answer",))
-        if name == roles.time:
-            yield from _unreadable_times(log, name)
-        elif name == roles.total or (name in log.table.outline.numeric and not is_label):
-            yield from _unreadable_numbers(log, name)
-
-
-def _unreadable_totals(log: Log) -> Iterator[Problem]:
-    totals = {fold(name) for name in (*EPISODE_TOTALS, *STEP_TOTALS)}
-    for name in (name for name in log.table.fields if fold(name) in totals):
-        yield from _unreadable_numbers(log, name)
-
-
-def _unreadable_numbers(log: Log, name: str) -> Iterator[Problem]:
-    summary, path = log.table.fields[name], str(log.table.outline.path)
-    yield from (Problem(path, line, why_not_a_number(name, text)) for line, text in summary.examples)
-    if more := summary.texts - len(summary.examples):
-        yield Problem(path, None, f"{more:,} more values of {name} are not numbers")
-
-
-def _unreadable_times(log: Log, name: str) -> Iterator[Problem]:
-    for line, text in log.table.fields[name].examples[:1]:
-        try:
-            parse_time(text, log.settings.day_first)
-        except ValueError as error:
-            yield Problem(str(log.table.outline.path), line, f"{name} {error}")
+        yield from unreadable_totals(log)

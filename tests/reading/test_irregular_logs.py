@@ -121,6 +121,31 @@ def test_lists_do_not_all_become_one_group(tmp_path):
     assert complaints(board) == [(None, "group_id holds lists, which cannot name a task or a group")]
 
 
+NEEDS_AN_OBJECT = 'components need an object such as {"name": 1}'
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ([1, 2], [{"name": "a"}], (1, f"components holds a list here and in 1 more; {NEEDS_AN_OBJECT}")),
+        ({"a": 1}, "a=1", (2, f"components holds text; {NEEDS_AN_OBJECT}")),
+        (
+            {"a": 1, "reason": "fine"},
+            {"a": 1, "b": [1, 2]},
+            (2, "components/b holds a list; a component is counted only where it is one number"),
+        ),
+    ],
+)
+def test_components_that_cannot_be_counted_are_reported(tmp_path, first, second, expected):
+    rows = [{"reward": 1, "components": components} for components in (first, second)]
+    assert complaints(load(write_log(tmp_path / "log.jsonl", rows))) == [expected]
+
+
+def test_a_list_of_step_rewards_beside_components_is_no_problem(tmp_path):
+    rows = [{"reward": 3, "rewards": [1, 2], "components": {"a": 3}}]
+    assert complaints(load(write_log(tmp_path / "log.jsonl", rows))) == []
+
+
 @pytest.mark.parametrize(("task", "unit"), [(None, "step"), ({"id": 7}, "episode")])
 def test_a_task_may_be_an_object_and_one_that_is_always_null_is_none(tmp_path, task, unit):
     rows = [{"step": 1, "task": task, "episodic_return": 2}]

@@ -1,0 +1,78 @@
+"""What a training log holds that was left out, or that could have been read another way."""
+
+from collections.abc import Iterator
+
+from analytics.errors import Problem
+from analytics.sources.names import fold, words
+from analytics.sources.times import parse_time
+from analytics.sources.trainers.usual_names import COMPONENT_OBJECTS, EPISODE_TOTALS, STEP_TOTALS
+from analytics.sources.values import why_not_a_number
+from analytics.store.log import Log
+from analytics.store.manifest import LIST
+
+_TOTALS = {fold(name) for name in (*EPISODE_TOTALS, *STEP_TOTALS)}
+
+
+def doubts(log: Log) -> Iterator[Problem]:
+    roles, fields, path = log.roles, log.table.fields, str(log.table.outline.path)
+    section = "[fields.episodes]" if roles.unit == "episode" else "[fields.metrics]"
+    if rivals := [
+        name for name in roles.rival_totals if roles.total and fields[name].sum != fields[roles.total].sum
+    ]:
+        yield Problem(
+            path,
+            None,
+            f"both {roles.total} and {' and '.join(rivals)} could be the total, and {roles.total} was taken; "
+            f"to decide it, set reward under {section} in rewardboard.toml",
+        )
+    for name in roles.missing:
+        yield Problem(path, None, f"{section} names the field {name!r}, which this file does not have")
+    if roles.total is None:
+        yield from unreadable_totals(log)
+    for name in dict.fromkeys(filter(None, (roles.task, roles.group))):
+        if log.table.holds_lists(name):
+            yield Problem(path, None, f"{name} holds lists, which cannot name a task or a group")
+    yield from _unreadable_components(log)
+    for name in fields:
+        is_label = name in (roles.task, roles.group) or words(name)[-1:] in (("id",), ("answer",))
+        if name == roles.time:
+            yield from _unreadable_times(log, name)
+        elif name == roles.total or (name in log.table.outline.numeric and not is_label):
+            yield from _unreadable_numbers(log, name)
+
+
+def unreadable_totals(log: Log) -> Iterator[Problem]:
+    for name in (name for name in log.table.fields if fold(name) in _TOTALS):
+        yield from _unreadable_numbers(log, name)
+
+
+def _unreadable_components(log: Log) -> Iterator[Problem]:
+    """A list or text where an object of components belongs, and a list where one of its numbers does."""
+    table, path = log.table, str(log.table.outline.path)
+    in_use = {field.removesuffix(f"/{name}") for name, field in log.roles.components.items() if field != name}
+    holders = in_use if log.roles.components else set(map(table.outline.find, COMPONENT_OBJECTS))
+    for name, summary in table.fields.items():
+        if name in table.outline.numeric or not summary.examples:
+            continue  # the odd values among numbers are reported one by one
+        line, text = summary.examples[0]
+        found = f"{name} holds {'a list' if text == LIST else 'text'}"
+        found += f" here and in {summary.texts - 1:,} more" if summary.texts > 1 else ""
+        if name in holders and fold(name) not in _TOTALS:
+            yield Problem(path, line, f'{found}; components need an object such as {{"name": 1}}')
+        elif text == LIST and name.rpartition("/")[0] in holders:
+            yield Problem(path, line, f"{found}; a component is counted only where it is one number")
+
+
+def _unreadable_numbers(log: Log, name: str) -> Iterator[Problem]:
+    summary, path = log.table.fields[name], str(log.table.outline.path)
+    yield from (Problem(path, line, why_not_a_number(name, text)) for line, text in summary.examples)
+    if more := summary.texts - len(summary.examples):
+        yield Problem(path, None, f"{more:,} more values of {name} are not numbers")
+
+
+def _unreadable_times(log: Log, name: str) -> Iterator[Problem]:
+    for line, text in log.table.fields[name].examples[:1]:
+        try:
+            parse_time(text, log.settings.day_first)
+        except ValueError as error:
+            yield Problem(str(log.table.outline.path), line, f"{name} {error}")
