@@ -105,7 +105,8 @@ def test_a_closed_pipe_is_silent(log):
 
 def test_printing_json_imports_no_heavy_library(log):
     script = (
-        "import sys; from dashboard.cli.main import main; main(['signals', sys.argv[1], '--json']);"
+        "import sys, rewardboard; from dashboard.cli.main import main;"
+        "main(['signals', sys.argv[1], '--json']); rewardboard.load(sys.argv[1]).signals();"
         "sys.exit(' '.join({'streamlit', 'plotly', 'scipy', 'rich'} & set(sys.modules)) or 0)"
     )
     done = subprocess.run([sys.executable, "-c", script, log], capture_output=True, text=True, check=False)
