@@ -88,4 +88,5 @@ def _fit(episodes: Episodes, given: Mapping[str, float], unknown: list[str]) -> 
 def _fetch(episodes: Episodes, rows: str) -> Floats:
     selected = "total, coalesce(COLUMNS('^s[0-9]+$'), 0)"
     columns = episodes.db.arrays(f"SELECT {selected} {rows} LIMIT {_ROWS_A_ROUND}")
-    return np.column_stack(list(columns.values()))
+    sample: Floats = np.nan_to_num(np.column_stack(list(columns.values())))  # an episode's sum can overflow
+    return sample
