@@ -82,14 +82,8 @@ def median(timings: Sequence[Timing]) -> Timing:
 
 
 def _run_once(command: Sequence[str | Path]) -> Timing:
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
-    return Timing(seconds, usage.ru_maxrss * bytes_per_unit / 1e6, output.decode(errors="replace"))
+    launcher = (sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py"))
+    printed = subprocess.run((*launcher, *command), stdout=subprocess.PIPE, check=True).stdout
+    output, _, figures = printed.decode(errors="replace").rpartition("\n")
+    seconds, megabytes = map(float, figures.split())
+    return Timing(seconds, megabytes, output)
