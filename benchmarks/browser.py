@@ -19,7 +19,7 @@ from benchmarks.episode_logs import write_episodes
 from benchmarks.harness import REWARDBOARD, Ratio, Timing, median
 
 EPISODES = 1_000_000
-CHANGES = 20
+CHANGES = 60  # of fewer, the 95th percentile is little more than the slowest
 VISITS = 3
 _TIMEOUT_MS = 300_000
 

@@ -93,7 +93,8 @@ def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter, add_up: AddUp
     explained = sum(weights.values[name] * own.sum_where_scored for name, own in sums.signals.items())
     unexplained = _without_noise(sums.total - explained, sums.total_size) / sums.scored if adds_up else None
     shared = sum(signal.teaching_share or 0 for signal in signals)
-    last_episode, source = _last_episode(episodes, sums.last_episode)
+    last = sums.last_episode
+    last_episode, source = run.memo(("last episode", last), lambda: _last_episode(episodes, last))
     return RunCatalogue(
         run=run.name,
         unit=episodes.unit,
@@ -109,7 +110,7 @@ def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter, add_up: AddUp
         non_finite=episodes.non_finite(),
         note=_NO_COMPONENTS if not signals else _BY_STEP if episodes.unit == "step" else None,
         source=source,
-        last_number=sums.last_episode or None,
+        last_number=last or None,
         reward_size=sums.total_size / sums.scored if sums.scored else None,
         why_not_fitted=weights.why_not_fitted,
         why_no_shares=None if varies else f"the reward never varies{' within a group' * episodes.has_groups}",
