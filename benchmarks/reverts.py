@@ -3,10 +3,11 @@
 import random
 import subprocess
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from analytics.harm.git import find_reverts, read_history
-from benchmarks.harness import Ratio, Timing, time_call
+from benchmarks.harness import Ratio, Timing, in_turns, time_call
 
 FOLDERS, FILES, LINES = 20, 400, 40
 REVERT_EVERY = 100  # about the rate in public projects
@@ -16,15 +17,18 @@ Edits = dict[str, tuple[int, str]]  # for each path, a line's number and its new
 
 def measure(scratch: Path) -> list[Ratio]:
     small, large = (_build(scratch / f"history-{commits}", commits) for commits in (5_000, 50_000))
-    scan = _time_scan(small, 5_000)
-    log = time_call(
-        lambda: subprocess.run(["git", "-C", small, "log", "--raw"], stdout=subprocess.DEVNULL, check=True)
+    git_log = partial(
+        subprocess.run, ["git", "-C", small, "log", "--raw"], stdout=subprocess.DEVNULL, check=True
     )
+    ways = {
+        "log": partial(time_call, git_log),
+        "small": partial(_time_scan, small, 5_000),
+        "large": partial(_time_scan, large, 50_000),
+    }
+    log, scan, long_scan = in_turns(ways, rounds=3).values()
     return [
         Ratio("revert scan of 5,000 commits, against git log --raw", scan, log, times_as_long=3),
-        Ratio(
-            "revert scan of 50,000 commits, against 5,000", _time_scan(large, 50_000), scan, times_as_long=12
-        ),
+        Ratio("revert scan of 50,000 commits, against 5,000", long_scan, scan, times_as_long=12),
     ]
 
 
