@@ -178,7 +178,7 @@ def test_one_clear_date_decides_the_others(tmp_path):
         (b"\x00\x00\x01\x02\xff" * 9, "binary"),
         (b"1,2,3\n4,5,6\n", "column names"),
         (b"PAR1\x15\x04 cut", "Parquet"),
-        (gzip.compress(b"x" * 9_000)[:15], "gzip"),
+        (gzip.compress(b"x" * 9_000, mtime=0)[:15], "gzip"),
     ],
 )
 def test_a_file_with_nothing_to_read_says_which_it_is_and_the_others_load(tmp_path, content, cause):
