@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 
 from analytics.errors import Problem
-from analytics.sources.names import fold, words
+from analytics.sources.names import words
 from analytics.sources.times import parse_time
-from analytics.sources.trainers.usual_names import COMPONENT_OBJECTS, EPISODE_TOTALS, STEP_TOTALS
+from analytics.sources.trainers.usual_names import COMPONENT_OBJECTS, names_a_total
 from analytics.sources.values import why_not_a_number
 from analytics.store.log import Log
 from analytics.store.manifest import LIST
-
-_TOTALS = {fold(name) for name in (*EPISODE_TOTALS, *STEP_TOTALS)}
 
 
 def doubts(log: Log) -> Iterator[Problem]:
@@ -42,7 +40,7 @@ def doubts(log: Log) -> Iterator[Problem]:
 
 
 def unreadable_totals(log: Log) -> Iterator[Problem]:
-    for name in (name for name in log.table.fields if fold(name) in _TOTALS):
+    for name in filter(names_a_total, log.table.fields):
         yield from _unreadable_numbers(log, name)
 
 
@@ -57,7 +55,7 @@ def _unreadable_components(log: Log) -> Iterator[Problem]:
         line, text = summary.examples[0]
         found = f"{name} holds {'a list' if text == LIST else 'text'}"
         found += f" here and in {summary.texts - 1:,} more" if summary.texts > 1 else ""
-        if name in holders and fold(name) not in _TOTALS:
+        if name in holders and not names_a_total(name):
             yield Problem(path, line, f'{found}; components need an object such as {{"name": 1}}')
         elif text == LIST and name.rpartition("/")[0] in holders:
             yield Problem(path, line, f"{found}; a component is counted only where it is one number")

@@ -39,7 +39,7 @@ _PLAIN_VIEWS = {"train", "episode", "mean"}
 _TOTAL_KEYS = {"total", "totalreward", "rewardtotal"}
 _SURE_SUMMARIES = {"mean", "avg", "median", "std", "stdev", "stddev"}
 _VALUE_KEYS = ("value", "score", "reward", "raw")
-_REWARD_FIELDS = {fold(name) for name in (*EPISODE_TOTALS, *STEP_TOTALS)}
+_TOTALS = {fold(name) for name in (*EPISODE_TOTALS, *STEP_TOTALS)}
 _REMARKS = {"answer", "reason", "reasoning", "explanation", "feedback", "note", "id", "name", "error"}
 _OBJECTS = {fold(name) for name in COMPONENT_OBJECTS}
 
@@ -115,11 +115,15 @@ def column_components(outline: Outline, total: str | None, unit: Unit) -> dict[s
     return {field: field for field in candidates if "/" not in field and _names_a_component(field, views)}
 
 
+def names_a_total(name: str) -> bool:
+    return fold(name) in _TOTALS
+
+
 def is_reward_field(name: str) -> bool:
     """Whether a name alone says that its values are meant as rewards."""
     outer, _, key = name.partition("/")
     is_remark = not _REMARKS.isdisjoint(words(key))
-    return fold(name) in _REWARD_FIELDS or (bool(key) and fold(outer) in _OBJECTS and not is_remark)
+    return names_a_total(name) or (bool(key) and fold(outer) in _OBJECTS and not is_remark)
 
 
 def outcomes(outline: Outline, besides: Iterable[str | None] = ()) -> tuple[str, ...]:
