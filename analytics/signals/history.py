@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.signals.stretches import MOST_DRAWN, column_signals, round_width, stretches
+from analytics.signals.stretches import MOST_DRAWN, round_width, stretches
 from analytics.stats.comoments import Floats
 from analytics.store.episodes import EpisodeFilter, Episodes
 from analytics.store.run import Run
@@ -58,8 +58,8 @@ def _history(run: Run, episodes: Episodes, where: EpisodeFilter) -> History:
         return np.where(np.isfinite(sums), sums, np.nan).T
 
     sums, fired = _rare_sums(episodes, where, f"(episode - {origin}) // {width} AS stretch", len(first))
-    sums |= zip(column_signals(episodes), added("sum"), strict=True)
-    fired |= zip(column_signals(episodes), added("up") + added("down"), strict=True)
+    sums |= zip(episodes.column_signals, added("sum"), strict=True)
+    fired |= zip(episodes.column_signals, added("up") + added("down"), strict=True)
     size = np.where(added("episodes") > 0, added("episodes"), np.nan)
     mean, share = ({name: values / size for name, values in part.items()} for part in (sums, fired))
     bounds = np.maximum(first, start), np.minimum(first + width - 1, end)

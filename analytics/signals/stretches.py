@@ -23,7 +23,7 @@ _VALUES_PER_BATCH = 1 << 19
 
 @dataclass(frozen=True)
 class Stretch:
-    """Arrays have an entry for each of `column_signals`, and mean what they do in a `Tally`."""
+    """Arrays have an entry for each of `Episodes.column_signals`, and mean what they do in a `Tally`."""
 
     first: int  # the first and last episode that it holds
     last: int
@@ -50,10 +50,6 @@ class Stretches:
 
     width: int
     parts: tuple[Stretch, ...]
-
-
-def column_signals(episodes: Episodes) -> list[str]:
-    return [name for name in episodes.signals if name not in episodes.rare_signals]
 
 
 def round_width(episodes: int, most_stretches: int, unit: int = 1) -> int:
@@ -89,7 +85,7 @@ def _stretches(run: Run, episodes: Episodes, where: EpisodeFilter) -> Stretches:
 
 
 def _read(run: Run, episodes: Episodes, where: EpisodeFilter, width: int) -> Iterator[Stretch]:
-    names = column_signals(episodes)
+    names = episodes.column_signals
     columns = ["episode", "total", *(f"s{at}" for at in range(len(names)))]
     query = f"SELECT {', '.join(columns)} FROM ({episodes.select(where, names)})"
     for batch in run.db.batches(query, max(_VALUES_PER_BATCH // len(columns), 2048)):

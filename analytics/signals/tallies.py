@@ -63,8 +63,8 @@ def mean_miss(episodes: Episodes, weights: Mapping[str, float]) -> float | None:
     return miss
 
 
-def _wide_signals(episodes: Episodes) -> list[str]:
-    return [name for name in episodes.signals if name not in episodes.rare_signals][:MOST_FITTED_SIGNALS]
+def _wide_signals(episodes: Episodes) -> Sequence[str]:
+    return episodes.column_signals[:MOST_FITTED_SIGNALS]
 
 
 def _with_weighted_sum(

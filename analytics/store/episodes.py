@@ -62,6 +62,10 @@ class Episodes:
         fields = self._roles.components
         return frozenset(name for name in self.signals if self._table.fields[fields[name]].in_rest)
 
+    @cached_property
+    def column_signals(self) -> tuple[str, ...]:
+        return tuple(name for name in self.signals if name not in self.rare_signals)
+
     def non_finite(self, signal: str | None = None) -> int:
         """How many values of a signal, or of the total, were logged as NaN, infinite or null."""
         field = self._roles.components[signal] if signal else self._roles.total
