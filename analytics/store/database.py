@@ -5,7 +5,6 @@ import secrets
 import tempfile
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -51,6 +50,8 @@ def shared_cursor(one_thread: bool = False) -> duckdb.DuckDBPyConnection:
 @contextmanager
 def connecting() -> Iterator[None]:
     """Opens the shared connections on another core meanwhile. A failure shows where one is first used."""
+    from concurrent.futures import ThreadPoolExecutor  # reopening unchanged logs never needs it
+
     with ThreadPoolExecutor(1) as pool:
         for one_thread in (True, False):
             if (os.getpid(), one_thread) not in _connections:
