@@ -86,7 +86,7 @@ def _fit(episodes: Episodes, given: Mapping[str, float], unknown: list[str]) -> 
 
 
 def _fetch(episodes: Episodes, rows: str) -> Floats:
-    selected = "total, coalesce(COLUMNS('^s[0-9]+$'), 0)"
+    selected = "total, coalesce(COLUMNS('^s[0-9]+$'), 0)"  # a NULL would cost the import of numpy.ma
     columns = episodes.db.arrays(f"SELECT {selected} {rows} LIMIT {_ROWS_A_ROUND}")
     sample: Floats = np.nan_to_num(np.column_stack(list(columns.values())))  # an episode's sum can overflow
     return sample
