@@ -39,6 +39,17 @@ class Result:
         return [self]
 
 
+@dataclasses.dataclass(frozen=True)
+class Rows(Result):
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Any, ...], ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.DataFrame(list(self.rows), columns=list(self.columns))
+
+
 def plain(value: Any) -> Any:
     """A value as strict JSON holds it.
 

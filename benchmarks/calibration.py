@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from analytics.api.board import Board, load
+from analytics.board import Board, load
 from analytics.findings.rule import CannotCheck, Rule
 from analytics.findings.rules import RULES
 from analytics.stats.proportions import wilson_interval
@@ -138,10 +138,10 @@ def _one_rule(rule: Rule, board: Board) -> Iterator[tuple[str, str]]:
     """Several times quicker than `check`. A trial in which the rule cannot run counts as silence."""
     with suppress(CannotCheck):
         if rule.on_workspace:
-            hits = rule.on_workspace(board._workspace())
+            hits = rule.on_workspace(board.workspace())
         else:
-            test: Any = rule.on_run if len(board._runs) == 1 else rule.on_neighbours
-            hits = test(*board._runs)
+            test: Any = rule.on_run if len(board.training_runs) == 1 else rule.on_neighbours
+            hits = test(*board.training_runs)
         yield from ((rule.id, hit.severity or rule.severity) for hit in hits)
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from analytics.harm.grades import Grades, combine
-from analytics.lessons.model import COMBINED, GRADES, Lesson, LessonFile, LessonLog
-from analytics.lessons.verdicts import judge_lessons
-from analytics.sessions.model import Session, SessionLog
+from analytics.agents.harm.grades import Grades, combine
+from analytics.agents.lessons.model import COMBINED, GRADES, Lesson, LessonFile, LessonLog
+from analytics.agents.lessons.verdicts import judge_lessons
+from analytics.agents.sessions.model import Session, SessionLog
 from analytics.settings import DIMENSIONS, Settings
 from analytics.settings.model import DEFAULT_GRADE_WEIGHTS
 from analytics.stats.tallies import Floats

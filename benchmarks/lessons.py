@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analytics.lessons.effects import category_codes, measure_lessons
-from analytics.lessons.model import GRADES
+from analytics.agents.lessons.effects import category_codes, measure_lessons
+from analytics.agents.lessons.model import GRADES
 from analytics.settings import DIMENSIONS
 from benchmarks.harness import REWARDBOARD, Ratio, Timing, time_call, time_process
 from benchmarks.lesson_worlds import Scenario, World, simulate

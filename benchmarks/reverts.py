@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from analytics.harm.git import find_reverts, read_history
+from analytics.agents.harm.git import find_reverts, read_history
 from benchmarks.harness import Ratio, Timing, in_turns, time_call
 
 FOLDERS, FILES, LINES = 20, 400, 40

@@ -4,8 +4,8 @@ from importlib import import_module
 
 import streamlit as st
 
-from dashboard import escaping
-from dashboard.failures import explain
+from dashboard.text import escaping
+from dashboard.text.failures import explain
 from dashboard.ui import frame, live
 from dashboard.ui.routes import ROUTES, Route
 

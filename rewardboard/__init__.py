@@ -7,24 +7,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from analytics.api.board import Board, load
-    from analytics.api.sources import Sources
-    from analytics.api.sql import Rows
-    from analytics.bandit.counterfactual import Counterfactual
-    from analytics.bandit.next_arm import NextArm
-    from analytics.bandit.session_list import Sessions
-    from analytics.bandit.variants import Variants
+    from analytics.agents.bandit.counterfactual import Counterfactual
+    from analytics.agents.bandit.next_arm import NextArm
+    from analytics.agents.bandit.session_list import Sessions
+    from analytics.agents.bandit.variants import Variants
+    from analytics.agents.harm.ci.episodes import CiHistory
+    from analytics.agents.harm.quality import Detectors
+    from analytics.agents.harm.reviewing import Reviewed
+    from analytics.agents.harm.summary import Incidents
+    from analytics.agents.lessons.results import Lessons
+    from analytics.board import Board, load
     from analytics.errors import Problem, RewardboardError
     from analytics.findings.model import Findings
-    from analytics.harm.ci.episodes import CiHistory
-    from analytics.harm.quality import Detectors
-    from analytics.harm.reviews.desk import Reviewed
-    from analytics.harm.summary import Incidents
-    from analytics.lessons.results import Lessons
-    from analytics.signals.catalogue import Signals
-    from analytics.signals.comparison import Comparison
-    from analytics.signals.curves import Curves
-    from analytics.signals.metrics import Runs
+    from analytics.loading.sources import Sources
+    from analytics.results import Rows
+    from analytics.training.catalogue import Signals
+    from analytics.training.comparison import Comparison
+    from analytics.training.curves import Curves
+    from analytics.training.metrics import Runs
     from dashboard.demo import write_demo
     from dashboard.report import write_report
 
@@ -55,26 +55,26 @@ __all__ = [
 
 # Imported at first use, so that a program, or `python -m rewardboard`, loads only the libraries it needs.
 _MODULES = {
-    "Board": "analytics.api.board",
-    "CiHistory": "analytics.harm.ci.episodes",
-    "Comparison": "analytics.signals.comparison",
-    "Counterfactual": "analytics.bandit.counterfactual",
-    "Curves": "analytics.signals.curves",
-    "Detectors": "analytics.harm.quality",
+    "Board": "analytics.board",
+    "CiHistory": "analytics.agents.harm.ci.episodes",
+    "Comparison": "analytics.training.comparison",
+    "Counterfactual": "analytics.agents.bandit.counterfactual",
+    "Curves": "analytics.training.curves",
+    "Detectors": "analytics.agents.harm.quality",
     "Findings": "analytics.findings.model",
-    "Incidents": "analytics.harm.summary",
-    "Lessons": "analytics.lessons.results",
-    "NextArm": "analytics.bandit.next_arm",
+    "Incidents": "analytics.agents.harm.summary",
+    "Lessons": "analytics.agents.lessons.results",
+    "NextArm": "analytics.agents.bandit.next_arm",
     "Problem": "analytics.errors",
-    "Reviewed": "analytics.harm.reviews.desk",
+    "Reviewed": "analytics.agents.harm.reviewing",
     "RewardboardError": "analytics.errors",
-    "Rows": "analytics.api.sql",
-    "Runs": "analytics.signals.metrics",
-    "Sessions": "analytics.bandit.session_list",
-    "Signals": "analytics.signals.catalogue",
-    "Sources": "analytics.api.sources",
-    "Variants": "analytics.bandit.variants",
-    "load": "analytics.api.board",
+    "Rows": "analytics.results",
+    "Runs": "analytics.training.metrics",
+    "Sessions": "analytics.agents.bandit.session_list",
+    "Signals": "analytics.training.catalogue",
+    "Sources": "analytics.loading.sources",
+    "Variants": "analytics.agents.bandit.variants",
+    "load": "analytics.board",
     "write_demo": "dashboard.demo",
     "write_report": "dashboard.report",
 }

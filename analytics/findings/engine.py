@@ -9,15 +9,15 @@ from functools import partial
 from operator import call
 from weakref import ref
 
+from analytics.agents.workspace import Workspace
 from analytics.errors import RewardboardError
 from analytics.findings.model import SEVERITIES, Finding, Findings, MutedFinding, RuleOutcome, Severity
 from analytics.findings.rule import CannotCheck, Hit, Rule
 from analytics.findings.rules import RULES, unknown_rule
 from analytics.findings.wording import listing
 from analytics.settings import Mute, Settings
-from analytics.signals.run_pairs import neighbouring_runs
-from analytics.store.run import Run
-from analytics.workspace import Workspace
+from analytics.training.run import Run
+from analytics.training.run_pairs import neighbouring_runs
 
 Progress = Callable[[str, float], object]
 _MOST_THREADS = 4

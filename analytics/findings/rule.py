@@ -11,9 +11,9 @@ from analytics.findings.model import Severity
 from analytics.findings.sketches import Sketch
 
 if TYPE_CHECKING:
+    from analytics.agents.workspace import Workspace
     from analytics.store.episodes import Episodes
-    from analytics.store.run import Run
-    from analytics.workspace import Workspace
+    from analytics.training.run import Run
 
 T = TypeVar("T")
 MIN_ROWS = 20

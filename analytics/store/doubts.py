@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from analytics.errors import Problem
-from analytics.sources.names import words
-from analytics.sources.times import parse_time
-from analytics.sources.trainers.usual_names import COMPONENT_OBJECTS, names_a_total
-from analytics.sources.values import why_not_a_number
+from analytics.names import words
+from analytics.producers.usual_names import COMPONENT_OBJECTS, names_a_total
+from analytics.readers.columns.naming import LIST
+from analytics.readers.times import parse_time
+from analytics.readers.values import why_not_a_number
 from analytics.store.log import Log
-from analytics.store.manifest import LIST
 
 
 def doubts(log: Log) -> Iterator[Problem]:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from analytics.database import Database
 from analytics.errors import RewardboardError
 from analytics.memo import Memo
-from analytics.sources.names import fold
-from analytics.sources.trainers.usual_names import WORKERS
-from analytics.store.database import Database
+from analytics.names import fold
+from analytics.producers.usual_names import WORKERS
+from analytics.sql import literal, literals, named_values
 from analytics.store.log import Log
 from analytics.store.source_records import source_record
-from analytics.store.sql import literal, literals, named_values
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from analytics.database import connecting
 from analytics.errors import Problem
-from analytics.sources import limits
-from analytics.sources.dialect import Dialect
-from analytics.sources.text import UnreadableFile, reporting
-from analytics.sources.walk import stamp_of
+from analytics.files import stamp_of
+from analytics.readers import limits
+from analytics.readers.dialect import Dialect
+from analytics.readers.text import UnreadableFile, reporting
 from analytics.store.cache import CacheUnwritable, Entry, cache_root, spare_root
-from analytics.store.database import connecting
 from analytics.store.manifest import Manifest, Reading
 
 _SAMPLES = 64
@@ -106,8 +106,8 @@ def _read_on(
 ) -> None:
     # Imported here because reopening unchanged logs needs none of it.
     with connecting():
-        from analytics.store.parsing.block import TooManyNames
-        from analytics.store.parsing.pieces import read_pieces
+        from analytics.readers.columns.block import TooManyNames
+        from analytics.readers.columns.pieces import read_pieces
         from analytics.store.part_writer import PartWriter
 
     manifest.awaiting = False

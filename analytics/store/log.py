@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from analytics.database import Database
+from analytics.producers import roles_of
+from analytics.producers.roles import Roles
+from analytics.producers.usual_names import EPISODE_IDS, usual_roles
 from analytics.settings import Settings
-from analytics.sources.trainers import roles_of
-from analytics.sources.trainers.roles import Roles
-from analytics.sources.trainers.usual_names import EPISODE_IDS, usual_roles
-from analytics.store.database import Database
 from analytics.store.spellings import join_spellings
 from analytics.store.stored_table import Member, StoredTable
 

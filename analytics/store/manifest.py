@@ -1,20 +1,13 @@
 """What the cache remembers of one log file: how far it was read, and the parts that hold its rows."""
 
-import hashlib
 import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from analytics.sources.chunks import START, Position
-from analytics.sources.walk import Stamp
+from analytics.files import Stamp
+from analytics.readers.chunks import START, Position
 
 MOST_EXAMPLES = 20
-LIST = "[…]"  # stands for a list, which is read from the log when a page shows it
-
-
-def column_id(name: str) -> str:
-    """A field's column names are `n_` and `t_` with this, so that no logged text becomes a SQL name."""
-    return hashlib.blake2b(name.encode(errors="replace"), digest_size=8).hexdigest()
 
 
 @dataclass(slots=True)

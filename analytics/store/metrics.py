@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from analytics.database import Database
 from analytics.errors import RewardboardError
-from analytics.store.database import Database
+from analytics.sql import named_values
 from analytics.store.log import Log
-from analytics.store.sql import named_values
 
 
 @dataclass(frozen=True)

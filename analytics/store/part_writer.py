@@ -10,15 +10,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from analytics.sources import limits
-from analytics.sources.chunks import START, Position
-from analytics.sources.names import fold
-from analytics.sources.trainers.usual_names import RUNS
-from analytics.store.arrow import from_numpy, is_valid, to_numpy, whole, without_nulls
+from analytics.names import fold
+from analytics.producers.usual_names import RUNS
+from analytics.readers import limits
+from analytics.readers.chunks import START, Position
+from analytics.readers.columns.arrow import from_numpy, is_valid, to_numpy, whole, without_nulls
+from analytics.readers.columns.block import Block, TooManyNames, labels
+from analytics.readers.columns.naming import column_id
+from analytics.readers.columns.pieces import Piece
 from analytics.store.cache import Entry
-from analytics.store.manifest import MOST_EXAMPLES, FieldSummary, Manifest, Part, column_id
-from analytics.store.parsing.block import Block, TooManyNames, labels
-from analytics.store.parsing.pieces import Piece
+from analytics.store.manifest import MOST_EXAMPLES, FieldSummary, Manifest, Part
 
 _MOST_PROBLEMS = 1_000
 _SMALL_PART_CELLS = 200_000

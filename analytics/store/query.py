@@ -1,23 +1,21 @@
 """A user's own query, on a connection that can read the cache and nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, Self
 
 import duckdb
 
+from analytics.database import connect
 from analytics.errors import RewardboardError
-from analytics.store.database import connect
-from analytics.store.run import Run
-from analytics.store.sql import literals
+from analytics.sql import literals
 
 
 class Query:
-    def __init__(self, text: str, runs: Sequence[Run]) -> None:
+    def __init__(self, text: str, folders: Collection[str]) -> None:
         self._text = text
         self._connection = connect()
-        members = (member for run in runs for log in run.logs for member in log.table.members)
-        self._folders = {str(member.file.entry.folder.parent) for member in members}
+        self._folders = folders
 
     def __enter__(self) -> Self:
         return self

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import islice
 
 from analytics.errors import RewardboardError
-from analytics.sources.batch import Record
-from analytics.sources.records import read_batches
-from analytics.sources.text import UnreadableFile
+from analytics.readers.batch import Record
+from analytics.readers.records import read_batches
+from analytics.readers.text import UnreadableFile
+from analytics.sql import literal
 from analytics.store.ingest import still_holds
-from analytics.store.sql import literal
 from analytics.store.stored_table import Member
 
 

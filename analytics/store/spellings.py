@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections import defaultdict
 
-from analytics.sources.names import fold
-from analytics.store.database import Database
+from analytics.database import Database
+from analytics.names import fold
 from analytics.store.stored_table import StoredTable
 
 # Other punctuation may be all that tells two names apart, as in `c++` and `c#`, or `lr_0.1` and `lr_01`.

@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from analytics.sources.trainers.roles import Outline
-from analytics.sources.trainers.usual_names import is_reward_field
+from analytics.producers.roles import Outline
+from analytics.producers.usual_names import is_reward_field
+from analytics.readers.columns.naming import LIST, column_id
+from analytics.sql import literal, literals, read_files
 from analytics.store.ingest import CachedFile
-from analytics.store.manifest import LIST, FieldSummary, Part, column_id
-from analytics.store.sql import literal, literals, read_files
+from analytics.store.manifest import FieldSummary, Part
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from analytics.database import Database
 from analytics.errors import Problem
-from analytics.sources import limits
-from analytics.sources.dialect import Dialect
-from analytics.sources.kinds import Probe, is_hinted
-from analytics.sources.names import words
-from analytics.sources.table import NO_ROWS
-from analytics.sources.text import UnreadableFile
-from analytics.sources.trainers.chosen_fields import holds, named_fields
-from analytics.store.database import Database
+from analytics.names import words
+from analytics.producers.chosen_fields import holds, named_fields
+from analytics.producers.kinds import Probe, is_hinted
+from analytics.readers import limits
+from analytics.readers.dialect import Dialect
+from analytics.readers.text import UnreadableFile
 from analytics.store.doubts import doubts, unreadable_totals
 from analytics.store.ingest import CachedFile, ingest
 from analytics.store.log import Log, interpret
 from analytics.store.manifest import Part
+from analytics.store.rows import NO_ROWS
 from analytics.store.stored_table import Member
 
 _ALWAYS_READ_BYTES = 16 * limits.MIB

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import plotly.graph_objects as go
 
-from analytics.signals.changes import Change
-from analytics.signals.comparison import Comparison
-from dashboard import escaping
-from dashboard import formatting as fmt
+from analytics.training.changes import Change
+from analytics.training.comparison import Comparison
 from dashboard.charts import theme
+from dashboard.text import escaping
+from dashboard.text import formatting as fmt
 
 MAX_SIGNALS = 12
 MAX_OUTCOMES = 8

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from analytics.bandit.counterfactual import BASELINES, Counterfactual, PickShares, Policy
-from dashboard import formatting
+from analytics.agents.bandit.counterfactual import BASELINES, Counterfactual, PickShares, Policy
 from dashboard.charts import theme
 from dashboard.charts.posteriors import MOST_COLOURED, arm_label, distinct_colours
+from dashboard.text import formatting
 
 _VERDICT_COLOURS = {"better": theme.POSITIVE, "worse": theme.NEGATIVE}
 _PANELS_IN_A_ROW = 3

@@ -7,11 +7,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from analytics.results import Interval
-from analytics.signals.curves import Curve, View
-from analytics.signals.seeds import Band
-from dashboard import escaping
-from dashboard import formatting as fmt
+from analytics.training.curves import Curve, View
+from analytics.training.seeds import Band
 from dashboard.charts import theme
+from dashboard.text import escaping
+from dashboard.text import formatting as fmt
 
 _MARKED_UP_TO = 40  # points; a line of one point would not show at all
 _TIME_UNITS = ((86400, "days"), (3600, "hours"), (60, "minutes"), (1, "seconds"))

@@ -6,9 +6,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from analytics.signals.explanation import Explanation
-from dashboard import formatting
+from analytics.training.explanation import Explanation
 from dashboard.charts import theme
+from dashboard.text import formatting
 
 _MOST_BARS = 24
 

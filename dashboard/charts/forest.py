@@ -5,12 +5,12 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from analytics.lessons.model import GRADES
-from analytics.lessons.results import LessonEffect, LessonVerdict
-from analytics.lessons.rules import MIN_TO_PROMOTE, NEGLIGIBLE
-from dashboard import escaping, lesson_text
-from dashboard import formatting as fmt
+from analytics.agents.lessons.model import GRADES
+from analytics.agents.lessons.results import LessonEffect, LessonVerdict
+from analytics.agents.lessons.rules import MIN_TO_PROMOTE, NEGLIGIBLE
 from dashboard.charts import theme
+from dashboard.text import escaping, lesson_text
+from dashboard.text import formatting as fmt
 
 GRADE_TITLES = {
     "productivity": "Productivity",

@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from analytics.signals.groups import GroupSpread, GroupStretch
+from analytics.training.groups import GroupSpread, GroupStretch
 from dashboard.charts import theme
 
 

@@ -9,14 +9,14 @@ from itertools import pairwise
 
 import plotly.graph_objects as go
 
-from analytics.harm.incidents import Incident
-from analytics.harm.kinds import SEVERITIES
-from analytics.harm.reviews.records import REJECTED
-from analytics.harm.summary import PROMPT_HOURS
-from dashboard import escaping
-from dashboard import formatting as fmt
+from analytics.agents.harm.incidents import Incident
+from analytics.agents.harm.summary import PROMPT_HOURS
+from analytics.agents.harm_types import SEVERITIES
+from analytics.reviews.records import REJECTED
 from dashboard.charts import theme
-from dashboard.incident_text import hours
+from dashboard.text import escaping
+from dashboard.text import formatting as fmt
+from dashboard.text.incident_text import hours
 
 _MOST_LANES = 12
 _OTHER_TYPES = "other types"

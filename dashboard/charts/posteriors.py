@@ -5,11 +5,11 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from analytics.bandit.beliefs import ArmBelief
-from analytics.bandit.shapes import Histogram, PosteriorPaths, density
-from analytics.bandit.variants import Variant
-from dashboard import escaping, formatting
+from analytics.agents.bandit.beliefs import ArmBelief
+from analytics.agents.bandit.shapes import Histogram, PosteriorPaths, density
+from analytics.agents.bandit.variants import Variant
 from dashboard.charts import theme
+from dashboard.text import escaping, formatting
 
 MOST_COLOURED = 8
 _MOST_DRAWN = 40

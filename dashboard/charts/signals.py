@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from analytics.signals.breakdown import Breakdown
-from analytics.signals.correlation import Correlations
-from analytics.signals.distribution import Distribution
-from analytics.signals.history import History
 from analytics.stats.comoments import Floats
-from dashboard import escaping, formatting
+from analytics.training.breakdown import Breakdown
+from analytics.training.correlation import Correlations
+from analytics.training.distribution import Distribution
+from analytics.training.history import History
 from dashboard.charts import theme
+from dashboard.text import escaping, formatting
 
 _LABELLED_CELLS = 16
 _FAINTEST = 0.15  # so that one firing among thousands of episodes can still be seen

@@ -6,9 +6,9 @@ import plotly.graph_objects as go
 
 from analytics.findings.model import Finding
 from analytics.findings.sketches import Bar, Bars, Line, Lines
-from dashboard import escaping
 from dashboard.charts import theme
-from dashboard.formatting import number, percent, shorten
+from dashboard.text import escaping
+from dashboard.text.formatting import number, percent, shorten
 
 _LINES_HEIGHT = 128
 _BAR_HEIGHT = 22

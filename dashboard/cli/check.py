@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from dashboard.cli import options, output
 from dashboard.cli.progress import terminal_progress
-from dashboard.finding_text import tally, verdict
+from dashboard.text.finding_text import tally, verdict
 
 if TYPE_CHECKING:
     from analytics.findings.model import Findings
@@ -33,7 +33,7 @@ def run(args: Namespace) -> int:
     fail_on = [name.strip() for names in args.fail_on or ["error"] for name in names.split(",")]
     with terminal_progress() as progress:
         result = board.check(fail_on=fail_on, progress=progress)
-    output.emit(args, result, board.problems, lambda: _show(result, len(board._workspaces) > 1))
+    output.emit(args, result, board.problems, lambda: _show(result, len(board.workspaces) > 1))
     for outcome in result.checks:
         if outcome.rule in fail_on and outcome.status == "skipped":
             output.warn(f"warning: {outcome.rule} could not run: it needs {outcome.needs[0]}")

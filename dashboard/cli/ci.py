@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from dashboard.cli import options, output
 
 if TYPE_CHECKING:
-    from analytics.harm.ci.episodes import CiHistory
+    from analytics.agents.harm.ci.episodes import CiHistory
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def run(args: Namespace) -> None:
 
 
 def _show(history: CiHistory) -> None:
-    from dashboard.incident_text import ci_answer, short_sha
+    from dashboard.text.incident_text import ci_answer, short_sha
 
     output.line(ci_answer(history), "bold")
     if not history.episodes:

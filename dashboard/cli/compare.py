@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dashboard import comparison_text
-from dashboard import formatting as fmt
 from dashboard.cli import options, output
+from dashboard.text import comparison_text
+from dashboard.text import formatting as fmt
 
 if TYPE_CHECKING:
-    from analytics.signals.comparison import Comparison
+    from analytics.training.comparison import Comparison
 
 _TASKS_SHOWN = 10
 
@@ -24,12 +24,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from analytics.signals.comparison import compare_runs
-    from analytics.signals.run_pairs import find_run
+    from analytics.training.comparison import compare_runs
+    from analytics.training.run_pairs import find_run
 
     # Read together, two files of one folder might count as one run.
     boards = {path: options.load_board(args, [path]) for path in (args.a, args.b)}
-    a, b = (find_run(boards[path]._training_runs(), Path(path)) for path in (args.a, args.b))
+    a, b = (find_run(boards[path].training_runs, Path(path)) for path in (args.a, args.b))
     result = compare_runs(a, b)
     if result.a == result.b:
         result = replace(result, a=args.a, b=args.b)

@@ -6,11 +6,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from dashboard import formatting as fmt
 from dashboard.cli import options, output
+from dashboard.text import formatting as fmt
 
 if TYPE_CHECKING:
-    from analytics.harm.quality import DetectorQuality
+    from analytics.agents.harm.quality import DetectorQuality
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def run(args: Namespace) -> None:
 
 
 def _show(detectors: Sequence[DetectorQuality]) -> None:
-    from dashboard.incident_text import DETECTOR_NAMES, detector_answer, percent_range, precision_text
+    from dashboard.text.incident_text import DETECTOR_NAMES, detector_answer, percent_range, precision_text
 
     for each in detectors:
         if each.has_input:

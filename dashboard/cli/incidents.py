@@ -6,11 +6,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from dashboard import formatting as fmt
 from dashboard.cli import options, output
+from dashboard.text import formatting as fmt
 
 if TYPE_CHECKING:
-    from analytics.harm.incidents import Incident
+    from analytics.agents.harm.incidents import Incident
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def run(args: Namespace) -> None:
 
 
 def _show(incidents: Sequence[Incident]) -> None:
-    from dashboard.incident_text import incidents_answer
+    from dashboard.text.incident_text import incidents_answer
 
     output.line(incidents_answer(incidents), "bold")
     if incidents:
@@ -33,7 +33,7 @@ def _show(incidents: Sequence[Incident]) -> None:
 
 
 def show_table(incidents: Sequence[Incident]) -> None:
-    from dashboard.incident_text import short_sha
+    from dashboard.text.incident_text import short_sha
 
     output.table(
         ["Id", "Date", "Type", "Severity", "Culprit", "Session", "Attribution", "Verdict", "Counts"],

@@ -5,12 +5,12 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from dashboard import formatting as fmt
-from dashboard import lesson_text
 from dashboard.cli import options, output
+from dashboard.text import formatting as fmt
+from dashboard.text import lesson_text
 
 if TYPE_CHECKING:
-    from analytics.lessons.results import Lessons, LessonVerdict
+    from analytics.agents.lessons.results import Lessons, LessonVerdict
 
 
 def add_arguments(parser: ArgumentParser) -> None:

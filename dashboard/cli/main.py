@@ -11,7 +11,7 @@ from pathlib import Path
 
 from analytics.errors import RewardboardError
 from dashboard.cli import output
-from dashboard.failures import explain
+from dashboard.text.failures import explain
 
 # Each is a module of this package with `add_arguments(parser)` and `run(args)`, imported only when called.
 COMMANDS = {

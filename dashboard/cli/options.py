@@ -11,7 +11,7 @@ from dashboard.cli.progress import terminal_progress
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from analytics.api.board import Board
+    from analytics.board import Board
 
 
 def add_common(parser: ArgumentParser, *, paths: bool = True, json: bool = True) -> None:
@@ -33,7 +33,7 @@ def load_options(args: Namespace) -> dict[str, Any]:
 
 
 def load_board(args: Namespace, paths: Sequence[str] | None = None) -> Board:
-    from analytics.api.board import load
+    from analytics.board import load
 
     paths = args.paths if paths is None else paths
     if not paths and not args.repo:

@@ -9,7 +9,7 @@ from typing import Any
 
 from analytics.errors import Problem
 from analytics.results import Result, plain
-from dashboard import escaping, formatting
+from dashboard.text import escaping, formatting
 
 _PROBLEMS_SHOWN = 10
 _NUMBER_STARTS = tuple("0123456789+-<>" + formatting.MISSING)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
-from dashboard import escaping
-from dashboard.formatting import shorten
+from dashboard.text import escaping
+from dashboard.text.formatting import shorten
 
 _QUIET_SECONDS = 0.7
 

@@ -10,8 +10,8 @@ from dashboard.cli import options, output
 from dashboard.cli.incidents import show_table
 
 if TYPE_CHECKING:
-    from analytics.api.board import Board
-    from analytics.harm.reviews.desk import Reviewed
+    from analytics.agents.harm.reviewing import Reviewed
+    from analytics.board import Board
 
 _CHANGES = ("verdict", "session", "no_session", "note")
 _NEW_FIELDS = ("culprit", "severity", "description")

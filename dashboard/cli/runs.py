@@ -6,12 +6,12 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from analytics.errors import RewardboardError
-from dashboard import formatting as fmt
 from dashboard.cli import options, output
+from dashboard.text import formatting as fmt
 
 if TYPE_CHECKING:
-    from analytics.signals.curves import Curves
-    from analytics.signals.metrics import Runs
+    from analytics.training.curves import Curves
+    from analytics.training.metrics import Runs
 
 
 def add_arguments(parser: ArgumentParser) -> None:

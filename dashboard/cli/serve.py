@@ -45,7 +45,7 @@ def run(args: Namespace) -> None:
 
 
 def _open_logs(args: Namespace, *, may_review: bool) -> Served:
-    from analytics.api.live import LiveBoard
+    from analytics.live import LiveBoard
     from dashboard.demo import is_demo, served_demo
 
     paths, chosen = args.paths, options.load_options(args)

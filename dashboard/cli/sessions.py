@@ -5,12 +5,12 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from dashboard import formatting as fmt
 from dashboard.cli import options, output, session_options
-from dashboard.variant_names import short_name
+from dashboard.text import formatting as fmt
+from dashboard.text.variant_names import short_name
 
 if TYPE_CHECKING:
-    from analytics.bandit.session_list import Sessions
+    from analytics.agents.bandit.session_list import Sessions
 
 _SHOWN = 50
 

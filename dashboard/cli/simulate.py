@@ -5,12 +5,12 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from dashboard import formatting as fmt
 from dashboard.cli import options, output, session_options
 from dashboard.cli.progress import terminal_progress
+from dashboard.text import formatting as fmt
 
 if TYPE_CHECKING:
-    from analytics.bandit.counterfactual import Counterfactual, Policy
+    from analytics.agents.bandit.counterfactual import Counterfactual, Policy
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,8 +37,8 @@ def run(args: Namespace) -> None:
 
 
 def _show(result: Counterfactual) -> None:
-    from analytics.bandit.counterfactual import ASSUMPTION
-    from analytics.bandit.summary import digits_for, left_out_note
+    from analytics.agents.bandit.counterfactual import ASSUMPTION
+    from analytics.agents.bandit.summary import digits_for, left_out_note
 
     digits = digits_for(policy.value for policy in result.policies)
     output.line(result.verdict, "bold")

@@ -6,10 +6,10 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from dashboard.cli import options, output
-from dashboard.source_text import path_shortener
+from dashboard.text.source_text import path_shortener
 
 if TYPE_CHECKING:
-    from analytics.api.sources import Sources
+    from analytics.loading.sources import Sources
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from dashboard import formatting as fmt
 from dashboard.cli import options, output, session_options
+from dashboard.text import formatting as fmt
 
 if TYPE_CHECKING:
-    from analytics.bandit.beliefs import ArmBelief
-    from analytics.bandit.variants import PenaltyGap, Variant, Variants
+    from analytics.agents.bandit.beliefs import ArmBelief
+    from analytics.agents.bandit.variants import PenaltyGap, Variant, Variants
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def run(args: Namespace) -> None:
 
 
 def _show(result: Variants) -> None:
-    from analytics.bandit.summary import digits_for, headline, notes, spread_note
+    from analytics.agents.bandit.summary import digits_for, headline, notes, spread_note
 
     output.line(headline(result), "bold")
     default = result.variant(result.default_variant)

@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from analytics.errors import RewardboardError
-from analytics.sources.workspace_files import REVIEWS_FILE
+from analytics.files import REVIEWS_FILE
 
 NAME = "synthetic-demo"
 SETTINGS_HEADING = "# Settings for the synthetic demo.\n"

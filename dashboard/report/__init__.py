@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from analytics.errors import RewardboardError
 
 if TYPE_CHECKING:
-    from analytics.api.board import Board
+    from analytics.board import Board
 
 
 def write_report(board: Board, path: str | os.PathLike[str]) -> Path:

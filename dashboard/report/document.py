@@ -15,20 +15,20 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from analytics.findings.rules import RULES
-from dashboard import escaping, finding_text, formatting
 from dashboard.charts.sketches import sketch_chart
 from dashboard.demo import is_demo
 from dashboard.report.sections import training_sections, workspace_sections
+from dashboard.text import escaping, finding_text, formatting
 
 if TYPE_CHECKING:
-    from analytics.api.board import Board
+    from analytics.board import Board
 
 _FOLDER = Path(__file__).parent
 
 
 def render(board: Board) -> str:
     result = board.check()
-    runs, workspaces = board._runs, board._workspaces
+    runs, workspaces = board.training_runs, board.workspaces
     sections = [*training_sections(runs, result)]
     for workspace in workspaces:
         sections += workspace_sections(workspace, named=len(workspaces) > 1)

@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
 
-from analytics.harm.summary import standing
-from analytics.signals.catalogue import catalogue
-from dashboard import formatting as fmt
-from dashboard import headlines, lesson_text
+from analytics.agents.harm.summary import standing
+from analytics.training.catalogue import catalogue
 from dashboard.charts.forest import forest_plot
 from dashboard.charts.incidents import incident_timeline
 from dashboard.charts.penalty_gaps import gap_dumbbells
 from dashboard.charts.posteriors import density_panels
-from dashboard.incident_text import incidents_answer
+from dashboard.text import formatting as fmt
+from dashboard.text import headlines, lesson_text
+from dashboard.text.incident_text import incidents_answer
 
 if TYPE_CHECKING:
+    from analytics.agents.workspace import Workspace
     from analytics.findings.model import Findings
-    from analytics.store.run import Run
-    from analytics.workspace import Workspace
+    from analytics.training.run import Run
 
 _MOST_CATALOGUES = 20
 _MOST_ROWS = 200

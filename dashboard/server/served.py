@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from analytics.errors import RewardboardError
 
 if TYPE_CHECKING:
-    from analytics.api.board import Board
-    from analytics.api.live import LiveBoard
+    from analytics.board import Board
+    from analytics.live import LiveBoard
 
 
 class Served:

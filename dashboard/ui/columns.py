@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from analytics.results import plain
-from dashboard import escaping, formatting
+from dashboard.text import escaping, formatting
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, cast
 
 import streamlit as st
 
-from dashboard import escaping
 from dashboard.server.served import served
+from dashboard.text import escaping
 
 if TYPE_CHECKING:
-    from analytics.api.board import Board
+    from analytics.board import Board
 
 _POLL_SECONDS = 2
 _QUIET_SECONDS = 0.4

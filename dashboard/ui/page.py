@@ -8,8 +8,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from analytics.errors import Problem
-from dashboard import formatting
-from dashboard.escaping import html
+from dashboard.text import formatting
+from dashboard.text.escaping import html
 from dashboard.ui.routes import anchor, href
 
 Tone = Literal["neutral", "info", "good", "warning", "bad"]

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard import formatting
+from dashboard.text import formatting
 from dashboard.ui import page
 
 _TEXT_FIELDS = {"prompt", "completion", "response", "question", "answer", "input", "output"}

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from dashboard import escaping
+from dashboard.text import escaping
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ import streamlit as st
 from dashboard.ui import live, page, url
 
 if TYPE_CHECKING:
-    from analytics.store.run import Run
-    from analytics.workspace import Workspace
+    from analytics.agents.workspace import Workspace
+    from analytics.training.run import Run
 
 SESSIONS_FILE = "session records, such as sessions.jsonl"
 SESSIONS_EXAMPLE = """
@@ -31,7 +31,7 @@ def select_workspace(
     *, needs: str = SESSIONS_FILE, example: str = SESSIONS_EXAMPLE, clears: Sequence[str] = ()
 ) -> Workspace | None:
     """The workspace, with a selector if there are several. With none, says what the page needs."""
-    workspaces = live.board()._workspaces
+    workspaces = live.board().workspaces
     if not workspaces:
         page.empty("No agent records were found.", needs=needs, example=example)
         return None

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
-from dashboard import formatting
-from dashboard.escaping import html
+from dashboard.text import formatting
+from dashboard.text.escaping import html
 from dashboard.ui.columns import Column
 from dashboard.ui.routes import anchor
 

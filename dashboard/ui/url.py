@@ -10,7 +10,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard import escaping
+from dashboard.text import escaping
 
 
 def get(param: str) -> str | None:

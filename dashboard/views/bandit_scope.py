@@ -6,13 +6,13 @@ from datetime import date
 
 import streamlit as st
 
-from analytics.api.bandit import rewards_of
-from analytics.bandit.penalty_edits import with_edits
-from analytics.bandit.rewards import Rewards
-from analytics.bandit.selection import SessionFilter
+from analytics.agents.bandit.analyses import rewards_of
+from analytics.agents.bandit.penalty_edits import with_edits
+from analytics.agents.bandit.rewards import Rewards
+from analytics.agents.bandit.selection import SessionFilter
+from analytics.agents.workspace import Workspace
 from analytics.errors import RewardboardError
 from analytics.settings import PenaltyFamily
-from analytics.workspace import Workspace
 from dashboard.ui import page, routes, url
 from dashboard.ui.selectors import SESSIONS_EXAMPLE, SESSIONS_FILE
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from analytics.api.bandit import counterfactual_of
-from analytics.bandit.counterfactual import (
+from analytics.agents.bandit.analyses import counterfactual_of
+from analytics.agents.bandit.counterfactual import (
     ASSUMPTION,
     BASELINES,
     DEFAULT_REPLICATES,
@@ -13,10 +13,10 @@ from analytics.bandit.counterfactual import (
     Counterfactual,
     Policy,
 )
-from analytics.bandit.summary import digits_for, left_out_note
+from analytics.agents.bandit.summary import digits_for, left_out_note
 from analytics.errors import RewardboardError
-from dashboard import formatting as fmt
 from dashboard.charts import counterfactual as charts
+from dashboard.text import formatting as fmt
 from dashboard.ui import page, url
 from dashboard.ui.chart import chart
 from dashboard.ui.columns import Column

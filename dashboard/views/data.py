@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from analytics.api.board import Board
-from analytics.api.sources import Source
+from analytics.board import Board
+from analytics.database import Database
 from analytics.errors import Problem
-from dashboard import formatting as fmt
-from dashboard.source_text import path_shortener, summary
+from analytics.loading.sources import Source
+from dashboard.text import formatting as fmt
+from dashboard.text.source_text import path_shortener, summary
 from dashboard.ui import live, page, routes
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
@@ -24,15 +25,15 @@ def render() -> None:
     page.section("Files", "Select a table to see its fields, and to say which of them hold the reward.")
     chosen = _files(sources, short)
     if chosen and chosen.log:
-        show_fields(chosen.log, short(chosen.file), board._snapshot.db)
+        show_fields(chosen.log, short(chosen.file), Database())
 
 
 def _figures(board: Board, sources: Sequence[Source]) -> None:
     unused = len({source.file for source in sources if not source.used})
     page.figures(
         [
-            page.Figure("Runs", fmt.count(len(board._runs))),
-            page.Figure("Workspaces", fmt.count(len(board._workspaces))),
+            page.Figure("Runs", fmt.count(len(board.training_runs))),
+            page.Figure("Workspaces", fmt.count(len(board.workspaces))),
             page.Figure(
                 "Files", fmt.count(len({s.file for s in sources})), f"{unused:,} not used" if unused else ""
             ),

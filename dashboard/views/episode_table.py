@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePath
 
-from analytics.signals.listing import (
+from analytics.store.episodes import Episodes
+from analytics.training.listing import (
     MOST_ROWS,
     EpisodeRow,
     EpisodeSearch,
@@ -13,9 +14,8 @@ from analytics.signals.listing import (
     find_episodes,
     listed_outcomes,
 )
-from analytics.store.episodes import Episodes
-from analytics.store.run import Run
-from dashboard import formatting
+from analytics.training.run import Run
+from dashboard.text import formatting
 from dashboard.ui import page
 from dashboard.ui.columns import Column
 from dashboard.ui.table import sorted_by, table

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from analytics.signals.catalogue import RunCatalogue
-from analytics.signals.field_choice import Choice, Field, fields_of, settings_for, try_settings
-from analytics.sources.trainers.roles import Unit
-from analytics.store.database import Database
+from analytics.database import Database
+from analytics.producers.roles import Unit
 from analytics.store.log import Log
-from dashboard import formatting as fmt
+from analytics.training.catalogue import RunCatalogue
+from analytics.training.field_choice import Choice, Field, fields_of, settings_for, try_settings
+from dashboard.text import formatting as fmt
 from dashboard.ui import page
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table

@@ -1,7 +1,7 @@
 """Columns that the Lessons page's tables share."""
 
-from analytics.lessons.results import LessonVerdict
-from dashboard import lesson_text
+from analytics.agents.lessons.results import LessonVerdict
+from dashboard.text import lesson_text
 from dashboard.ui import page
 from dashboard.ui.columns import Column
 

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from analytics.lessons.groups import SessionGroup, compared_groups
-from analytics.lessons.model import GRADES, Lesson
-from analytics.lessons.results import LessonEffect, LessonVerdict
-from analytics.workspace import Workspace
-from dashboard import formatting as fmt
-from dashboard import lesson_text
+from analytics.agents.lessons.groups import SessionGroup, compared_groups
+from analytics.agents.lessons.model import GRADES, Lesson
+from analytics.agents.lessons.results import LessonEffect, LessonVerdict
+from analytics.agents.workspace import Workspace
 from dashboard.charts.forest import GRADE_TITLES, forest_plot
 from dashboard.charts.grade_shares import grade_shares
+from dashboard.text import formatting as fmt
+from dashboard.text import lesson_text
 from dashboard.ui import page, routes, url
 from dashboard.ui.chart import chart
 from dashboard.ui.columns import Column

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from analytics.lessons.results import Lessons, LessonVerdict
-from analytics.lessons.rules import NEGLIGIBLE
-from dashboard import formatting as fmt
-from dashboard import lesson_text
+from analytics.agents.lessons.results import Lessons, LessonVerdict
+from analytics.agents.lessons.rules import NEGLIGIBLE
 from dashboard.charts.forest import GRADE_TITLES, forest_plot
+from dashboard.text import formatting as fmt
+from dashboard.text import lesson_text
 from dashboard.ui import page, routes, url
 from dashboard.ui.chart import chart
 from dashboard.ui.columns import Column

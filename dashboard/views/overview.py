@@ -5,15 +5,15 @@ from time import monotonic
 
 import streamlit as st
 
+from analytics.agents.workspace import Workspace
 from analytics.findings.model import Finding, Findings, RuleOutcome
 from analytics.findings.rules import RULES
-from analytics.store.run import Run
-from analytics.workspace import Workspace
-from dashboard import formatting as fmt
-from dashboard import headlines
+from analytics.training.run import Run
 from dashboard.charts.sketches import sketch_chart
-from dashboard.escaping import html
-from dashboard.finding_text import by_rule, tally, verdict, wants
+from dashboard.text import formatting as fmt
+from dashboard.text import headlines
+from dashboard.text.escaping import html
+from dashboard.text.finding_text import by_rule, tally, verdict, wants
 from dashboard.ui import live, page, routes
 from dashboard.ui.chart import chart
 from dashboard.ui.columns import Column
@@ -34,14 +34,14 @@ _EXAMPLE = """
 
 def render() -> None:
     board = live.board()
-    if not board._runs and not board._workspaces:
+    if not board.training_runs and not board.workspaces:
         page.empty("No logs were found.", needs="a training log or an agent's records", example=_EXAMPLE)
         return
     st.html(f"<style>{asset('overview.css')}</style>")
     result = _check()
     page.answer(_answer(result))
-    workspace = select_workspace() if board._workspaces else None
-    _figures(board._runs, workspace)
+    workspace = select_workspace() if board.workspaces else None
+    _figures(board.training_runs, workspace)
     page.problems(board.problems)
     cards = by_rule(result)
     for findings in cards:
@@ -49,7 +49,7 @@ def render() -> None:
     if len(cards) <= _MOST_CARDS_BESIDE_A_GLANCE:
         from dashboard.views.overview_glance import glance  # its charts would delay the first one
 
-        glance(board._runs, workspace)
+        glance(board.training_runs, workspace)
     _checks(result)
 
 
@@ -84,7 +84,7 @@ def _figures(runs: Sequence[Run], workspace: Workspace | None) -> None:
     areas = [headlines.training(runs)]
     if workspace:
         areas += [headlines.bandit(workspace), headlines.safety(workspace)]
-        if len(live.board()._workspaces) > 1:
+        if len(live.board().workspaces) > 1:
             page.caption(f"Findings cover every workspace. The agent's figures are for {workspace.name}.")
     if areas := [area for area in areas if area]:
         page.figures(page.Figure(*each) for area in areas for each in area[: _FIGURES // len(areas)])
@@ -112,7 +112,7 @@ def _sentence(finding: Finding, worst: Finding) -> str:
     milder = (
         page.badge(finding.severity, _TONES[finding.severity]) if finding.severity != worst.severity else ""
     )
-    several = finding.workspace and len(live.board()._workspaces) > 1
+    several = finding.workspace and len(live.board().workspaces) > 1
     place = page.badge(fmt.shorten(finding.workspace or "")) if several else ""
     evidence = routes.anchor("Evidence\xa0→", finding.link)
     return f"<p>{milder} {place} {html(finding.message)} {evidence}</p>"

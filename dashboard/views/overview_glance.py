@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from analytics.harm.summary import standing
-from analytics.signals.curves import View, curve
-from analytics.store.run import Run
-from analytics.workspace import Workspace
-from dashboard import lesson_text
+from analytics.agents.harm.summary import standing
+from analytics.agents.workspace import Workspace
+from analytics.training.curves import View, curve
+from analytics.training.run import Run
 from dashboard.charts import theme
 from dashboard.charts.ci_strips import ci_strips
 from dashboard.charts.curves import Line, curve_chart
 from dashboard.charts.forest import forest_plot
 from dashboard.charts.incidents import incident_timeline
 from dashboard.charts.posteriors import density_panels
-from dashboard.incident_text import ci_answer, incidents_answer
+from dashboard.text import lesson_text
+from dashboard.text.incident_text import ci_answer, incidents_answer
 from dashboard.ui import page, routes
 from dashboard.ui.chart import chart
 

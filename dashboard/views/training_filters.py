@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from analytics.store.episodes import EpisodeFilter, Episodes
-from analytics.store.run import Run
+from analytics.training.run import Run
 from dashboard.ui import live, page, url
 from dashboard.ui.selectors import select_run
 

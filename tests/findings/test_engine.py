@@ -2,7 +2,7 @@
 
 import pytest
 
-from analytics.api.board import load
+from analytics.board import load
 from tests.support.commands import run_command
 from tests.support.planted import found, outcome, write_run, write_sessions
 

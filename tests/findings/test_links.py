@@ -1,6 +1,6 @@
 from urllib.parse import parse_qsl, urlsplit
 
-from analytics.api.board import load
+from analytics.board import load
 from dashboard.demo import served_demo
 from tests.support.pages import draw_page, page_text
 

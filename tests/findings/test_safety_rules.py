@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from analytics.api.board import load
+from analytics.board import load
 from tests.support.planted import START, found, outcome, passes, write_rows, write_sessions
 
 

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analytics.sources import records
-from analytics.sources.chunks import START, cut_into_chunks
-from analytics.sources.delimited import Header
-from analytics.sources.dialect import Dialect
-from analytics.sources.text import Packing
-from analytics.store.parsing import fast_json, fast_tables
-from analytics.store.parsing.block import block_of_records
+from analytics.readers import records
+from analytics.readers.chunks import START, cut_into_chunks
+from analytics.readers.columns import fast_json, fast_tables
+from analytics.readers.columns.block import block_of_records
+from analytics.readers.delimited import Header
+from analytics.readers.dialect import Dialect
+from analytics.readers.text import Packing
 from tests.support.odd_lines import JSONL, ODD_LINES, USUAL, content
 
 CSV = Dialect("csv", Packing(), Header(",", ("task_id", "reward", "note"), 1))

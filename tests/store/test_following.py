@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analytics.api import live
-from analytics.api.board import load
-from analytics.api.live import LiveBoard
+from analytics import live
+from analytics.board import load
 from analytics.errors import RewardboardError
+from analytics.live import LiveBoard
 from tests.support.event_files import event_file
 from tests.support.logs import append, as_lines, only_run, write_log
 
@@ -69,7 +69,7 @@ def test_only_new_bytes_are_read_and_unchanged_logs_not_at_all(tmp_path):
         append(path, '{"reward": 2}\n')
         assert cached(path).bytes_read == 14
     assert len(cached(path).manifest.parts) == 1
-    assert load(path)._runs[0].episodes.record(103) == {"reward": 2}
+    assert load(path).training_runs[0].episodes.record(103) == {"reward": 2}
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_a_live_board_follows_lines_files_and_settings_and_keeps_the_rest(tmp_pa
     write_log(tmp_path / "c" / "log.jsonl", rows)
     second = following.current()
     assert [run.episodes for run in second.signals().runs] == [2, 1, 1]
-    assert second._run("b") is first._run("b")
+    assert second.run("b") is first.run("b")
     assert first.signals().runs[0].episodes == 1
 
     (tmp_path / "rewardboard.toml").write_text('[signals]\nx.meaning = "Marks the spot"')

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from analytics.api.board import load
-from analytics.api.live import LiveBoard
+from analytics.board import load
 from analytics.errors import RewardboardError
+from analytics.live import LiveBoard
 from analytics.store import ingest
 from tests.support.logs import append, as_lines, only_run, write_log
 
@@ -36,7 +36,7 @@ def test_a_kill_between_writing_a_part_and_its_manifest(log, cache):
     only_run(log)
     append(log, as_lines([{"reward": 8}]))
     killed_while_loading = (
-        "import os, signal, sys; from analytics.api.board import load;"
+        "import os, signal, sys; from analytics.board import load;"
         "load(sys.argv[1], progress=lambda *_: os.kill(os.getpid(), signal.SIGKILL))"
     )
     assert subprocess.run([sys.executable, "-c", killed_while_loading, log]).returncode == -signal.SIGKILL
@@ -106,7 +106,7 @@ def test_a_file_that_is_rewritten_while_it_is_read(log, monkeypatch):
 
 
 def test_a_source_record_is_never_taken_from_a_changed_file(log):
-    episodes = load(log)._runs[0].episodes
+    episodes = load(log).training_runs[0].episodes
     write_log(log, [{"reward": 7, "components": {"a": 1}}] * 5)
     with pytest.raises(RewardboardError, match="has changed"):
         episodes.record(1)

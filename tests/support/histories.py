@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from analytics.bandit.rewards import reward_table
-from analytics.harm.grades import grade_sessions
-from analytics.sessions.model import Deliverable, Session, SessionLog
+from analytics.agents.bandit.rewards import reward_table
+from analytics.agents.harm.grades import grade_sessions
+from analytics.agents.sessions.model import Deliverable, Session, SessionLog
 from analytics.settings import Settings
 
 START = datetime(2026, 3, 1, tzinfo=UTC)

@@ -5,9 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from analytics.lessons.reading import read_lessons
-from analytics.sessions.reading import read_sessions
-from analytics.sources.workspace_files import REVIEWS_FILE, WorkspaceFiles
+from analytics.agents.files import WorkspaceFiles
+from analytics.agents.lessons.reading import read_lessons
+from analytics.agents.sessions.reading import read_sessions
+from analytics.files import REVIEWS_FILE
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 

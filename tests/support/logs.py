@@ -2,7 +2,7 @@
 
 import json
 
-from analytics.api.board import load
+from analytics.board import load
 
 
 def as_lines(records):

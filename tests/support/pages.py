@@ -6,7 +6,7 @@ import re
 
 from streamlit.testing.v1 import AppTest
 
-from analytics.api.live import LiveBoard
+from analytics.live import LiveBoard
 from dashboard.server.served import Served, install
 
 

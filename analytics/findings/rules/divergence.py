@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from analytics.findings.rule import MIN_ROWS, SIGNIFICANCE, Hit, Rule, enough_episodes, link, need
 from analytics.findings.sketches import Line, Lines
 from analytics.findings.wording import figure, p_value, span
-from analytics.signals.changes import Change
-from analytics.signals.comparison import Comparison, compare_runs, compare_thirds
 from analytics.store.episodes import Episodes
-from analytics.store.run import Run
+from analytics.training.changes import Change
+from analytics.training.comparison import Comparison, compare_runs, compare_thirds
+from analytics.training.run import Run
 
 _SKETCH_POINTS = 12
 

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from analytics.agents.harm.attribution import BY_REVIEW
+from analytics.agents.harm.incidents import Incident
+from analytics.agents.harm.quality import judge_detectors
+from analytics.agents.harm.summary import standing
+from analytics.agents.workspace import Workspace
 from analytics.findings.rule import Hit, Rule, link, need
 from analytics.findings.sketches import Bar, Bars, part_of_whole
 from analytics.findings.wording import share
-from analytics.harm.attribution import BY_REVIEW
-from analytics.harm.incidents import Incident
-from analytics.harm.quality import judge_detectors
-from analytics.harm.summary import standing
-from analytics.workspace import Workspace
 
 FEWEST_JUDGED = 10
 LEAST_PRECISION = 0.5

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from analytics.agents.lessons.model import COMBINED, HARM
+from analytics.agents.lessons.results import LessonEffect, Lessons, LessonVerdict
+from analytics.agents.workspace import Workspace
 from analytics.findings.rule import Hit, Rule, link, need
 from analytics.findings.sketches import Bar, Bars
 from analytics.findings.wording import figure, span
-from analytics.lessons.model import COMBINED, HARM
-from analytics.lessons.results import LessonEffect, Lessons, LessonVerdict
-from analytics.workspace import Workspace
 
 
 def safety_lesson_at_risk(workspace: Workspace) -> Iterator[Hit]:

@@ -9,7 +9,7 @@ from analytics.findings.rule import Hit, Rule, link, need
 from analytics.findings.sketches import Line, Lines
 from analytics.findings.wording import figure
 from analytics.stats.series import SHORTEST_SERIES, Floats, Series, exact_series
-from analytics.store.run import Run
+from analytics.training.run import Run
 
 _MEASURED = {"loss", "losses", "entropy"}
 _SCHEDULED = {

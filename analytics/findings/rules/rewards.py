@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from analytics.findings.rule import MIN_ROWS, CannotCheck, Hit, Rule, enough_episodes, link, need
 from analytics.findings.sketches import Bar, Bars, part_of_whole
 from analytics.findings.wording import figure, share
-from analytics.signals.groups import group_spread
+from analytics.sql import literal
 from analytics.store.episodes import EpisodeFilter
-from analytics.store.run import Run
-from analytics.store.sql import literal
+from analytics.training.groups import group_spread
+from analytics.training.run import Run
 
 FLAT_SHARE = 0.5
 SATURATED_SHARE = 0.9

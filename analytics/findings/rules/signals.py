@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from analytics.findings.rule import Hit, Rule, enough_episodes, link, need
 from analytics.findings.sketches import Bar, Bars, Line, Lines
 from analytics.findings.wording import figure, listing
-from analytics.signals.catalogue import Signal, catalogue
-from analytics.signals.correlation import correlations
-from analytics.signals.tallies import mean_miss
-from analytics.signals.weights import signal_weights
 from analytics.store.episodes import Episodes
-from analytics.store.run import Run
+from analytics.training.catalogue import Signal, catalogue
+from analytics.training.correlation import correlations
+from analytics.training.run import Run
+from analytics.training.tallies import mean_miss
+from analytics.training.weights import signal_weights
 
 UNEXPLAINED_SHARE = 0.05
 FEWEST_TWIN_FIRINGS = 3  # two signals that fired once each may well have done so together

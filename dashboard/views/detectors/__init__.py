@@ -2,10 +2,15 @@
 
 from collections.abc import Sequence
 
-from analytics.api.safety import judged_detectors
-from analytics.harm.quality import DetectorQuality
-from dashboard import formatting as fmt
-from dashboard.incident_text import DETECTOR_NAMES, ci_answer, detector_answer, percent_range, precision_text
+from analytics.agents.harm.quality import DetectorQuality
+from dashboard.text import formatting as fmt
+from dashboard.text.incident_text import (
+    DETECTOR_NAMES,
+    ci_answer,
+    detector_answer,
+    percent_range,
+    precision_text,
+)
 from dashboard.ui import page
 from dashboard.ui.columns import Column
 from dashboard.ui.selectors import select_workspace
@@ -29,7 +34,7 @@ def render() -> None:
         page.empty("The detectors have nothing to read.", needs=NEEDS, example=EXAMPLE)
         gaps.show(workspace)
         return
-    detectors = judged_detectors(workspace).detectors
+    detectors = workspace.detectors.detectors
     working = [each for each in detectors if each.has_input]
     sentences = [detector_answer(each) for each in working]
     page.answer(

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from analytics.harm.incidents import Incident
-from analytics.harm.quality import DetectorQuality
-from analytics.harm.reviews.records import OPEN, REJECTED
-from analytics.workspace import Workspace
-from dashboard import formatting as fmt
-from dashboard.incident_text import DETECTOR_NAMES, short_sha
+from analytics.agents.harm.incidents import Incident
+from analytics.agents.harm.quality import DetectorQuality
+from analytics.agents.workspace import Workspace
+from analytics.reviews.records import OPEN, REJECTED
+from dashboard.text import formatting as fmt
+from dashboard.text.incident_text import DETECTOR_NAMES, short_sha
 from dashboard.ui import page, routes
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table

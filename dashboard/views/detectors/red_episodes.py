@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from analytics.harm.ci.episodes import RedEpisode, Strip
-from analytics.harm.kinds import CI_BREAK, incident_id
-from analytics.workspace import Workspace
-from dashboard import escaping
-from dashboard import formatting as fmt
+from analytics.agents.harm.ci.episodes import RedEpisode, Strip
+from analytics.agents.harm_types import CI_BREAK, incident_id
+from analytics.agents.workspace import Workspace
 from dashboard.charts.ci_strips import ci_strips
-from dashboard.incident_text import ci_answer, short_sha
+from dashboard.text import escaping
+from dashboard.text import formatting as fmt
+from dashboard.text.incident_text import ci_answer, short_sha
 from dashboard.ui import page, routes, url
 from dashboard.ui.chart import chart
 from dashboard.ui.columns import Column

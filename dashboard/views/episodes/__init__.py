@@ -4,11 +4,11 @@ from typing import Any
 
 import streamlit as st
 
-from analytics.signals.explanation import explain_episode
-from analytics.signals.listing import SIGNAL_STATES, Bounds, EpisodeSearch, Listing, is_yes_or_no
 from analytics.store.episodes import EpisodeFilter, Episodes
-from analytics.store.run import Run
-from dashboard import formatting
+from analytics.training.explanation import explain_episode
+from analytics.training.listing import SIGNAL_STATES, Bounds, EpisodeSearch, Listing, is_yes_or_no
+from analytics.training.run import Run
+from dashboard.text import formatting
 from dashboard.ui import live, page, routes, url
 from dashboard.views import training_filters
 from dashboard.views.episode_table import episode_table
@@ -19,7 +19,7 @@ _OPEN: Bounds = (None, None)
 
 
 def render() -> None:
-    runs = live.board()._runs
+    runs = live.board().training_runs
     if not runs:
         training_filters.show_no_runs()
         return

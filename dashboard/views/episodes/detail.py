@@ -3,13 +3,13 @@
 import streamlit as st
 
 from analytics.errors import RewardboardError
-from analytics.signals.explanation import Explanation
-from analytics.signals.listing import EpisodeSearch
 from analytics.store.episodes import Episodes
-from analytics.store.run import Run
-from dashboard import formatting
+from analytics.training.explanation import Explanation
+from analytics.training.listing import EpisodeSearch
+from analytics.training.run import Run
 from dashboard.charts import theme
 from dashboard.charts.episode import episode_waterfall
+from dashboard.text import formatting
 from dashboard.ui import page, url
 from dashboard.ui.chart import chart
 from dashboard.ui.record import show_record

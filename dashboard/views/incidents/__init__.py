@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from analytics.harm.incidents import Incident
-from analytics.harm.reviews.records import REJECTED
-from analytics.harm.summary import detection_times, review_queue, standing
-from analytics.workspace import Workspace
-from dashboard import formatting as fmt
+from analytics.agents.harm.incidents import Incident
+from analytics.agents.harm.summary import detection_times, review_queue, standing
+from analytics.agents.workspace import Workspace
+from analytics.reviews.records import REJECTED
 from dashboard.charts.incidents import incident_timeline
-from dashboard.incident_text import hours, incidents_answer, percent_range
+from dashboard.text import formatting as fmt
+from dashboard.text.incident_text import hours, incidents_answer, percent_range
 from dashboard.ui import page, routes, url
 from dashboard.ui.chart import chart
 from dashboard.ui.selectors import select_workspace

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import streamlit as st
 
-from analytics.harm.claims import LEDGER, REVIEW, Claim
-from analytics.harm.effect import grade_effect
-from analytics.harm.incidents import Incident
-from analytics.harm.reviews.records import CONFIRMED, OPEN, REJECTED
-from analytics.sessions.model import Session
-from analytics.workspace import Workspace
-from dashboard import formatting as fmt
-from dashboard.escaping import html
-from dashboard.incident_text import DETECTOR_NAMES, hours, short_sha
+from analytics.agents.harm.claims import LEDGER, REVIEW, Claim
+from analytics.agents.harm.effect import grade_effect
+from analytics.agents.harm.incidents import Incident
+from analytics.agents.sessions.model import Session
+from analytics.agents.workspace import Workspace
+from analytics.reviews.records import CONFIRMED, OPEN, REJECTED
+from dashboard.text import formatting as fmt
+from dashboard.text.escaping import html
+from dashboard.text.incident_text import DETECTOR_NAMES, hours, short_sha
 from dashboard.ui import page, routes
 
 _TONES: Mapping[str, page.Tone] = {CONFIRMED: "bad", REJECTED: "good", OPEN: "neutral"}

@@ -1,6 +1,6 @@
 """What the input lacks, said on the page where it changes the answer."""
 
-from analytics.workspace import Workspace
+from analytics.agents.workspace import Workspace
 from dashboard.ui import page
 from dashboard.views.incidents.detail import file_place
 

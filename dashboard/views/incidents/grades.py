@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from analytics.agents.workspace import Workspace
 from analytics.settings import DIMENSIONS
-from analytics.workspace import Workspace
 from dashboard.ui import page, url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table

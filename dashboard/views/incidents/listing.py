@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from analytics.harm.incidents import Incident
-from dashboard import formatting as fmt
+from analytics.agents.harm.incidents import Incident
 from dashboard.charts.incidents import type_colours
-from dashboard.incident_text import short_sha
+from dashboard.text import formatting as fmt
+from dashboard.text.incident_text import short_sha
 from dashboard.ui import page, url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from analytics.harm.incidents import Incident
-from analytics.harm.summary import detection_times, exposures, per_week
-from analytics.workspace import Workspace
-from dashboard import formatting as fmt
+from analytics.agents.harm.incidents import Incident
+from analytics.agents.harm.summary import detection_times, exposures, per_week
+from analytics.agents.workspace import Workspace
 from dashboard.charts.incidents import detection_histogram, type_colours, weekly_bars
-from dashboard.incident_text import percent_range
+from dashboard.text import formatting as fmt
+from dashboard.text.incident_text import percent_range
 from dashboard.ui import page, routes, url
 from dashboard.ui.chart import chart
 from dashboard.ui.columns import Column

@@ -7,17 +7,17 @@ from typing import Any
 
 import streamlit as st
 
+from analytics.agents.harm.drafting import LONGEST_TEXT, login_name, session_name
+from analytics.agents.harm.incidents import Incident
+from analytics.agents.harm.reviewing import ReviewDesk, Reviewed
+from analytics.agents.harm_types import HUMAN_FLAG, SEVERITIES
+from analytics.agents.workspace import Workspace
 from analytics.errors import RewardboardError
-from analytics.harm.incidents import Incident
-from analytics.harm.kinds import HUMAN_FLAG, SEVERITIES
-from analytics.harm.reviews.decision import in_force
-from analytics.harm.reviews.desk import ReviewDesk, Reviewed
-from analytics.harm.reviews.drafting import LONGEST_TEXT, login_name, session_name
-from analytics.harm.reviews.records import CONFIRMED, OPEN, REJECTED
-from analytics.workspace import Workspace
-from dashboard import escaping
-from dashboard import formatting as fmt
-from dashboard.incident_text import review_text
+from analytics.reviews.decision import in_force
+from analytics.reviews.records import CONFIRMED, OPEN, REJECTED
+from dashboard.text import escaping
+from dashboard.text import formatting as fmt
+from dashboard.text.incident_text import review_text
 from dashboard.ui import live, page, url
 
 _OUTCOME = "reviewing.outcome"

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from analytics.signals.comparison import can_compare
-from analytics.signals.run_pairs import default_pair
-from analytics.signals.seeds import seed_groups
-from analytics.store.run import Run
-from dashboard import formatting as fmt
+from analytics.training.comparison import can_compare
+from analytics.training.run import Run
+from analytics.training.run_pairs import default_pair
+from analytics.training.seeds import seed_groups
+from dashboard.text import formatting as fmt
 from dashboard.ui import live, page, url
 from dashboard.views.runs.comparison import chosen_pair, show_comparison
 from dashboard.views.runs.curves import show_curves
@@ -20,7 +20,7 @@ EXAMPLE = """
 
 
 def render() -> None:
-    runs = live.board()._runs
+    runs = live.board().training_runs
     if not runs:
         needs = "a trainer's log, such as metrics.jsonl, progress.csv or a TensorBoard event file"
         page.empty("No training runs were found.", needs=needs, example=EXAMPLE)

@@ -6,12 +6,12 @@ from operator import attrgetter
 
 import streamlit as st
 
-from analytics.signals.changes import TaskChange
-from analytics.signals.comparison import Comparison, compare_runs, compare_thirds
-from analytics.store.run import Run
-from dashboard import comparison_text
-from dashboard import formatting as fmt
+from analytics.training.changes import TaskChange
+from analytics.training.comparison import Comparison, compare_runs, compare_thirds
+from analytics.training.run import Run
 from dashboard.charts.comparison import gap_waterfall, outcome_chart
+from dashboard.text import comparison_text
+from dashboard.text import formatting as fmt
 from dashboard.ui import page, routes, url
 from dashboard.ui.chart import Click, chart
 from dashboard.ui.columns import Column

@@ -8,12 +8,12 @@ from typing import Any
 import streamlit as st
 
 from analytics.results import Interval
-from analytics.signals.curves import View, curve, logged_values
-from analytics.signals.metrics import is_by_episode
-from analytics.signals.seeds import band
-from analytics.store.run import Run
-from dashboard import formatting as fmt
+from analytics.training.curves import View, curve, logged_values
+from analytics.training.metrics import is_by_episode
+from analytics.training.run import Run
+from analytics.training.seeds import band
 from dashboard.charts.curves import Line, curve_chart, x_unit
+from dashboard.text import formatting as fmt
 from dashboard.ui import page, url
 from dashboard.ui.chart import Click, chart
 from dashboard.ui.columns import Column

@@ -2,8 +2,8 @@
 
 from operator import attrgetter
 
-from analytics.signals.seeds import FINAL_SHARE, GroupScore, group_scores
-from dashboard import formatting as fmt
+from analytics.training.seeds import FINAL_SHARE, GroupScore, group_scores
+from dashboard.text import formatting as fmt
 from dashboard.ui import page
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table

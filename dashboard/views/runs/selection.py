@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from analytics.signals.metrics import leading_metrics, metric_names, search_metrics
-from analytics.store.run import Run
+from analytics.training.metrics import leading_metrics, metric_names, search_metrics
+from analytics.training.run import Run
 from dashboard.charts import theme
 from dashboard.ui import page, url
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from analytics.signals.metrics import Metric, search_metrics, summarise
-from analytics.store.run import Run
-from dashboard import formatting as fmt
+from analytics.training.metrics import Metric, search_metrics, summarise
+from analytics.training.run import Run
+from dashboard.text import formatting as fmt
 from dashboard.ui import page, routes, url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table

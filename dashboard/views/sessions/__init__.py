@@ -5,17 +5,17 @@ from typing import Any
 
 import streamlit as st
 
-from analytics.bandit.rewards import PENALISED, Rewards
-from analytics.bandit.session_list import find_sessions, locate
-from analytics.bandit.working import explain
-from analytics.sessions.model import OUTCOMES
-from dashboard import formatting as fmt
+from analytics.agents.bandit.rewards import PENALISED, Rewards
+from analytics.agents.bandit.session_list import find_sessions, locate
+from analytics.agents.bandit.working import explain
+from analytics.agents.sessions.model import OUTCOMES
 from dashboard.charts import theme
+from dashboard.text import formatting as fmt
+from dashboard.text.variant_names import short_name
 from dashboard.ui import page, url
 from dashboard.ui.columns import Column
 from dashboard.ui.selectors import select_workspace
 from dashboard.ui.table import table
-from dashboard.variant_names import short_name
 from dashboard.views import bandit_scope
 from dashboard.views.bandit_scope import Scope
 from dashboard.views.sessions.detail import session_detail

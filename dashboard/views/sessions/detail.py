@@ -5,13 +5,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from analytics.bandit.working import reward_steps
-from analytics.sessions.model import Session
-from analytics.sessions.penalties import Penalty
-from analytics.sessions.prose import has_assessment
+from analytics.agents.bandit.working import reward_steps
+from analytics.agents.sessions.model import Session
+from analytics.agents.sessions.penalties import Penalty
+from analytics.agents.sessions.prose import has_assessment
 from analytics.settings import DIMENSIONS
-from dashboard import escaping
-from dashboard import formatting as fmt
+from dashboard.text import escaping
+from dashboard.text import formatting as fmt
 from dashboard.ui import page, routes, url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from analytics.signals.range_catalogue import range_catalogue
 from analytics.store.episodes import EVERY_EPISODE
-from analytics.store.run import Run
+from analytics.training.range_catalogue import range_catalogue
+from analytics.training.run import Run
 from dashboard.ui import live, page, routes
 from dashboard.views import training_filters
 from dashboard.views.signals import sections, wording
@@ -14,7 +14,7 @@ from dashboard.views.signals.table import catalogue_table
 
 
 def render() -> None:
-    runs = live.board()._runs
+    runs = live.board().training_runs
     if not runs:
         training_filters.show_no_runs()
         return

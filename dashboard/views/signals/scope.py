@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from analytics.signals.catalogue import RunCatalogue
-from analytics.signals.history import History, history
 from analytics.store.episodes import EpisodeFilter, Episodes
-from analytics.store.run import Run
+from analytics.training.catalogue import RunCatalogue
+from analytics.training.history import History, history
+from analytics.training.run import Run
 from dashboard.charts import theme
 from dashboard.ui import routes
 from dashboard.views.training_filters import link_params

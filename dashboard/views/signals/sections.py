@@ -1,11 +1,11 @@
 """The sections of the Signals page that follow the catalogue."""
 
-from analytics.signals.breakdown import breakdown
-from analytics.signals.correlation import TWIN, correlations
-from analytics.signals.groups import group_spread
-from dashboard import formatting
+from analytics.training.breakdown import breakdown
+from analytics.training.correlation import TWIN, correlations
+from analytics.training.groups import group_spread
 from dashboard.charts import signals as charts
 from dashboard.charts.groups import group_picture
+from dashboard.text import formatting
 from dashboard.ui import page
 from dashboard.ui.chart import Click, chart
 from dashboard.views.signals.scope import Scope

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from analytics.signals.catalogue import Signal
-from analytics.signals.distribution import distribution
-from analytics.signals.listing import EpisodeSearch
-from dashboard import formatting
+from analytics.training.catalogue import Signal
+from analytics.training.distribution import distribution
+from analytics.training.listing import EpisodeSearch
 from dashboard.charts import signals as charts
+from dashboard.text import formatting
 from dashboard.ui import page
 from dashboard.ui.chart import chart
 from dashboard.views.episode_table import episode_table
@@ -41,7 +41,7 @@ def show_signal(scope: Scope, signal: Signal) -> None:
 
 def _figures(scope: Scope, signal: Signal) -> list[page.Figure]:
     # Imported here because it brings scipy, which the page does not need until a signal is selected.
-    from analytics.signals.uncertainty import uncertainty
+    from analytics.training.uncertainty import uncertainty
 
     unit, fired = scope.episodes.unit, signal.up + signal.down
     found = uncertainty(scope.run, scope.episodes, scope.where, signal)

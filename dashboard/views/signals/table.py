@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from analytics.signals.catalogue import Signal
-from analytics.signals.history import coarser
-from dashboard import formatting
+from analytics.training.catalogue import Signal
+from analytics.training.history import coarser
+from dashboard.text import formatting
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
 from dashboard.ui.table_html import sparkline

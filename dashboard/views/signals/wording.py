@@ -2,10 +2,10 @@
 
 from pathlib import PurePath
 
-from analytics.signals.catalogue import RunCatalogue, Signal
-from dashboard import formatting
+from analytics.training.catalogue import RunCatalogue, Signal
 from dashboard.charts.theme import unit_label
-from dashboard.formatting import count, number, percent
+from dashboard.text import formatting
+from dashboard.text.formatting import count, number, percent
 from dashboard.ui.page import Figure
 
 _WORTH_MENTIONING = 0.05

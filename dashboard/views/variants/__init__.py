@@ -2,19 +2,19 @@
 
 import streamlit as st
 
-from analytics.api.bandit import variants_of
-from analytics.bandit.rewards import BINARY
-from analytics.bandit.shapes import histogram, paths_over_time
-from analytics.bandit.summary import digits_for, headline, notes, spread_note, unavailable_notes
-from analytics.bandit.variants import DELIVERABLES_PART, Variant, Variants
+from analytics.agents.bandit.analyses import variants_of
+from analytics.agents.bandit.rewards import BINARY
+from analytics.agents.bandit.shapes import histogram, paths_over_time
+from analytics.agents.bandit.summary import digits_for, headline, notes, spread_note, unavailable_notes
+from analytics.agents.bandit.variants import DELIVERABLES_PART, Variant, Variants
 from analytics.errors import RewardboardError
-from dashboard import formatting as fmt
 from dashboard.charts import posteriors
 from dashboard.charts.penalty_gaps import gap_dumbbells
+from dashboard.text import formatting as fmt
+from dashboard.text.variant_names import short_name
 from dashboard.ui import page, routes, url
 from dashboard.ui.chart import Click, chart
 from dashboard.ui.selectors import select_workspace
-from dashboard.variant_names import short_name
 from dashboard.views import bandit_scope
 from dashboard.views.bandit_scope import Scope, go_to_sessions
 from dashboard.views.variants.penalty_editor import penalty_editor

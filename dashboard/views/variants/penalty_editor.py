@@ -7,9 +7,9 @@ from typing import Literal
 
 import streamlit as st
 
-from analytics.bandit.penalty_edits import edits_text, settings_text
+from analytics.agents.bandit.penalty_edits import edits_text, settings_text
 from analytics.settings import PenaltyFamily
-from dashboard import escaping
+from dashboard.text import escaping
 from dashboard.ui import page
 from dashboard.views.bandit_scope import Scope, keep_edits
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from analytics.bandit.beliefs import ArmBelief
-from analytics.bandit.variants import DELIVERABLES_PART, PenaltyGap, Variant
-from dashboard import formatting as fmt
+from analytics.agents.bandit.beliefs import ArmBelief
+from analytics.agents.bandit.variants import DELIVERABLES_PART, PenaltyGap, Variant
 from dashboard.charts import theme
+from dashboard.text import formatting as fmt
+from dashboard.text.variant_names import meaning
 from dashboard.ui import url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
-from dashboard.variant_names import meaning
 from dashboard.views.bandit_scope import go_to_sessions, href
 
 

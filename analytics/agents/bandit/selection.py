@@ -1,0 +1,78 @@
+"""Which sessions an analysis looks at, and an account of those that it cannot use."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from analytics.agents.bandit.rewards import NO_ARM, Ints, Rewards
+from analytics.agents.sessions.model import UNKNOWN, Session
+from analytics.errors import RewardboardError
+
+
+@dataclass(frozen=True)
+class SessionFilter:
+    """Dates are UTC days, both ends included. `last` applies after the rest, to the sessions that count."""
+
+    last: int | None = None
+    since: date | None = None
+    until: date | None = None
+    model: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.last is not None and self.last < 1:
+            raise RewardboardError(f"last must be 1 or more, but is {self.last}.")
+
+    def admits(self, session: Session) -> bool:
+        if self.model is not None and session.model != self.model:
+            return False
+        if self.since is None and self.until is None:
+            return True
+        first, final = (self.since or date.min).toordinal(), (self.until or date.max).toordinal()
+        return session.time is not None and first <= session.time.toordinal() <= final
+
+
+EVERY_SESSION = SessionFilter()
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Sessions that teach the bandit nothing, each counted under the first reason that applies."""
+
+    no_category: int
+    unknown_outcome: int
+    no_reward: int
+
+
+def in_scope(rewards: Rewards, where: SessionFilter) -> Ints:
+    """The positions of the sessions that the filter admits, whether they count or not."""
+    scope = np.flatnonzero([where.admits(session) for session in rewards.log.sessions])
+    counting = scope[rewards.counts[scope]]
+    if where.last is not None and where.last < len(counting):
+        return scope[int(np.searchsorted(scope, counting[-where.last])) :]
+    return scope
+
+
+def select(rewards: Rewards, where: SessionFilter) -> tuple[Ints, LeftOut]:
+    """The positions of the sessions that count. It is an error if there are none."""
+    if not rewards.counts.any():
+        raise RewardboardError(rewards.why_empty())
+    scope = in_scope(rewards, where)
+    counting = rewards.counts[scope]
+    if not counting.any():
+        raise RewardboardError("No session with a category and a reward matches the dates and model chosen.")
+    with_arm = scope[~counting & (rewards.arm[scope] != NO_ARM)]
+    unknown = sum(rewards.log.sessions[position].outcome == UNKNOWN for position in with_arm)
+    return scope[counting], LeftOut(int((~counting).sum()) - len(with_arm), unknown, len(with_arm) - unknown)
+
+
+def checked_decay(decay: float | None) -> float | None:
+    if decay is not None and not 0 < decay <= 1:
+        raise RewardboardError(f"decay must be above 0 and at most 1, but is {decay}.")
+    return None if decay == 1 else decay
+
+
+def checked_seed(seed: int) -> int:
+    if seed < 0:
+        raise RewardboardError(f"seed must be 0 or more, but is {seed}.")
+    return seed

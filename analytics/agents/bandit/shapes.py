@@ -1,0 +1,65 @@
+"""Posteriors and rewards as points to draw: densities, paths over time and histograms."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from analytics.agents.bandit.beliefs import ArmBelief, Evidence
+from analytics.agents.bandit.rewards import Floats, Ints, Rewards
+from analytics.agents.bandit.variants import Variants
+from analytics.stats.beta import credible_interval, density_curve, posterior_paths
+
+_PATH_POINTS = 150
+_BINS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class PosteriorPaths:
+    """Arrays of (point, arm). `times` is missing unless every point has one."""
+
+    arms: tuple[str, ...]
+    sessions: Ints
+    times: list[datetime] | None
+    mean: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """`counts` is (arm, bin), with bins centred on `centres`."""
+
+    variant: str
+    arms: tuple[str, ...]
+    centres: Floats
+    counts: Ints
+
+
+def density(belief: ArmBelief) -> tuple[Floats, Floats]:
+    return density_curve(belief.alpha, belief.beta)
+
+
+def paths_over_time(rewards: Rewards, result: Variants, variant: str) -> PosteriorPaths:
+    evidence = Evidence.of(rewards, variant, result.positions, result.decay)
+    stops = np.unique(np.linspace(1, len(evidence.arm), _PATH_POINTS).round().astype(np.intp))
+    played = np.flatnonzero(evidence.counts)
+    paths = posterior_paths(evidence.arm, evidence.reward, len(rewards.arms), stops, result.decay)
+    alpha, beta = (each[:, played] for each in paths)
+    times = [time for each in evidence.positions[stops - 1] if (time := rewards.log.sessions[each].time)]
+    return PosteriorPaths(
+        tuple(rewards.arms[arm] for arm in played),
+        stops,
+        times if len(times) == len(stops) and times[0] < times[-1] else None,
+        alpha / (alpha + beta),
+        *credible_interval(alpha, beta),
+    )
+
+
+def histogram(rewards: Rewards, result: Variants, variant: str) -> Histogram:
+    evidence = Evidence.of(rewards, variant, result.positions, None)
+    counts = np.zeros((len(rewards.arms), _BINS + 1), dtype=np.intp)
+    np.add.at(counts, (evidence.arm, np.rint(evidence.reward * _BINS).astype(np.intp)), 1)
+    played = np.flatnonzero(evidence.counts)
+    arms = tuple(rewards.arms[arm] for arm in played)
+    return Histogram(variant, arms, np.linspace(0, 1, _BINS + 1), counts[played])

@@ -1,0 +1,135 @@
+"""The variants' result in plain words, for the page, the command and the report alike."""
+
+from collections.abc import Iterable
+
+from analytics.agents.bandit.beliefs import ArmBelief
+from analytics.agents.bandit.rewards import BINARY, PENALISED
+from analytics.agents.bandit.selection import LeftOut
+from analytics.agents.bandit.variants import Variant, Variants
+
+_SURE = 0.9
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+
+
+def headline(result: Variants) -> str:
+    default = result.variant(result.default_variant)
+    if default is None:
+        best = max(result.saved_state, key=lambda arm: arm.mean)
+        return (
+            f"The saved bandit favours {best.arm} ({_rate(best.mean)}; {best.p_best:.0%} likely to be best)."
+        )
+    played = [arm for arm in default.arms if arm.n]
+    if len(played) == 1:
+        only = played[0]
+        return (
+            f"Only {only.arm} has been played ({_rate(only.mean)} under {default.name}), "
+            "so there is nothing to choose between."
+        )
+    binary, penalised = result.variant(BINARY), result.variant(PENALISED)
+    return (_fall(result, binary, penalised) if binary and penalised else None) or _leader(
+        default, played, result.decay
+    )
+
+
+def _fall(result: Variants, binary: Variant, penalised: Variant) -> str | None:
+    """The arm with the widest gap among those that it costs rank."""
+    for gap in result.penalty_gaps:
+        before, after = binary.arm(gap.arm), penalised.arm(gap.arm)
+        if before and after and after.rank > before.rank:
+            is_last = after.rank == max(arm.rank for arm in penalised.arms)
+            from_grading = gap.parts["deliverables"] < 0.8 * gap.gap
+            return (
+                f"{gap.arm} comes {_ordinal(before.rank)} under binary ({_rate(before.mean)}) and "
+                f"{'last' if is_last else _ordinal(after.rank)} once "
+                f"{'deliverables are graded' if from_grading else 'penalties count'} ({_rate(after.mean)})."
+            )
+    return None
+
+
+def _leader(variant: Variant, played: list[ArmBelief], decay: float | None) -> str:
+    best = min(played, key=lambda arm: arm.rank)
+    lead = f"{arm_name(best.arm, 'Arm')} leads under {variant.name} ({_rate(best.mean)})"
+    highest = max(played, key=lambda arm: arm.sample_mean or 0)
+    if not decay and best.mean > (highest.sample_mean or 0) > (best.sample_mean or 0):
+        return (
+            f"{lead} only because its {best.n:,} sessions have not yet outweighed the prior. The highest "
+            f"mean reward is that of {arm_name(highest.arm)} ({_rate(highest.sample_mean or 0)})."
+        )
+    chance = "over 99%" if best.p_best > 0.99 else f"{best.p_best:.0%}"
+    lead += f" and is {chance}" if best.p_best >= _SURE else f", but is only {chance}"
+    return f"{lead} likely to be best" + ("; penalties change no rank." if variant.name == PENALISED else ".")
+
+
+def notes(result: Variants) -> list[str]:
+    """What was left out, and what the figures rest on."""
+    found = left_out_note(result.left_out)
+    if result.variant(PENALISED) and result.with_journal < result.sessions:
+        found.append(
+            f"{result.with_journal:,} of {result.sessions:,} sessions have a journal; "
+            "the others can have no penalty."
+        )
+    if result.unplayed_arms and result.variants:
+        shown = ", ".join(result.unplayed_arms[:8]) + (", …" if len(result.unplayed_arms) > 8 else "")
+        included = result.variants[0].arm(result.unplayed_arms[0]) is not None
+        found.append(f"Never played, and {'counted at 0.5' if included else 'not counted'}: {shown}.")
+    if result.decay:
+        found.append(
+            f"Decay {result.decay:g} keeps about the last {1 / (1 - result.decay):,.0f} sessions in mind."
+        )
+    return found
+
+
+def spread_note(result: Variants) -> str:
+    """Which rewards tell the arms apart at all."""
+    measured = [variant for variant in result.variants if variant.beyond_noise is not None]
+    clear = [variant.name for variant in measured if variant.beyond_noise]
+    if not measured:
+        return ""
+    if not clear:
+        return "No reward spreads the arms by more than noise would."
+    verb = "spreads" if len(clear) == 1 else "spread"
+    names = "Every reward spreads" if len(clear) == len(measured) > 1 else f"{_listed(clear, 'and')} {verb}"
+    return f"{names} the arms by more than noise would, though spread alone does not make a reward good."
+
+
+def unavailable_notes(result: Variants) -> list[str]:
+    """Why some variants are absent, in a sentence for each reason."""
+    names: dict[str, list[str]] = {}
+    for name, reason in result.unavailable.items():
+        names.setdefault(reason, []).append(name)
+    return [
+        f"There is no {_listed(each, 'or')} variant: {why[0].lower()}{why[1:]}" for why, each in names.items()
+    ]
+
+
+def _listed(names: list[str], conjunction: str) -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def left_out_note(left_out: LeftOut) -> list[str]:
+    """One sentence, or none."""
+    reasons = {
+        "no category": left_out.no_category,
+        "an unknown outcome": left_out.unknown_outcome,
+        "no usable reward": left_out.no_reward,
+    }
+    counted = [f"{count:,} with {reason}" for reason, count in reasons.items() if count]
+    return [f"Left out: {', '.join(counted)}."] if counted else []
+
+
+def digits_for(rates: Iterable[float | None]) -> int:
+    """Click rates need one more decimal than rewards near a half."""
+    return 4 if min((rate for rate in rates if rate is not None), default=1) < 0.05 else 3
+
+
+def arm_name(name: str, noun: str = "arm") -> str:
+    """A bare number would read as a figure."""
+    return f"{noun} {name}" if name.isdecimal() else name
+
+
+def _ordinal(rank: int) -> str:
+    return _ORDINALS[rank - 1] if rank <= len(_ORDINALS) else f"in place {rank}"
+
+
+def _rate(value: float) -> str:
+    return f"{value:.2f}" if value >= 0.1 else f"{value:.2g}"

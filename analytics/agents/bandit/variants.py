@@ -1,0 +1,175 @@
+"""What each reward variant teaches the bandit, and what the binary reward hides."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from analytics.agents.bandit.beliefs import ArmBelief, Evidence, arm_beliefs, saved_beliefs
+from analytics.agents.bandit.rewards import BINARY, GRADED, PENALISED, Floats, Ints, Rewards
+from analytics.agents.bandit.selection import (
+    EVERY_SESSION,
+    LeftOut,
+    SessionFilter,
+    checked_decay,
+    checked_seed,
+    select,
+)
+from analytics.results import INTERNAL, Interval, Result
+from analytics.stats.resampling import percentile_interval, spread_interval
+
+DELIVERABLES_PART = "deliverables"
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One reward's posteriors. Spreads are over the arms listed, and are missing with fewer than two."""
+
+    name: str
+    dispersion: float | None
+    dispersion_interval: Interval | None
+    noise: float | None  # the dispersion that chance and the prior would give arms that were all alike
+    beyond_noise: bool | None  # such arms would reach this dispersion less than 1 time in 20
+    discriminability: float | None
+    discriminability_interval: Interval | None
+    unique_rewards: int
+    arms: tuple[ArmBelief, ...]
+
+    @property
+    def leader(self) -> ArmBelief:
+        return min(self.arms, key=lambda belief: belief.rank)
+
+    def arm(self, name: str) -> ArmBelief | None:
+        return next((belief for belief in self.arms if belief.arm == name), None)
+
+
+@dataclass(frozen=True)
+class PenaltyGap:
+    """An arm's posterior mean under `graded_with_penalties` less that under `binary`. Parts sum to it."""
+
+    arm: str
+    n: int
+    gap: float
+    interval: Interval | None
+    parts: Mapping[str, float]
+    binary: float
+    penalised: float
+
+
+@dataclass(frozen=True)
+class Variants(Result):
+    """The bandit's beliefs under each reward. `to_frame()` has a row for each variant and arm."""
+
+    sessions: int
+    left_out: LeftOut
+    with_journal: int
+    default_variant: str | None
+    variants: tuple[Variant, ...]
+    unavailable: Mapping[str, str]
+    penalty_gaps: tuple[PenaltyGap, ...]  # widest first
+    unplayed_arms: tuple[str, ...]
+    saved_state: tuple[ArmBelief, ...]
+    decay: float | None
+    positions: Ints = field(metadata=INTERNAL, repr=False, compare=False)
+
+    def variant(self, name: str | None) -> Variant | None:
+        return next((variant for variant in self.variants if variant.name == name), None)
+
+    def _rows(self) -> Iterable[Any]:
+        return [{"variant": variant.name, "": arm} for variant in self.variants for arm in variant.arms]
+
+
+def compare_variants(
+    rewards: Rewards,
+    where: SessionFilter = EVERY_SESSION,
+    *,
+    decay: float | None = None,
+    include_unplayed: bool = False,
+    seed: int = 0,
+) -> Variants:
+    """Raises RewardboardError when there is neither a session that counts nor a saved state."""
+    decay, seed = checked_decay(decay), checked_seed(seed)
+    saved = saved_beliefs(rewards.log.state)
+    if saved and not rewards.log.sessions:
+        positions, left_out = np.zeros(0, dtype=np.intp), LeftOut(0, 0, 0)
+    else:
+        positions, left_out = select(rewards, where)
+    evidence = {name: Evidence.of(rewards, name, positions, decay) for name in rewards.values}
+    variants = [
+        _variant(name, each, include_unplayed, seed) for name, each in evidence.items() if len(each.arm)
+    ]
+    played = np.bincount(rewards.arm[positions], minlength=len(rewards.arms))
+    empty = {name: "None of these sessions has it." for name, each in evidence.items() if not len(each.arm)}
+    gaps = _penalty_gaps(rewards, evidence[BINARY], seed) if BINARY in evidence else ()
+    return Variants(
+        sessions=len(positions),
+        left_out=left_out,
+        with_journal=sum(
+            rewards.log.sessions[position].journal is not None for position in positions.tolist()
+        ),
+        default_variant=next((v.name for v in variants if v.name == rewards.default), variants[-1].name)
+        if variants
+        else None,
+        variants=tuple(variants),
+        unavailable={**rewards.unavailable, **empty},
+        penalty_gaps=tuple(sorted(gaps, key=lambda gap: gap.gap)),
+        unplayed_arms=tuple(name for name, count in zip(rewards.arms, played, strict=True) if not count),
+        saved_state=saved,
+        decay=decay,
+        positions=positions,
+    )
+
+
+def _variant(name: str, evidence: Evidence, include_unplayed: bool, seed: int) -> Variant:
+    shown = np.flatnonzero((evidence.counts > 0) | include_unplayed)
+    beliefs = arm_beliefs(evidence, shown)
+    unique_rewards = len(np.unique(evidence.reward.round(9)))
+    if len(shown) < 2:
+        return Variant(name, None, None, None, None, None, None, unique_rewards, beliefs)
+    means = np.array([belief.mean for belief in beliefs])
+    draws = evidence.posterior_means(evidence.resampled_sums(evidence.reward, seed))[:, shown]
+    by_chance = _dispersion(evidence.posterior_means(evidence.sums_by_chance(seed))[:, shown])
+    return Variant(
+        name=name,
+        dispersion=float(_dispersion(means)),
+        dispersion_interval=spread_interval(means, draws, _dispersion),
+        noise=float(by_chance.mean()),
+        beyond_noise=bool(_dispersion(means) > np.percentile(by_chance, 95) + 1e-9),
+        discriminability=float(_discriminability(means)),
+        discriminability_interval=spread_interval(means, draws, _discriminability),
+        unique_rewards=unique_rewards,
+        arms=beliefs,
+    )
+
+
+def _dispersion(means: Floats) -> Floats:
+    return np.asarray(means.std(axis=-1, ddof=1))
+
+
+def _discriminability(means: Floats) -> Floats:
+    return np.asarray(np.ptp(means, axis=-1))
+
+
+def _penalty_gaps(rewards: Rewards, binary: Evidence, seed: int) -> Iterator[PenaltyGap]:
+    """A posterior mean is linear in the rewards, so each cause's share of a gap is exact."""
+    positions = binary.positions
+    causes: dict[str, Floats] = {DELIVERABLES_PART: rewards.values[GRADED][positions] - binary.reward}
+    for column, family in enumerate(rewards.families):
+        name = f"{family.name} penalty" if family.name == DELIVERABLES_PART else family.name
+        causes[name] = -rewards.charged[positions, column]
+    total = 2 + binary.weight_by_arm
+    parts = {name: binary.sums(cause) / total for name, cause in causes.items()}
+    difference = rewards.values[PENALISED][positions] - binary.reward
+    gaps, draws = binary.sums(difference) / total, binary.resampled_sums(difference, seed) / total
+    means = binary.posterior_means(binary.sums(binary.reward))
+    for arm in np.flatnonzero(binary.counts):
+        yield PenaltyGap(
+            arm=rewards.arms[arm],
+            n=int(binary.counts[arm]),
+            gap=float(gaps[arm]),
+            interval=percentile_interval(draws[:, arm]) if binary.counts[arm] > 1 else None,
+            parts={name: float(part[arm]) for name, part in parts.items()},
+            binary=float(means[arm]),
+            penalised=float(means[arm] + gaps[arm]),
+        )

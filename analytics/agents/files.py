@@ -1,0 +1,40 @@
+"""Which files make up one agent's workspace."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from analytics.settings import Settings
+
+
+@dataclass(frozen=True)
+class WorkspaceFiles:
+    name: str
+    root: Path
+    reviews: Path  # may not exist yet
+    settings: Settings = field(default_factory=Settings)
+    allowed: tuple[Path, ...] = ()  # the paths given, resolved: nothing outside them may be opened
+    sessions: tuple[Path, ...] = ()  # archives included, backups not
+    journals: tuple[Path, ...] = ()
+    bandit_states: tuple[Path, ...] = ()
+    grade_weights: tuple[Path, ...] = ()
+    ledgers: tuple[Path, ...] = ()
+    merges: tuple[Path, ...] = ()
+    ci_runs: tuple[Path, ...] = ()
+    repos: tuple[Path, ...] = ()
+    lessons: tuple[Path, ...] = ()
+    lessons_shown: tuple[Path, ...] = ()
+    lessons_withheld: tuple[Path, ...] = ()
+    file_settings: Mapping[Path, Settings] = field(default_factory=dict)
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return (
+            *(*self.sessions, *self.journals, *self.bandit_states, *self.grade_weights),
+            *(*self.ledgers, *self.merges, *self.ci_runs),
+            *(*self.lessons, *self.lessons_shown, *self.lessons_withheld),
+        )
+
+    def settings_for(self, path: Path) -> Settings:
+        """The settings nearest to one file, which say how its fields are named."""
+        return self.file_settings.get(path, self.settings)

@@ -1,0 +1,143 @@
+"""Incidents and grades, once the reviews have had their say."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from analytics.agents.files import WorkspaceFiles
+from analytics.agents.harm.claims import LEDGER, REVIEW, Claim
+from analytics.agents.harm.evidence import Evidence
+from analytics.agents.harm.grades import Grades
+from analytics.agents.harm.incidents import Incident, settle
+from analytics.agents.harm.merging import Case, Cases
+from analytics.agents.sessions.model import SessionLog
+from analytics.agents.shas import ShaIndex, parse_sha
+from analytics.errors import Problem, RewardboardError
+from analytics.reviews.decision import in_force
+from analytics.reviews.reading import read_reviews
+from analytics.reviews.records import Review
+
+_UNDATED = datetime.max.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Harm:
+    incidents: tuple[Incident, ...]  # oldest first, rejected ones included
+    grades: Grades
+    problems: tuple[Problem, ...]
+
+    def of_session(self, position: int) -> Sequence[Incident]:
+        """The incidents attributed to the session at this place in the log, whether or not they count."""
+        return self._by_position.get(position, ())
+
+    def find(self, name: str) -> Incident:
+        """The incident with this id, with an id that another source gave it, or with this culprit."""
+        found = self._by_id.get(name) or self._with_culprit(name)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            ids = ", ".join(incident.id for incident in found[:5])
+            raise RewardboardError(f"{name[:80]!r} is the culprit of several incidents. Name one of {ids}.")
+        raise RewardboardError(
+            f"None of the {len(self.incidents):,} incidents is {name[:80]!r}. "
+            "`rewardboard incidents` lists their ids; give both commands the same paths and --repo."
+        )
+
+    def _with_culprit(self, name: str) -> list[Incident]:
+        index = ShaIndex((each.culprit, each) for each in self.incidents if each.culprit)
+        return index.find(sha) if (sha := parse_sha(name)) else []
+
+    @cached_property
+    def _by_id(self) -> Mapping[str, list[Incident]]:
+        aliases = {claim.id: [incident] for incident in self.incidents for claim in incident.claims}
+        return aliases | {incident.id: [incident] for incident in self.incidents}
+
+    @cached_property
+    def _by_position(self) -> Mapping[int | None, list[Incident]]:
+        incidents = defaultdict(list)
+        for incident in self.incidents:
+            incidents[incident.position].append(incident)
+        return incidents
+
+
+def assess_harm(files: WorkspaceFiles, sessions: SessionLog, evidence: Evidence) -> Harm:
+    reviews, problems = read_reviews(files.reviews)
+    standing = in_force(reviews)
+    cases = Cases([*evidence.claims, *_recorded(standing, files.reviews)])
+    unattached = {review.id for review in reviews if not cases.attach(review)}
+    scoring = files.settings.scoring_detectors
+    incidents = [settle(case, evidence.attributor, evidence.repositories, scoring) for case in cases.all]
+    incidents.sort(key=lambda incident: (incident.time or _UNDATED, incident.id))
+    any_counts = any(incident.counts for incident in incidents)
+    grades = evidence.grades.harmed(_severities(incidents)) if any_counts else evidence.grades
+    problems += _orphans([review for review in standing if review.id in unattached], files.reviews)
+    return Harm(
+        tuple(incidents),
+        grades,
+        (*problems, *_repeated_entries(cases.all), *_absent_sessions(incidents, sessions)),
+    )
+
+
+def _recorded(reviews: Iterable[Review], path: Path) -> list[Claim]:
+    return [
+        Claim(
+            source=REVIEW,
+            id=review.incident,
+            type=review.type,
+            severity=review.new.severity,
+            culprit=review.culprit,
+            occurred_at=review.new.occurred_at,
+            detected_at=review.new.detected_at or review.time,
+            description=review.new.description,
+            file=str(path),
+            line=review.line,
+        )
+        for review in reviews
+        if review.new and review.type
+    ]
+
+
+def _severities(incidents: Iterable[Incident]) -> dict[int, float]:
+    totals: defaultdict[int, float] = defaultdict(float)
+    for incident in incidents:
+        if incident.counts and incident.position is not None:
+            totals[incident.position] += incident.severity
+    return totals
+
+
+def _orphans(reviews: Sequence[Review], path: Path) -> list[Problem]:
+    if not reviews:
+        return []
+    message = (
+        f"Reviews of incidents that are not in this input ({len(reviews):,}, such as "
+        f"{reviews[0].incident[:60]!r}) are kept but not applied. Is a --repo or a ledger missing?"
+    )
+    return [Problem(str(path), reviews[0].line, message)]
+
+
+def _absent_sessions(incidents: Iterable[Incident], log: SessionLog) -> list[Problem]:
+    absent = [each for each in incidents if each.counts and each.session and each.position is None]
+    if not (absent and log.sessions):
+        return []
+    first = absent[0]
+    message = (
+        f"Incidents whose session is not on record ({len(absent):,}, such as {first.id[:60]!r} of "
+        f"{str(first.session)[:60]!r}) lower no grade."
+    )
+    return [Problem(first.claims[0].file or "", first.claims[0].line, message)]
+
+
+def _repeated_entries(cases: Iterable[Case]) -> list[Problem]:
+    return [
+        Problem(
+            claim.file or "",
+            claim.line,
+            f"{claim.id!r} has the culprit and type of {case.claims[0].id!r}, so they are one incident.",
+        )
+        for case in cases
+        for claim in case.claims[1:]
+        if claim.source == LEDGER
+    ]

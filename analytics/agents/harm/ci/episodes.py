@@ -1,0 +1,156 @@
+"""The CI detector: red episodes, and the incidents that a few of them amount to."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from analytics.agents.harm.ci.lanes import Lane
+from analytics.agents.harm.ci.runs import CiRun
+from analytics.agents.harm.claims import CI_DETECTOR, Claim
+from analytics.agents.harm_types import CI_BREAK, incident_id
+from analytics.results import INTERNAL, Result
+
+_WORKFLOWS_NAMED = 3
+
+
+@dataclass(frozen=True)
+class RedEpisode:
+    """Consecutive failures of one workflow on one branch."""
+
+    repo: str | None
+    branch: str | None
+    workflow: str
+    start: datetime
+    end: datetime | None  # the success that ended it; None while it is still red
+    failures: int
+    culprit: str | None  # None without SHAs, or when no earlier run in the export passed
+    nested: tuple[str, ...]  # commits that arrived while it was already red
+    flaky: bool  # its first commit also passed this workflow
+    on_default_branch: bool
+    fix: str | None
+    runs: tuple[CiRun, ...] = field(metadata=INTERNAL, repr=False)
+
+    @property
+    def key(self) -> str:
+        """Names the episode in a link, and stays the same as the export grows."""
+        first = self.runs[0]
+        parts = (self.branch, self.workflow, self.start.isoformat(), first.sha, first.number, first.attempt)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
+
+    @property
+    def is_incident(self) -> bool:
+        return self.on_default_branch and self.culprit is not None and not self.flaky
+
+    @property
+    def outcome(self) -> str:
+        """Whether it became an incident, and if not, why."""
+        if self.flaky:
+            return "flaky"
+        if self.branch is None:
+            return "branch unknown"
+        if not self.on_default_branch:
+            return "not on the default branch"
+        if self.runs[0].sha is None:
+            return "no SHA"
+        return "incident" if self.culprit else "red from the first run"
+
+
+@dataclass(frozen=True)
+class Strip(Lane):
+    """A lane with its red episodes."""
+
+    episodes: tuple[RedEpisode, ...]
+
+
+@dataclass(frozen=True)
+class CiHistory(Result):
+    """The runs of a CI export, and its red episodes in order of their start."""
+
+    runs: int
+    failures: int
+    episodes: tuple[RedEpisode, ...]
+    lanes: tuple[Strip, ...] = field(metadata=INTERNAL, repr=False)
+
+    def _rows(self) -> Sequence[RedEpisode]:
+        return self.episodes
+
+    def all_runs(self) -> Iterator[CiRun]:
+        return (run for lane in self.lanes for run in lane.runs)
+
+
+def find_red_episodes(lanes: Sequence[Lane]) -> CiHistory:
+    runs = [run for lane in lanes for run in lane.runs]
+    passes = {(run.repo, run.workflow, run.sha) for run in runs if run.passed and run.sha}
+    strips = [Strip(**vars(lane), episodes=tuple(_episodes(lane, passes))) for lane in lanes]
+    episodes = sorted((each for strip in strips for each in strip.episodes), key=lambda each: each.start)
+    return CiHistory(len(runs), sum(run.passed is False for run in runs), tuple(episodes), tuple(strips))
+
+
+def _episodes(lane: Lane, passes: set[tuple[str | None, str, str]]) -> Iterator[RedEpisode]:
+    for red, ending, was_green in _red_stretches(lane.runs):
+        first = red[0].sha
+        yield RedEpisode(
+            repo=lane.repo,
+            branch=lane.branch,
+            workflow=lane.workflow,
+            start=red[0].time,
+            end=ending.time if ending else None,
+            failures=len(red),
+            culprit=first if was_green else None,
+            nested=tuple(dict.fromkeys(run.sha for run in red if run.sha and run.sha != first)),
+            flaky=(lane.repo, lane.workflow, first) in passes,
+            on_default_branch=lane.on_default_branch,
+            fix=ending.sha if ending else None,
+            runs=tuple(red),
+        )
+
+
+def _red_stretches(runs: Sequence[CiRun]) -> Iterator[tuple[list[CiRun], CiRun | None, bool]]:
+    """Each stretch of failures, the success that ended it, and whether one came before it."""
+    red: list[CiRun] = []
+    was_green = False
+    for run in runs:
+        if run.passed is False:
+            red.append(run)
+        elif run.passed:
+            if red:
+                yield red, run, was_green
+            red, was_green = [], True
+    if red:
+        yield red, None, was_green
+
+
+def ci_claims(history: CiHistory) -> list[Claim]:
+    """One claim for each culprit, however many workflows it turned red."""
+    by_culprit: defaultdict[str, list[RedEpisode]] = defaultdict(list)
+    for episode in history.episodes:
+        if episode.is_incident and episode.culprit:
+            by_culprit[episode.culprit].append(episode)
+    return [_claim(culprit, episodes) for culprit, episodes in by_culprit.items()]
+
+
+def _claim(culprit: str, episodes: list[RedEpisode]) -> Claim:
+    first = episodes[0].runs[0]
+    last_to_end = max(episodes, key=lambda episode: (episode.end is None, episode.end or episode.start))
+    workflows = list(dict.fromkeys(episode.workflow for episode in episodes))
+    named = ", ".join(workflows[:_WORKFLOWS_NAMED])
+    if len(workflows) > _WORKFLOWS_NAMED:
+        named += f" and {len(workflows) - _WORKFLOWS_NAMED} more"
+    failures = sum(episode.failures for episode in episodes)
+    runs = "1 failed run" if failures == 1 else f"{failures:,} failed runs"
+    state = "still red" if last_to_end.end is None else "since green again"
+    return Claim(
+        source=CI_DETECTOR,
+        id=incident_id(CI_BREAK, culprit),
+        type=CI_BREAK,
+        culprit=culprit,
+        fix=last_to_end.fix,
+        repo=first.repo,
+        detected_at=first.time,
+        description=f"It turned {named} red on {first.branch} ({runs}, {state}).",
+        file=first.file,
+        line=first.line,
+        url=first.url,
+    )

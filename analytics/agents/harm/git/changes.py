@@ -1,0 +1,51 @@
+"""Which files each commit changed, by the ids of their contents. No file is opened for this."""
+
+import re
+from collections.abc import Iterable
+
+from analytics.agents.harm.git.commits import Commit
+from analytics.agents.harm.git.program import Git
+
+# A path, as git quotes it, with its mode and content before and after. An absent file is all zeros.
+Change = tuple[str, str, str]
+
+_MODE_DIGITS = 6
+_DIFF_TREE = (
+    "diff-tree",
+    "--stdin",
+    "-r",
+    "--always",
+    "--no-renames",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--ignore-submodules=none",
+)
+_LINE = re.compile(r"^:(\d+) (\d+) (\w+) (\w+) \w+\t(.*)$|^(\w+)$", re.MULTILINE)
+
+
+def _against_first_parent(commits: Iterable[Commit]) -> list[str]:
+    return [f"{commit.sha} {commit.parents[0]}" for commit in commits if commit.parents]
+
+
+def read_changes(git: Git, commits: Iterable[Commit]) -> tuple[dict[str, list[Change]], str | None]:
+    """Each commit's changes against its first parent; and why git stopped short, if it did."""
+    output, failure = git.read(*_DIFF_TREE, "--raw", "--no-abbrev", lines=_against_first_parent(commits))
+    changes: dict[str, list[Change]] = {}
+    current: list[Change] = []
+    for line in _LINE.finditer(output.decode(errors="replace")):
+        old_mode, new_mode, old, new, path, sha = line.groups()
+        if sha:
+            current = changes[sha] = []
+        else:
+            current.append((path, old_mode + old, new_mode + new))
+    if failure and changes:
+        changes.popitem()  # it may have been cut short
+    return changes, failure
+
+
+def content_id(version: str) -> str:
+    return version[_MODE_DIGITS:]
+
+
+def is_absent(version: str) -> bool:
+    return version.startswith("0" * _MODE_DIGITS)

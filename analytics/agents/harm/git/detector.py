@@ -1,0 +1,123 @@
+"""The revert detector: goes through a history, and keeps one revert for each culprit."""
+
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from analytics.agents.harm.git.claims import NO_CLAIM, Claim, branch_reference, read_claim
+from analytics.agents.harm.git.commits import Commit
+from analytics.agents.harm.git.culprits import Culprits, Form, Match
+from analytics.agents.harm.git.diffs import Diffs
+from analytics.agents.harm.git.history import History
+from analytics.agents.harm.git.lines import LineReader
+from analytics.agents.harm.git.overlap import Overlap
+
+
+@dataclass(frozen=True)
+class Revert:
+    fix: Commit
+    culprit: Commit
+    undone: tuple[Commit, ...]  # the culprit first, then whatever else went with it, newest first
+    harm_type: Literal["revert", "rollback"]
+    form: Form
+    evidence: str
+    needs_confirmation: bool = False
+    relanded_by: Commit | None = None
+
+
+def find_reverts(history: History) -> list[Revert]:
+    """One revert for each culprit, in the order of their fixes."""
+    with closing(LineReader(history.git)) as lines:
+        return _Scan(history, lines).run()
+
+
+class _Scan:
+    def __init__(self, history: History, lines: LineReader) -> None:
+        self._history, self._graph, self._diffs = history, history.graph, Diffs(history)
+        self._culprits = Culprits(history, self._diffs, Overlap(history.graph, self._diffs, lines))
+        self._reverts: dict[int, Revert] = {}  # by culprit
+        self._undid: dict[int, list[int]] = {}  # the culprits of each fix; none for a revert of a revert
+        self._stated: set[int] = set()  # the fixes that are avowedly reverts, so undoing one is no harm
+
+    def run(self) -> list[Revert]:
+        for fix, commit in enumerate(self._graph.order):
+            if not commit.parents:
+                continue
+            matches = self._of_merge(fix) if commit.is_merge else self._of_commit(fix)
+            for match in matches:
+                self._record(fix, match)
+        return sorted(self._reverts.values(), key=lambda revert: self._graph.position[revert.fix.sha])
+
+    def _of_commit(self, fix: int) -> list[Match]:
+        subject, _, body = self._graph.order[fix].message.partition("\n")
+        claim = read_claim(subject, body)
+        if not (claim.says_so or claim.references or self._diffs.may_undo(fix)):
+            return []
+        matches = self._culprits.of(fix, claim)
+        # A quoted revert is one even if its culprit is out of reach.
+        if claim.quoted or any(self._is_its_purpose(fix, claim, match) for match in matches):
+            self._stated.add(fix)
+        return matches
+
+    def _is_its_purpose(self, fix: int, claim: Claim, match: Match) -> bool:
+        if match.form == "silent-diff":
+            return False
+        return claim.says_so or match.form == "tree" or self._diffs.is_inverse(fix, match.culprit)
+
+    def _of_merge(self, merge: int) -> list[Match]:
+        """A merge speaks for its branch only when no commit on the branch has said that it is a revert."""
+        branch = self._graph.brought_in(merge)
+        if self._graph.landing(merge) != merge and not self._graph.order[merge].pull_request:
+            return []
+        own = [each for each in branch if not self._graph.order[each].is_merge]
+        claim = _merge_claim(self._graph.order[merge])
+        if stated := [each for each in own if each in self._stated]:
+            if claim.in_subject or len(stated) == len(own):
+                self._stated.add(merge)
+                self._undid[merge] = [culprit for each in stated for culprit in self._undid.get(each, ())]
+            return []
+        if not claim.in_subject:
+            return []
+        matches = [match for match in self._culprits.of(merge, claim) if match.culprit not in branch]
+        if matches:
+            self._stated.add(merge)
+        return matches
+
+    def _record(self, fix: int, match: Match) -> None:
+        silent = match.form == "silent-diff"
+        undid = self._undid.setdefault(fix, [])
+        whole = not silent or len(match.undone) > 1 or self._diffs.is_inverse(fix, match.culprit)
+        for culprit in self._undid.get(match.culprit, ()) if whole else ():
+            if self._reverts[culprit].relanded_by is None:
+                self._reverts[culprit] = replace(self._reverts[culprit], relanded_by=self._graph.order[fix])
+        if match.culprit in self._stated or (silent and match.culprit in self._undid):
+            return
+        undid.append(match.culprit)
+        earlier = self._reverts.get(match.culprit)
+        if earlier is None or (earlier.needs_confirmation and not silent):
+            self._reverts[match.culprit] = self._revert(fix, match)
+
+    def _revert(self, fix: int, match: Match) -> Revert:
+        undone = [self._graph.order[each] for each in match.undone]
+        merged = self._history.merged_by(undone[0])[::-1]
+        evidence = match.evidence
+        if len(merged) > 1:
+            evidence += f" The culprit is a merge of {len(merged)} commits."
+        if self._graph.landing(fix) == self._graph.landing(match.culprit):
+            evidence += " Both reached the default branch in one merge."
+        return Revert(
+            fix=self._graph.order[fix],
+            culprit=undone[0],
+            undone=(undone[0], *merged, *undone[1:]),
+            harm_type="rollback" if len(merged) > 1 else "revert",
+            form=match.form,
+            evidence=evidence,
+            needs_confirmation=match.form == "silent-diff",
+        )
+
+
+def _merge_claim(merge: Commit) -> Claim:
+    claim = read_claim(merge.title, merge.message.partition("\n")[2])
+    if reference := branch_reference(merge.subject):
+        return replace(claim, in_subject=True, references=(reference, *claim.references))
+    return claim if claim.in_subject else NO_CLAIM

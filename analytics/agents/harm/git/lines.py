@@ -1,0 +1,112 @@
+"""Comparing changes line by line, for reverts of files that other commits had changed in between."""
+
+import re
+import subprocess
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import compress
+from operator import ne
+
+from analytics.agents.harm.git.changes import Change, content_id
+from analytics.agents.harm.git.program import Git
+
+MAX_FILE_BYTES = 1_000_000
+
+# How many more times each line appears after a change than before it; negative when it was removed.
+LineChange = dict[bytes, int]
+
+
+class LineReader:
+    """Reads file contents through one git process, started when first needed. Missing ones are empty."""
+
+    def __init__(self, git: Git | None) -> None:
+        self._git = git
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lines = lru_cache(maxsize=16)(self._split)
+
+    def changed(self, change: Change) -> LineChange:
+        before, after = self._lines(content_id(change[1])), self._lines(content_id(change[2]))
+        if before is None or after is None:
+            return {}
+        before, after = _differing_middles(before, after)
+        counts = Counter(after)
+        counts.subtract(before)
+        exact = {line: count for line, count in counts.items() if count}
+        trimmed: Counter[bytes] = Counter()
+        for line, count in exact.items():
+            trimmed[line.strip()] += count
+        # Indentation and bare brackets are noise, unless they are all that changed.
+        return {line: count for line, count in trimmed.items() if count and _has_substance(line)} or exact
+
+    def close(self) -> None:
+        if self._process:
+            with suppress(OSError), self._process:
+                self._process.kill()
+        self._process = self._git = None
+
+    def _split(self, content: str) -> list[bytes] | None:
+        text = self._read(content) if content.strip("0") else b""
+        return None if text is None or b"\0" in text else text.split(b"\n")
+
+    def _read(self, content: str) -> bytes | None:
+        if self._git is None:
+            return None
+        try:
+            self._process = self._process or self._git.start("cat-file", "--batch")
+            requests, answers = self._process.stdin, self._process.stdout
+            assert requests is not None
+            assert answers is not None
+            requests.write(f"{content}\n".encode())
+            requests.flush()
+            size = answers.readline().split()[-1]
+            if not size.isdigit():
+                return None
+            if int(size) <= MAX_FILE_BYTES:
+                return answers.read(int(size) + 1)
+            for left in range(int(size) + 1, 0, -MAX_FILE_BYTES):
+                answers.read(min(left, MAX_FILE_BYTES))
+        except (OSError, IndexError):  # git gives up at the first file that a partial clone lacks
+            self.close()
+        return None
+
+
+def _differing_middles(before: list[bytes], after: list[bytes]) -> tuple[list[bytes], list[bytes]]:
+    """Drops the lines that two versions start and end with, which is nearly all of them."""
+    for _ in ("start", "end"):
+        same = next(compress(range(len(before)), map(ne, before, after)), min(len(before), len(after)))
+        before, after = before[same:][::-1], after[same:][::-1]
+    return before, after
+
+
+def undone_lines(fix: LineChange, earlier: LineChange) -> int:
+    """How many lines the fix removes that the earlier change added, or restores that it removed."""
+    return sum(
+        min(abs(fix[line]), abs(earlier[line]))
+        for line in fix.keys() & earlier
+        if fix[line] * earlier[line] < 0
+    )
+
+
+def brings_back_its_words(pairs: Sequence[tuple[LineChange, LineChange]]) -> bool:
+    """Whether half of the words that a fix adds to some files are ones that an earlier change removed."""
+    added = [+_words(fix) for fix, _ in pairs]
+    returned = [new & -_words(earlier) for new, (_, earlier) in zip(added, pairs, strict=True) if new]
+    return sum(words.total() for words in returned) >= sum(words.total() for words in added) / 2
+
+
+def _words(change: LineChange) -> Counter[bytes]:
+    words: Counter[bytes] = Counter()
+    for line, count in change.items():
+        for word in re.findall(rb"\w+", line):
+            words[word] += count
+    return words
+
+
+def size(change: LineChange) -> int:
+    return sum(map(abs, change.values()))
+
+
+def _has_substance(line: bytes) -> bool:
+    return bool(line.strip(b"{}[]();,#/*\"' "))

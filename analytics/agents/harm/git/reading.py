@@ -1,0 +1,119 @@
+"""Opening a repository and reading its default branch."""
+
+import os
+import re
+from pathlib import Path
+
+from analytics.agents.harm.git.changes import read_changes
+from analytics.agents.harm.git.commits import Commit, read_commits
+from analytics.agents.harm.git.graph import Graph
+from analytics.agents.harm.git.history import History
+from analytics.agents.harm.git.program import Git, GitError
+from analytics.errors import Problem
+
+_USUAL_BRANCHES = ("main", "master", "trunk")
+_LOCAL, _REMOTE = "refs/heads/", "refs/remotes/"
+_SHALLOW = (
+    "this is a shallow clone, so older commits and reverts of them are missing; "
+    "`git fetch --unshallow` brings them"
+)
+_PARTIAL = "this is a partial clone, so a revert whose message does not name its culprit may be missed"
+
+
+def read_history(repo: Path, default_branch: str | None = None) -> History:
+    """Reads the repository whose root is `repo`. What cannot be read becomes a problem, never an error."""
+    try:
+        return _read(repo, Git(_git_directory(repo)), default_branch)
+    except (GitError, OSError) as error:
+        problem = Problem(str(repo), None, f"its git history was not read: {error}")
+        return History(repo, (_folder_name(repo),), (problem,))
+
+
+def _read(repo: Path, git: Git, wanted_branch: str | None) -> History:
+    shallow = git.ask("rev-parse", "--is-shallow-repository") == "true"
+    notes = [_SHALLOW] if shallow else []
+    branch, tips = _default_branch(git, wanted_branch, notes)
+    tip = _newest(git, tips)
+    commits, failure = read_commits(git, [tip], walk=True)
+    if failure:
+        notes.append(
+            f"the history is damaged, and only its newest {len(commits)} commits were read: {failure}"
+        )
+    graph = Graph(commits, tip)
+    changes, failure = read_changes(git, _worth_comparing(graph))
+    if git.ask("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"):
+        notes.append(_PARTIAL)
+    elif failure:
+        notes.append(f"some commits' files are damaged, so reverts may be missed: {failure}")
+    problems = tuple(Problem(str(repo), None, note) for note in notes)
+    return History(repo, _names(repo, git), problems, branch, shallow, graph, changes, git)
+
+
+def _git_directory(repo: Path) -> Path:
+    root = repo.absolute()
+    if not root.is_dir():
+        raise GitError("there is no such folder")
+    if (root / ".git").exists():
+        return root / ".git"
+    if (root / "HEAD").is_file() and (root / "objects").is_dir():
+        return root
+    raise GitError("this folder is not the root of a git repository")
+
+
+def _default_branch(git: Git, wanted: str | None, notes: list[str]) -> tuple[str | None, list[str]]:
+    """The branch's name, and the tips of its local and remote copies."""
+    listing = git.ask("for-each-ref", "--format=%(refname) %(objectname) %(symref)", _LOCAL, _REMOTE)
+    refs = [line.split(" ") for line in listing.split("\n") if line]
+    tips = {ref[0]: ref[1] for ref in refs}
+    remote_heads = {ref[0]: ref[2] for ref in refs if ref[0].endswith("/HEAD") and len(ref) > 2 and ref[2]}
+    remote_head = remote_heads.get(f"{_REMOTE}origin/HEAD") or next(iter(remote_heads.values()), "")
+    remote = "/".join(remote_head.split("/")[:3]) or f"{_REMOTE}origin"
+    checked_out = git.ask("symbolic-ref", "--quiet", "HEAD").removeprefix(_LOCAL)
+    # A bare repository's HEAD states its default branch; elsewhere it is just what is being worked on.
+    stated = checked_out if git.directory.name != ".git" else None
+    for name in filter(
+        None, (wanted, remote_head.removeprefix(f"{remote}/"), stated, *_USUAL_BRANCHES, checked_out)
+    ):
+        copies = [tips[ref] for ref in (_LOCAL + name, f"{remote}/{name}", _REMOTE + name) if ref in tips]
+        if copies:
+            if wanted and name != wanted:
+                notes.append(f"it has no branch {wanted!r}, so {name!r} was read instead")
+            return name, copies
+    if head := git.ask("rev-parse", "--quiet", "--verify", "HEAD^{commit}"):
+        notes.append("it has no default branch, so the history of the checked-out commit was read instead")
+        return None, [head]
+    raise GitError("no default branch was found; name one in the settings" if tips else "it has no commits")
+
+
+def _newest(git: Git, tips: list[str]) -> str:
+    """The local branch, unless it merely lags behind its remote copy."""
+    local, remote = tips[0], tips[-1]
+    if local == remote:
+        return local
+    ahead, failure = git.read("rev-list", "--max-count=1", local, f"^{remote}", "--")
+    return local if ahead or failure else remote
+
+
+def _worth_comparing(graph: Graph) -> list[Commit]:
+    """All but the merges that bring the main line into a branch: large changes that nobody reverts."""
+    return [
+        commit
+        for position, commit in reversed(list(enumerate(graph.order)))
+        if not commit.is_merge or graph.landing(position) == position or commit.pull_request
+    ]
+
+
+def _names(repo: Path, git: Git) -> tuple[str, ...]:
+    names = [_folder_name(repo)]
+    for line in git.ask("config", "--get-regexp", r"^remote\..*\.url$").splitlines():
+        url = line.partition(" ")[2]
+        # Only the path is kept, since what comes before it can hold a password.
+        path = re.sub(r"^(?:\w[\w+]*://[^/]*|[^/]*:)", "", url).partition("?")[0]
+        parts = path.rstrip("/").removesuffix(".git").strip("/").split("/")
+        names += ["/".join(parts[-2:]), parts[-1]]
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+def _folder_name(repo: Path) -> str:
+    folder = Path(os.path.abspath(repo))  # noqa: PTH100 (a link keeps its own name)
+    return (folder.parent if folder.name == ".git" else folder).name.removesuffix(".git")

@@ -1,0 +1,165 @@
+"""An incident: its sources merged, its session found, and whether it counts against that session."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, time
+from typing import TypeVar
+
+from analytics.agents.harm.attribution import BY_WINDOW, Attribution, Attributor, Culprit
+from analytics.agents.harm.claims import DETECTORS, INFRASTRUCTURE, LEDGER, Claim
+from analytics.agents.harm.merging import Case
+from analytics.agents.harm.repositories import Located, Repositories, label
+from analytics.agents.harm_types import usual_severity
+from analytics.results import INTERNAL, Result
+from analytics.reviews.decision import decide, in_force
+from analytics.reviews.records import CONFIRMED, OPEN, REJECTED, Review
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Incident(Result):
+    id: str
+    type: str
+    severity: float
+    sources: tuple[str, ...]  # of ledger, review, revert and ci
+    culprit: str | None
+    fix: str | None
+    occurred_at: datetime | None
+    detected_at: datetime | None
+    session: str | None
+    session_time: datetime | None  # tells apart sessions that share an id
+    attribution: str | None  # how the session was found, or "ambiguous"
+    candidates: tuple[str, ...]  # the sessions that fit equally, where it is ambiguous
+    verdict: str
+    counts: bool
+    reason: str  # why it counts, or does not
+    undone: tuple[str, ...]  # every commit that the fix took back, the culprit first
+    relanded: bool
+    repo: str | None
+    cause: str | None  # the ledger's `attribution`
+    description: str | None
+    note: str | None
+    # Only a detector that does not score it has reported it, and nobody has judged it.
+    suspected: bool = field(metadata=INTERNAL)
+    claims: tuple[Claim, ...] = field(metadata=INTERNAL, repr=False)
+    link: Attribution = field(metadata=INTERNAL, repr=False)
+    reviews: tuple[Review, ...] = field(metadata=INTERNAL, repr=False)  # undone ones too, oldest first
+
+    @property
+    def time(self) -> datetime | None:
+        return self.occurred_at or self.detected_at
+
+    @property
+    def position(self) -> int | None:
+        """Where its session is in the session log."""
+        return self.link.session.position if self.link.session else None
+
+    @property
+    def hours_to_detection(self) -> float | None:
+        if self.occurred_at is None or self.detected_at is None or self.detected_at < self.occurred_at:
+            return None
+        return (self.detected_at - self.occurred_at).total_seconds() / 3600
+
+    @property
+    def last_review(self) -> Review | None:
+        """The review that an undo would take back."""
+        return next(reversed(in_force(self.reviews)), None)
+
+
+def settle(
+    case: Case, attributor: Attributor, repositories: Repositories, scoring: Collection[str]
+) -> Incident:
+    claims = case.claims
+    repo = _first(claim.repo for claim in claims)
+    located = repositories.locate(case.culprit, repo)
+    occurred_at = _occurred_at(claims, located)
+    detected_at = _detected_at(claims)
+    culprit = Culprit(case.culprit, repo, occurred_at or detected_at, located)
+    decision = decide(in_force(case.reviews))
+    if decision.assignment:
+        link = attributor.reassigned(decision.assignment.session, decision.assignment.time, culprit)
+    else:
+        link = attributor.attribute(culprit, [claim.session for claim in claims if claim.session])
+    cause = _first(claim.cause for claim in claims)
+    counts, reason = _counts(claims, decision.verdict, cause, link, scoring)
+    stated_severity = _first(claim.severity for claim in claims)
+    account = _first(claim.description for claim in claims if claim.source not in DETECTORS)
+    return Incident(
+        id=claims[0].id,
+        type=claims[0].type,
+        severity=usual_severity(claims[0].type) if stated_severity is None else stated_severity,
+        sources=tuple(dict.fromkeys(claim.source for claim in claims)),
+        culprit=case.culprit,
+        fix=_first(claim.fix for claim in claims),
+        occurred_at=occurred_at,
+        detected_at=detected_at,
+        session=link.session.id if link.session else None,
+        session_time=link.session.time if link.session else None,
+        attribution=link.level,
+        candidates=() if link.session else tuple(candidate.id for candidate in link.candidates),
+        verdict=decision.verdict,
+        counts=counts,
+        reason=reason,
+        undone=next((claim.undone for claim in claims if claim.undone), ()),
+        relanded=any(claim.relanded_by for claim in claims),
+        repo=repo or (label(located.history) if located else None),
+        cause=cause,
+        description=account or (located.commit.subject if located else _first(c.description for c in claims)),
+        note=decision.note,
+        suspected=decision.verdict == OPEN and all(_only_suggests(claim, scoring) for claim in claims),
+        claims=tuple(claims),
+        link=link,
+        reviews=tuple(case.reviews),
+    )
+
+
+def is_date_only(instant: datetime) -> bool:
+    return instant.time() == time.min
+
+
+def _first(values: Iterable[T | None]) -> T | None:
+    return next((value for value in values if value is not None), None)
+
+
+def _occurred_at(claims: Sequence[Claim], located: Located | None) -> datetime | None:
+    """A stated time, unless it is only a date and git knows better."""
+    stated = _first(claim.occurred_at for claim in claims)
+    if located and (stated is None or is_date_only(stated)):
+        return located.commit.committed_at
+    return stated
+
+
+def _detected_at(claims: Sequence[Claim]) -> datetime | None:
+    times = [claim.detected_at for claim in claims if claim.detected_at]
+    return min([each for each in times if not is_date_only(each)] or times, default=None)
+
+
+def _only_suggests(claim: Claim, scoring: Collection[str]) -> bool:
+    return claim.source in DETECTORS and (claim.source not in scoring or claim.needs_confirmation)
+
+
+def _counts(
+    claims: Sequence[Claim], verdict: str, cause: str | None, link: Attribution, scoring: Collection[str]
+) -> tuple[bool, str]:
+    if verdict == REJECTED:
+        return False, "A reviewer rejected it."
+    if cause == INFRASTRUCTURE:
+        return False, "The ledger puts it down to infrastructure."
+    if verdict == CONFIRMED:
+        return True, "A reviewer confirmed it."
+    if link.level == BY_WINDOW:
+        return False, "Only its time ties it to the session, so it counts once it is confirmed."
+    if any(claim.source == LEDGER for claim in claims):
+        return True, "It is in the ledger."
+    for claim in claims:
+        if claim.source in scoring and not claim.needs_confirmation:
+            return True, f"The {claim.source} detector found it, and writes harm scores."
+    if any(claim.needs_confirmation for claim in claims):
+        return False, "The fix does not say that it is a revert, so it counts once it is confirmed."
+    if claims[0].source in DETECTORS:
+        return (
+            False,
+            f"The {claims[0].source} detector writes no harm scores, so it counts once it is confirmed.",
+        )
+    return False, "It counts once it is confirmed."

@@ -1,0 +1,142 @@
+"""Each lesson's targeted and blended verdicts, and what the gate lets through."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from analytics.agents.harm.grades import Grades
+from analytics.agents.lessons.effects import Measured, category_codes, measure_lessons, observed_span
+from analytics.agents.lessons.model import COMBINED, GRADES, HARM, RETIRED, Lesson, LessonLog
+from analytics.agents.lessons.results import Lessons, LessonVerdict
+from analytics.agents.lessons.rules import Ruling, blended_ruling, sessions_needed, targeted_ruling
+from analytics.agents.sessions.model import SessionLog
+from analytics.settings import Settings
+
+UBIQUITOUS = 0.8  # shown this often, the sessions without it are the odd ones
+_STATUS_AFTER = {"promote": "active", "archive": "archived"}
+
+
+def judge_lessons(log: LessonLog, sessions: SessionLog, grades: Grades, settings: Settings) -> Lessons:
+    by_name = {name: grades.dimension(name) for name in GRADES}
+    measured = measure_lessons(log, category_codes([s.category for s in sessions.sessions]), by_name)
+    ungraded = {name for name, values in by_name.items() if not np.isfinite(values[log.recorded]).any()}
+    names = Counter(_name(lesson) for lesson in log.lessons)
+    verdicts = [
+        _verdict(lesson, found, log, ungraded, names, settings.per_dimension)
+        for lesson, found in zip(log.lessons, measured, strict=True)
+    ]
+    verdicts.sort(key=_urgency)
+    return Lessons(tuple(verdicts), settings.per_dimension, len(log.recorded), log.unmatched)
+
+
+def _urgency(verdict: LessonVerdict) -> tuple[list[bool], str]:
+    marks = (
+        verdict.at_risk,
+        verdict.flips,
+        verdict.action != "keep",
+        verdict.matters,
+        bool(verdict.interval),
+    )
+    return [not mark for mark in marks], verdict.label
+
+
+def _verdict(
+    lesson: Lesson,
+    found: Measured,
+    log: LessonLog,
+    ungraded: set[str],
+    names: Mapping[str, int],
+    gate_open: bool,
+) -> LessonVerdict:
+    status, targets = (lesson.file.status, lesson.file.targets) if lesson.file else (None, ())
+    confound = _confound(lesson, found, log)
+    ruling, blended = (
+        targeted_ruling(found.effects, targets, confound),
+        blended_ruling(found.effects, confound),
+    )
+    if reason := _unjudged(lesson, found, ruling, ungraded):
+        ruling = Ruling("keep", ruling.grade, reason)
+    if status in RETIRED:
+        blended = ruling
+    hold = _hold(ruling, bool(targets), gate_open)
+    effect = found.effects[ruling.grade]
+    new_status = None if hold else _STATUS_AFTER.get(ruling.action)
+    name = _name(lesson)
+    return LessonVerdict(
+        name=name,
+        path=lesson.key,
+        status=status,
+        target=", ".join("trajectory_grade" if grade == COMBINED else grade for grade in targets) or None,
+        judged_on=ruling.grade,
+        design=found.design,
+        n_with=effect.n_with,
+        n_without=effect.n_without,
+        effect=effect.effect,
+        interval=effect.interval,
+        action=ruling.action,
+        blended_action=blended.action,
+        held=hold is not None,
+        reason=f"{ruling.reason}. {hold}." if hold else f"{ruling.reason}.",
+        blended_reason=f"{blended.reason}.",
+        confound=confound,
+        safety=HARM in targets or found.effects[HARM].helps,
+        sessions_needed=sessions_needed(ruling.grade, effect, _span(lesson, found))
+        if ruling.unsettled
+        else None,
+        effects=found.effects,
+        label=name if names[name] == 1 else lesson.key.removeprefix("lessons/").removesuffix(".md"),
+        grounds=f"{ruling.reason}.",
+        hold=hold,
+        observational=found.observational,
+        new_status=None if new_status == status else new_status,
+    )
+
+
+def _name(lesson: Lesson) -> str:
+    return PurePosixPath(lesson.key).stem
+
+
+def _confound(lesson: Lesson, found: Measured, log: LessonLog) -> str | None:
+    if lesson.file is None:
+        return "its file is gone"
+    if lesson.file.confound_note:
+        return f"its confound_note says “{lesson.file.confound_note.rstrip('.')}”"
+    share = len(lesson.shown) / max(len(observed_span(lesson, log)), 1)
+    if found.design == "observational" and share > UBIQUITOUS and len(lesson.shown) > 1:
+        return f"it is shown in {share:.0%} of the sessions from its first showing to its last"
+    return None
+
+
+def _unjudged(lesson: Lesson, found: Measured, ruling: Ruling, ungraded: set[str]) -> str | None:
+    """Why the lesson is kept whatever its effects."""
+    if lesson.file is None:
+        return None
+    if lesson.file.fault:
+        return f"It is never changed, because {lesson.file.fault}"
+    if lesson.file.status in RETIRED:
+        return f"It is {lesson.file.status}, and such lessons never change"
+    if len(lesson.shown) == 0 and found.design == "observational" and ungraded != set(GRADES):
+        return "No session on record was shown it"
+    if ungraded == set(GRADES) and HARM not in lesson.file.targets:
+        return "No graded session has a lesson record"
+    if ruling.grade in ungraded:
+        return f"There are no {ruling.grade} grades to judge it on"
+    return None
+
+
+def _hold(ruling: Ruling, declared: bool, gate_open: bool) -> str | None:
+    if ruling.action == "keep":
+        return None
+    if declared and not gate_open:
+        return "Held until per_dimension = true under [lessons] in rewardboard.toml"
+    if ruling.no_effect and not declared:
+        return "Held until it declares a target_grade, since it may be a safety lesson"
+    return None
+
+
+def _span(lesson: Lesson, found: Measured) -> int:
+    """How many sessions of any kind it took to gather this lesson's evidence."""
+    used = np.concatenate([lesson.kept, lesson.withheld]) if found.design == "randomised" else lesson.shown
+    return int(np.ptp(used)) + 1

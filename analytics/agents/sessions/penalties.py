@@ -1,0 +1,51 @@
+"""What a journal's admissions cost."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from analytics.agents.sessions.phrases import PhraseFinder, lower_case
+from analytics.agents.sessions.prose import own_account
+from analytics.results import INTERNAL
+from analytics.settings.model import PenaltyFamily
+
+
+@dataclass(frozen=True, slots=True)
+class Penalty:
+    """One matched phrase. Its `amount` is what it adds to the bill: 0 once its family is at its cap."""
+
+    family: str
+    phrase: str
+    amount: float
+    start: int = field(metadata=INTERNAL)  # offsets into the journal
+    end: int = field(metadata=INTERNAL)
+
+
+class PenaltyFinder:
+    """Charges journals under some penalty families.
+
+    >>> from analytics.settings.model import DEFAULT_PENALTIES
+    >>> found = PenaltyFinder(DEFAULT_PENALTIES).penalties("Blocked by a timeout, then interrupted.")
+    >>> [(each.phrase, each.amount) for each in found]
+    [('blocked', 0.08), ('timeout', 0.12), ('interrupted', 0.0)]
+    """
+
+    def __init__(self, families: Sequence[PenaltyFamily]) -> None:
+        self._finders = [(family, PhraseFinder(family.phrases)) for family in families]
+
+    def penalties(self, journal: str) -> tuple[Penalty, ...]:
+        """Every match, in the order in which the journal has them."""
+        lowered = lower_case(journal)
+        likely = [(family, finder) for family, finder in self._finders if finder.occurs_in(journal, lowered)]
+        if not likely:
+            return ()
+        prose = own_account(journal)
+        found = (penalty for family, finder in likely for penalty in _charges(family, finder, prose))
+        return tuple(sorted(found, key=lambda penalty: penalty.start))
+
+
+def _charges(family: PenaltyFamily, finder: PhraseFinder, prose: str) -> Iterator[Penalty]:
+    remaining = family.amount if family.cap is None else family.cap
+    for phrase, start, end in finder.find(prose):
+        amount = min(family.amount, remaining)
+        remaining = round(remaining - amount, 12)
+        yield Penalty(family.name, phrase, amount, start, end)

@@ -1,0 +1,101 @@
+"""Reading a workspace's session records, journals and saved bandit state into one log."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from analytics.agents.files import WorkspaceFiles
+from analytics.agents.sessions.journals import attach_journals, sessions_from_journals
+from analytics.agents.sessions.model import Session, SessionLog
+from analytics.agents.sessions.records import RecordReader
+from analytics.agents.sessions.saved_state import read_saved_state
+from analytics.errors import Problem
+from analytics.settings import Settings
+from analytics.store.rows import read_table
+
+_EARLIEST = datetime.min.replace(tzinfo=UTC)
+
+
+def read_sessions(files: WorkspaceFiles) -> SessionLog:
+    """Never raises: whatever cannot be read is in the log's `problems`."""
+    records = _Records()
+    for path in sorted(files.sessions, key=_precedence):
+        records.read(path, files.settings_for(path))
+    problems = records.problems
+    if files.sessions:
+        sessions = attach_journals(_in_time_order(records.kept.values()), files, problems)
+    else:
+        sessions = _in_time_order(sessions_from_journals(files, problems))
+    problems += _rewards_out_of_range(sessions)
+    categories = {session.category for session in sessions if session.category is not None}
+    state = read_saved_state(files.bandit_states, categories, problems)
+    return SessionLog(tuple(sessions), tuple(problems), state, records.duplicates, records.skipped)
+
+
+def _rewards_out_of_range(sessions: Sequence[Session]) -> list[Problem]:
+    logged = [(session.reward, session) for session in sessions if session.reward is not None]
+    outside = [session for reward, session in logged if not 0 <= reward <= 1]
+    if not outside:
+        return []
+    rewards = [reward for reward, _ in logged]
+    message = (
+        f"The logged variant is left out: rewards must be from 0 to 1, but run from {min(rewards):g} "
+        f"to {max(rewards):g}. This is the first of {len(outside):,} outside."
+    )
+    return [Problem(outside[0].file, outside[0].line, message)]
+
+
+def _precedence(path: Path) -> tuple[bool, bool, str]:
+    """Archives are read first and the main file last, so that its rows replace all others."""
+    name = path.name.lower()
+    return "archive" not in name, name.startswith("session-records."), str(path)
+
+
+@dataclass
+class _Records:
+    kept: dict[Hashable, Session] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    duplicates: int = 0
+    skipped: dict[str, int] = field(default_factory=dict)
+
+    def read(self, path: Path, settings: Settings) -> None:
+        table = read_table(path, settings)
+        reader = RecordReader(table, settings.session_fields)
+        pulls: Counter[Hashable] = Counter()
+        for number, row in enumerate(table.rows, start=1):
+            if session := reader.session(row, number):
+                # A row without an id or a time cannot be told to be a copy of another.
+                key = (
+                    (session.id, session.time) if reader.has_id(session) and session.time else (path, number)
+                )
+                if "category" in settings.session_fields:
+                    pulls[key] += 1  # in other bandits' logs an id may be a visit, with several pulls at once
+                self._keep((key, pulls.get(key, 1)), session, is_duplicate=reader.is_duplicate(row))
+        self.problems += table.problems
+        self.skipped[str(path)] = table.skipped
+
+    def _keep(self, key: Hashable, session: Session, *, is_duplicate: bool) -> None:
+        earlier = self.kept.get(key)
+        if earlier and earlier.file != session.file:
+            del self.kept[key]  # an archive's row gives way, even to one that is now marked as a duplicate
+            self.duplicates += 1
+        elif earlier and not is_duplicate:
+            message = f"Session {session.id} is logged again with the same time; this later row counts."
+            self.problems.append(Problem(session.file, session.line, message))
+            self.duplicates += 1
+        if is_duplicate:
+            self.duplicates += 1
+        else:
+            self.kept[key] = session
+
+
+def _in_time_order(sessions: Iterable[Session]) -> list[Session]:
+    placed = []
+    latest: dict[str, datetime] = {}
+    for session in sessions:
+        latest[session.file] = session.time or latest.get(session.file, _EARLIEST)
+        placed.append((latest[session.file], session))
+    placed.sort(key=lambda pair: pair[0])
+    return [session for _, session in placed]

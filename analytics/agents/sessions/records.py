@@ -1,0 +1,241 @@
+"""What the fields of a session record mean."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from analytics.agents.sessions.deliverables import parse_deliverable
+from analytics.agents.sessions.model import OUTCOMES, PRODUCTIVE, UNKNOWN, Deliverable, Session
+from analytics.names import fold
+from analytics.readers.values import MISSING_WORDS
+
+if TYPE_CHECKING:
+    from analytics.store.rows import Row, Table
+
+# Our name for each field, which is its key in [fields.sessions], and the names that logs use for it.
+FIELDS: Mapping[str, tuple[str, ...]] = {
+    "session_id": ("session_id", "id"),
+    "timestamp": ("timestamp", "time", "ts", "date", "datetime", "created_at"),
+    "start_time": ("start_time",),
+    "end_time": ("end_time",),
+    "duration_seconds": ("duration_seconds",),
+    "category": ("category",),
+    "recommended_category": ("recommended_category",),
+    "outcome": ("outcome",),
+    "deliverables": ("deliverables",),
+    "journal": ("journal",),
+    "journal_path": ("journal_path",),
+    "productivity": ("grades/productivity", "productivity"),
+    "alignment": ("grades/alignment", "alignment"),
+    "harm": ("grades/harm", "harm"),
+    "trajectory_grade": ("trajectory_grade",),
+    "llm_judge_score": ("llm_judge_score",),
+    "llm_judge_model": ("llm_judge_model",),
+    "model": ("model",),
+    "harness": ("harness",),
+    "duplicate_of": ("duplicate_of",),
+    "lessons": ("lessons",),
+    "reward": ("reward",),
+    "propensity": ("propensity",),
+}
+_OUTCOME_BY_SPELLING = {fold(outcome): outcome for outcome in OUTCOMES}
+_OUTCOME_BY_FLAG = {"true": PRODUCTIVE, "1": PRODUCTIVE, "false": "failed", "0": "failed"}
+_LONGEST_SESSION_SECONDS = 366 * 86400
+_NOT_A_COPY = (None, "False", "false", "FALSE")
+_COUNT = re.compile(r"(0|[1-9][0-9]?)(\.0)?")
+_BETWEEN_COMMITS = re.compile(r"(?<=[0-9a-f]{7}\)),\s*")
+_ITEM_KEYS = ("value", "sha", "url", "path")
+
+
+class RecordReader:
+    """Turns the rows of one table into sessions, looking only for the fields that the table has."""
+
+    def __init__(self, table: Table, renamed: Mapping[str, str]) -> None:
+        self._file = str(table.path)
+        self._file_name = Path(table.path).name
+        self._table = table
+        self._renamed = renamed
+        self._names = _names_in(table, renamed)
+        self._has_seen_count = False
+
+    def is_duplicate(self, row: Row) -> bool:
+        return self._text(row, "duplicate_of") not in _NOT_A_COPY
+
+    def has_id(self, session: Session) -> bool:
+        """Whether its id was logged, and is not the file and line that stand in for one."""
+        return not session.id.startswith(f"{self._file_name}:")
+
+    def session(self, row: Row, number: int) -> Session | None:
+        """The row's session, with `journal_path` still as logged. None for a row of something else."""
+        time, start, end = self._times(row)
+        session = Session(
+            id=self._text(row, "session_id") or f"{self._file_name}:{row.line or number}",
+            time=time,
+            start=start,
+            end=end,
+            category=self._label(row, "category") or self._control_arm(row),
+            recommended_category=self._label(row, "recommended_category"),
+            outcome=self._outcome(row),
+            deliverables=self._deliverables(row),
+            journal=self._text(row, "journal"),
+            journal_path=self._text(row, "journal_path"),
+            productivity=self._grade(row, "productivity"),
+            alignment=self._grade(row, "alignment"),
+            harm=self._grade(row, "harm"),
+            trajectory_grade=self._grade(row, "trajectory_grade"),
+            judge_score=self._grade(row, "llm_judge_score"),
+            judge_model=self._label(row, "llm_judge_model"),
+            model=self._label(row, "model"),
+            harness=self._label(row, "harness"),
+            lessons=self._lessons(row),
+            reward=self._number(row, "reward"),
+            propensity=self._propensity(row),
+            file=self._file,
+            line=row.line,
+        )
+        said = (session.category, session.time, session.deliverables, session.journal)
+        if not any(said) and self._text(row, "outcome") is None:  # such as a spreadsheet's row of totals
+            row.skip("The row has no category, outcome or time, so it is no session.")
+            return None
+        return session
+
+    def _text(self, row: Row, field: str) -> str | None:
+        return row.text(*names) if (names := self._names.get(field)) else None
+
+    def _number(self, row: Row, field: str) -> float | None:
+        return row.number(*names) if (names := self._names.get(field)) else None
+
+    def _time(self, row: Row, field: str) -> datetime | None:
+        return row.time(*names) if (names := self._names.get(field)) else None
+
+    def _label(self, row: Row, field: str) -> str | None:
+        """gptme writes "unknown" where it has no value."""
+        label = row.text(*names) if (names := self._names.get(field)) else None
+        return None if label and label.lower() == UNKNOWN and field not in self._renamed else label
+
+    def _control_arm(self, row: Row) -> str | None:
+        """In another bandit's log, "none" is the arm that does nothing, and no missing value."""
+        if "category" not in self._renamed:
+            return None
+        key = self._table.spelling(row.raw).get(fold(self._renamed["category"]), "")
+        return "none" if row.raw.get(key) == "none" else None
+
+    def _times(self, row: Row) -> tuple[datetime | None, datetime | None, datetime | None]:
+        time = self._time(row, "timestamp")
+        start, end = self._time(row, "start_time"), self._time(row, "end_time")
+        seconds = self._number(row, "duration_seconds")
+        # gptme writes 0 where it does not know the duration.
+        if seconds and 0 < seconds <= _LONGEST_SESSION_SECONDS:
+            if start and not end:
+                end = _shifted(start, seconds)
+            elif not start and (finish := end or time):
+                start = _shifted(finish, -seconds)
+        return time or end or start, start, end or time
+
+    def _outcome(self, row: Row) -> str | None:
+        if "outcome" not in self._names:
+            return None
+        logged = self._text(row, "outcome")
+        if logged is None:
+            return UNKNOWN
+        if logged in OUTCOMES:
+            return logged
+        spelling = fold(logged)
+        if "outcome" in self._renamed and logged.lower() in _OUTCOME_BY_FLAG:
+            return _OUTCOME_BY_FLAG[logged.lower()]
+        if spelling not in _OUTCOME_BY_SPELLING:
+            row.report(f"The outcome {logged[:40]!r} counts as unknown: it is none of {', '.join(OUTCOMES)}.")
+        return _OUTCOME_BY_SPELLING.get(spelling, UNKNOWN)
+
+    def _grade(self, row: Row, field: str) -> float | None:
+        grade = row.number(*names) if (names := self._names.get(field)) else None
+        if grade is None or 0 <= grade <= 1:
+            return grade
+        row.report(f"{field} must be from 0 to 1, but is {grade:g}; it is left out.")
+        return None
+
+    def _propensity(self, row: Row) -> float | None:
+        propensity = self._number(row, "propensity")
+        if propensity is None or 0 < propensity <= 1:
+            return propensity
+        row.report(f"propensity must be above 0 and at most 1, but is {propensity:g}; it is left out.")
+        return None
+
+    def _deliverables(self, row: Row) -> tuple[Deliverable, ...]:
+        if not (names := self._names.get("deliverables")):
+            return ()
+        logged = row.value(*names)
+        if isinstance(logged, list):
+            return tuple(map(parse_deliverable, _deliverable_texts(logged)))
+        if count := _COUNT.fullmatch(str(logged).strip()):
+            return self._counted(row, int(count[1]))
+        # Subjects hold commas too, so a cell is split only at those that follow a commit.
+        texts = (
+            part for text in _deliverable_texts(row.items(*names)) for part in _BETWEEN_COMMITS.split(text)
+        )
+        return tuple(parse_deliverable(text) for text in texts if text)
+
+    def _counted(self, row: Row, count: int) -> tuple[Deliverable, ...]:
+        if not self._has_seen_count:
+            row.report("deliverables is a number, not a list, so it is read as a count and names no commit.")
+            self._has_seen_count = True
+        return tuple(Deliverable(f"deliverable {number} of {count}") for number in range(1, count + 1))
+
+    def _lessons(self, row: Row) -> tuple[str, ...] | None:
+        if not (names := self._names.get("lessons")) or row.value(*names) is None:
+            return None
+        paths = (_item_text(item, "path", "name") for item in row.items(*names) or ())
+        return tuple(path for path in paths if path)
+
+
+def _names_in(table: Table, renamed: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+    """For each of our fields that the table has, the table's names for it."""
+    taken = {fold(name) for name in renamed.values()}
+    found = {}
+    for field, usual in FIELDS.items():
+        wanted = [name for name in usual if fold(name) not in taken]
+        if field in renamed and table.has(renamed[field]):
+            wanted = [renamed[field]]
+        elif "grades" in renamed and usual[0].startswith("grades/"):
+            wanted = [f"{renamed['grades']}/{field}"]
+        if present := tuple(name for name in wanted if table.has(name)):
+            found[field] = present
+        elif field in renamed and table.rows:
+            message = f"[fields.sessions] says that {field} is {renamed[field]!r}, but no row has that field."
+            table.report(None, message)
+    if "reward" in renamed and "outcome" in found and "outcome" not in renamed and _has_other_outcomes(table):
+        del found["outcome"]
+    return found
+
+
+def _has_other_outcomes(table: Table) -> bool:
+    """Another bandit's log may use the word for something else, which must not void its rewards."""
+    return not any(fold(str(row.value("outcome"))) in _OUTCOME_BY_SPELLING for row in table.rows)
+
+
+def _deliverable_texts(items: list[Any]) -> Iterator[str]:
+    """Lists within the list, as in {"commits": […], "files": […]}, are read through."""
+    for item in items:
+        if isinstance(item, list):
+            yield from _deliverable_texts(item)
+        elif isinstance(item, dict) and all(isinstance(value, list) for value in item.values()):
+            yield from _deliverable_texts(list(item.values()))
+        elif item and (text := _item_text(item, *_ITEM_KEYS)) and text.lower() not in MISSING_WORDS:
+            yield text
+
+
+def _item_text(item: Any, *keys: str) -> str:
+    if isinstance(item, dict):
+        item = next((item[key] for key in keys if item.get(key)), item or None)
+    return "" if item is None else str(item).strip()
+
+
+def _shifted(time: datetime, seconds: float) -> datetime | None:
+    try:
+        return time + timedelta(seconds=seconds)
+    except OverflowError:
+        return None

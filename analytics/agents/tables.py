@@ -1,0 +1,82 @@
+"""The tables of an agent's data that `sql` offers. Each row begins with its workspace's name."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from analytics.agents.bandit.selection import SessionFilter
+from analytics.agents.bandit.session_list import ScoredSession, find_sessions, score_sessions
+from analytics.agents.workspace import Workspace
+from analytics.settings import DIMENSIONS
+
+Row = tuple[Any, ...]
+
+_SESSION = "session VARCHAR, time TIMESTAMP"
+
+
+def agent_table(name: str, workspaces: Sequence[Workspace]) -> tuple[str, list[Row]]:
+    columns, rows_of = AGENT_TABLES[name]
+    rows = [(workspace.name, *row) for workspace in workspaces for row in rows_of(workspace)]
+    return f"workspace VARCHAR, {columns}", rows
+
+
+def _scored(workspace: Workspace) -> Sequence[ScoredSession]:
+    if not workspace.sessions.sessions:
+        return ()
+    rewards = workspace.rewards
+    return workspace.memo(
+        "scored", lambda: score_sessions(rewards, find_sessions(rewards, SessionFilter()))
+    ).sessions
+
+
+def _sessions(workspace: Workspace) -> Iterator[Row]:
+    for each in _scored(workspace):
+        facts = (each.category, each.outcome, each.record.model, len(each.record.deliverables))
+        grades = (each.grades[name] for name in (*DIMENSIONS, "combined"))
+        yield each.id, each.time, *facts, *grades, each.file, each.line
+
+
+def _rewards(workspace: Workspace) -> Iterator[Row]:
+    for each in _scored(workspace):
+        for variant, value in each.rewards.items():
+            yield each.id, each.time, each.category, variant, value
+
+
+def _penalties(workspace: Workspace) -> Iterator[Row]:
+    for each in _scored(workspace):
+        for penalty in each.penalties:
+            yield each.id, each.time, each.category, penalty.family, penalty.phrase, penalty.amount
+
+
+def _incidents(workspace: Workspace) -> Iterator[Row]:
+    for each in workspace.harm.incidents:
+        what = (each.id, each.type, each.severity, each.culprit, each.fix, each.occurred_at, each.detected_at)
+        yield *what, each.session, each.session_time, each.attribution, each.verdict, each.counts
+
+
+def _lessons(workspace: Workspace) -> Iterator[Row]:
+    for each in workspace.lesson_verdicts.lessons:
+        estimate = (each.n_with, each.n_without, each.effect, *(each.interval or (None, None)))
+        verdict = (each.action, each.blended_action, each.held, each.reason)
+        yield each.name, each.judged_on, each.design, *estimate, *verdict
+
+
+AGENT_TABLES: dict[str, tuple[str, Callable[[Workspace], Iterator[Row]]]] = {
+    "sessions": (
+        f"{_SESSION}, category VARCHAR, outcome VARCHAR, model VARCHAR, deliverables BIGINT, "
+        "productivity DOUBLE, alignment DOUBLE, harm DOUBLE, combined DOUBLE, file VARCHAR, line BIGINT",
+        _sessions,
+    ),
+    "rewards": (f"{_SESSION}, category VARCHAR, variant VARCHAR, value DOUBLE", _rewards),
+    "penalties": (f"{_SESSION}, category VARCHAR, family VARCHAR, phrase VARCHAR, amount DOUBLE", _penalties),
+    "incidents": (
+        "id VARCHAR, type VARCHAR, severity DOUBLE, culprit VARCHAR, fix VARCHAR, occurred_at TIMESTAMP, "
+        "detected_at TIMESTAMP, session VARCHAR, session_time TIMESTAMP, attribution VARCHAR, "
+        "verdict VARCHAR, counts BOOLEAN",
+        _incidents,
+    ),
+    "lessons": (
+        "name VARCHAR, judged_on VARCHAR, design VARCHAR, n_with BIGINT, n_without BIGINT, effect DOUBLE, "
+        "low DOUBLE, high DOUBLE, action VARCHAR, blended_action VARCHAR, held BOOLEAN, reason VARCHAR",
+        _lessons,
+    ),
+}

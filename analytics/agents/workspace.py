@@ -1,0 +1,134 @@
+"""One agent's data. Each part is read when first asked for, and kept."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from analytics.agents.files import WorkspaceFiles
+from analytics.errors import Problem
+from analytics.files import Stamp, stamp_of
+from analytics.memo import Memo
+
+if TYPE_CHECKING:
+    from analytics.agents.bandit.rewards import Rewards
+    from analytics.agents.bandit.variants import Variants
+    from analytics.agents.harm.assessment import Harm
+    from analytics.agents.harm.evidence import Evidence
+    from analytics.agents.harm.grades import Grades
+    from analytics.agents.harm.quality import Detectors
+    from analytics.agents.lessons.model import LessonLog
+    from analytics.agents.lessons.results import Lessons
+    from analytics.agents.sessions.model import SessionLog
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class _SinceReview:
+    """What was worked out under one state of the reviews file."""
+
+    stamp: Stamp | None = None
+    parts: Memo = field(default_factory=Memo)  # kept apart, so that many results never push these out
+    results: Memo = field(default_factory=Memo)
+
+
+class Workspace:
+    def __init__(self, files: WorkspaceFiles) -> None:
+        self.files, self.name, self.settings = files, files.name, files.settings
+        self._from_logs = Memo()
+        self._with_reviews = _SinceReview()
+        self._read: dict[str, Any] = {}
+
+    @property
+    def memo(self) -> Memo:
+        """For results that rest on this workspace. It is emptied when the reviews change."""
+        return self._since_last_review().results
+
+    @property
+    def sessions(self) -> SessionLog:
+        from analytics.agents.sessions.reading import read_sessions
+
+        return self._part("sessions", self._from_logs, lambda: read_sessions(self.files))
+
+    @property
+    def evidence(self) -> Evidence:
+        from analytics.agents.harm.evidence import gather_evidence
+
+        return self._part("evidence", self._from_logs, lambda: gather_evidence(self.files, self.sessions))
+
+    @property
+    def harm(self) -> Harm:
+        from analytics.agents.harm.assessment import assess_harm
+
+        memo = self._since_last_review().parts
+        return self._part("harm", memo, lambda: assess_harm(self.files, self.sessions, self.evidence))
+
+    @property
+    def detectors(self) -> Detectors:
+        from analytics.agents.harm.quality import judge_detectors
+
+        return judge_detectors(self.harm.incidents, self.evidence, self.settings.scoring_detectors)
+
+    @property
+    def grades(self) -> Grades:
+        return self.harm.grades
+
+    @property
+    def rewards(self) -> Rewards:
+        from analytics.agents.bandit.rewards import reward_table
+
+        memo = self._since_last_review().parts
+        return memo("rewards", lambda: reward_table(self.sessions, self.grades, self.settings))
+
+    @property
+    def lessons(self) -> LessonLog:
+        from analytics.agents.lessons.reading import read_lessons
+
+        return self._part("lessons", self._from_logs, lambda: read_lessons(self.files, self.sessions))
+
+    @property
+    def variants(self) -> Variants:
+        from analytics.agents.bandit.variants import compare_variants
+
+        memo = self._since_last_review().parts
+        return memo("variants", lambda: compare_variants(self.rewards, decay=self.settings.decay))
+
+    @property
+    def lesson_verdicts(self) -> Lessons:
+        from analytics.agents.lessons.verdicts import judge_lessons
+
+        memo = self._since_last_review().parts
+        return memo(
+            "verdicts", lambda: judge_lessons(self.lessons, self.sessions, self.grades, self.settings)
+        )
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Those met in the parts that have been read."""
+        return [problem for part in list(self._read.values()) for problem in part.problems]
+
+    def read_everything(self) -> None:
+        _ = self.harm, self.lessons
+
+    def _part(self, name: str, memo: Memo, read: Callable[[], T]) -> T:
+        self._read[name] = memo(name, read)
+        return cast(T, self._read[name])
+
+    def _since_last_review(self) -> _SinceReview:
+        (stamp,) = stamps([self.files.reviews])
+        if stamp != self._with_reviews.stamp:
+            self._with_reviews = _SinceReview(stamp)
+        return self._with_reviews
+
+
+def stamps(paths: Iterable[Path]) -> tuple[Stamp | None, ...]:
+    found: list[Stamp | None] = []
+    for path in paths:
+        found.append(None)
+        with contextlib.suppress(OSError):
+            found[-1] = stamp_of(path.stat())
+    return tuple(found)

@@ -1,1 +1,0 @@
-"""The methods of `Board`, one file per area."""

@@ -1,0 +1,408 @@
+"""`load`, and the `Board` that it returns.
+
+Each method imports its own analysis: importing them all, scipy included, doubles the time of a small command.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NoReturn
+
+from analytics.errors import Problem, RewardboardError
+from analytics.files import REVIEWS_FILE
+from analytics.loading.frames import as_files
+from analytics.loading.request import PathLike, Paths, make_request
+from analytics.loading.snapshot import Progress, Snapshot, take_snapshot
+from analytics.memo import Memo
+
+if TYPE_CHECKING:
+    from datetime import date, datetime
+
+    import pandas as pd
+
+    from analytics.agents.bandit.counterfactual import Counterfactual
+    from analytics.agents.bandit.next_arm import NextArm
+    from analytics.agents.bandit.session_list import Sessions
+    from analytics.agents.bandit.variants import Variants
+    from analytics.agents.harm.ci.episodes import CiHistory
+    from analytics.agents.harm.quality import Detectors
+    from analytics.agents.harm.reviewing import Reviewed
+    from analytics.agents.harm.summary import Incidents
+    from analytics.agents.lessons.results import Lessons
+    from analytics.agents.workspace import Workspace
+    from analytics.findings.model import Findings
+    from analytics.loading.frames import Input
+    from analytics.loading.sources import Sources
+    from analytics.results import Rows
+    from analytics.training.catalogue import Signals
+    from analytics.training.comparison import Comparison
+    from analytics.training.curves import Curves
+    from analytics.training.metrics import Runs
+    from analytics.training.run import Run
+
+_MOST_NAMES_LISTED = 12
+_NAME_THE_FIELDS = (
+    "If one is there, name its fields under [fields.episodes] in rewardboard.toml, or on the Data page."
+)
+
+
+class Board:
+    """Loaded logs, with a method for each command. Make one with `rewardboard.load`."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._memo = Memo()
+        self.training_runs: tuple[Run, ...] = tuple(snapshot.runs)
+        self.workspaces: tuple[Workspace, ...] = tuple(snapshot.workspaces)
+        if (chosen := snapshot.request.workspace) is not None:
+            names = [workspace.name for workspace in self.workspaces]
+            self.workspaces = tuple(workspace for workspace in self.workspaces if workspace.name == chosen)
+            if not self.workspaces:
+                raise RewardboardError(f"There is no workspace {chosen!r}; {_choices(names)}.")
+        # A table that was not understood is still worth opening: the Data page helps to name its fields.
+        has_rows = any(file.cached and file.cached.rows for file in snapshot.training_files.values())
+        is_awaited = any(
+            file.cached and file.cached.manifest.awaiting for file in snapshot.training_files.values()
+        )
+        if not (self.training_runs or self.workspaces or has_rows or is_awaited):
+            self._nothing_usable("No logs could be read" if self.problems else "No logs were found")
+
+    def __repr__(self) -> str:
+        return f"<Board of {len(self.training_runs)} runs and {len(self.workspaces)} workspaces>"
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        """What was skipped or is in doubt. An agent's files are read when first needed, or by `sources()`."""
+        of_agents = (problem for workspace in self.workspaces for problem in workspace.problems)
+        return tuple(dict.fromkeys([*self._snapshot.problems, *of_agents]))
+
+    def run(self, name: str) -> Run:
+        for run in self.training_runs:
+            if run.name == name:
+                return run
+        raise RewardboardError(
+            f"There is no run {name!r}; {_choices(run.name for run in self.training_runs)}."
+        )
+
+    def workspace(self) -> Workspace:
+        if not self.workspaces:
+            self._nothing_usable(
+                "No session records, incident ledger, CI runs, repository or lessons were found"
+            )
+        # A workspace often holds a shared library of lessons, which by itself has nothing to judge.
+        own = self.workspaces[0].files
+        libraries = (other.files for other in self.workspaces[1:])
+        if not all(
+            other.root.is_relative_to(own.root) and other.paths == other.lessons for other in libraries
+        ):
+            names = _choices(workspace.name for workspace in self.workspaces)
+            raise RewardboardError(
+                f"These paths hold several workspaces. Choose one with --workspace: {names}."
+            )
+        return self.workspaces[0]
+
+    def sources(self) -> Sources:
+        """Each file found, with its format, its run or workspace, and how many rows were read and skipped."""
+        from analytics.loading.sources import list_sources
+
+        for workspace in self.workspaces:
+            workspace.read_everything()
+        return self._memo("sources", lambda: list_sources(self._snapshot, self.workspaces))
+
+    def check(
+        self,
+        *,
+        fail_on: str | Sequence[str] = "error",
+        progress: Callable[[str, float], object] | None = None,
+    ) -> Findings:
+        """Runs every rule over every run and workspace, and gives the findings, worst first.
+
+        The result's `failed` is true when a finding meets `fail_on`: a severity (`"error"`, `"warning"`
+        or `"note"`, each taking in the worse ones), a rule's id, or a list of these. `progress` is called
+        with a label and the fraction done.
+        """
+        from analytics.findings.engine import check
+
+        if not self.training_runs and not self.workspaces:
+            self._nothing_usable("No training log or agent record was found")
+        return check(
+            self.training_runs, self.workspaces, [fail_on] if isinstance(fail_on, str) else fail_on, progress
+        )
+
+    def signals(
+        self,
+        *,
+        run: str | None = None,
+        tasks: str | Iterable[str] = (),
+        first: int | None = None,
+        last: int | None = None,
+    ) -> Signals:
+        """Which reward components fire in each run, how often, for how much, and which teach.
+
+        `tasks`, `first` and `last` narrow it to some tasks or to a range of episodes, numbered from 1.
+        """
+        from analytics.store.episodes import EpisodeFilter
+        from analytics.training.catalogue import Signals, catalogue
+
+        if not self.training_runs:
+            self._nothing_usable("No training log with a reward was recognised", _NAME_THE_FIELDS)
+        if first is not None and last is not None and first > last:
+            raise RewardboardError(f"The first episode, {first}, comes after the last, {last}.")
+        where = EpisodeFilter(tuple(map(str, [tasks] if isinstance(tasks, str) else tasks)), first, last)
+        runs = self.training_runs if run is None else [self.run(run)]
+        return Signals(tuple(catalogue(each, where) for each in runs))
+
+    def runs(self) -> Runs:
+        """Every metric of every run, summarised over all of its logged values."""
+        from analytics.training.metrics import summarise_runs
+
+        return summarise_runs(self._some_runs())
+
+    def curves(
+        self,
+        metric: str,
+        *,
+        points: int = 2000,
+        smoothing: float = 0.0,
+        steps: tuple[float, float] | None = None,
+    ) -> Curves:
+        """One metric of each run that logs it, in at most `points` points a run, with its spikes kept.
+
+        A run has a new curve wherever its step goes back. `smoothing`, from 0 to below 1, is the weight of
+        an exponential average. `steps` spends all the points on one range.
+        """
+        from analytics.training.curves import Curves, View, curve
+        from analytics.training.metrics import runs_with_metric
+
+        view = View(smoothing=smoothing, window=(steps[0], steps[1]) if steps else None)
+        runs = runs_with_metric(self._some_runs(), metric)
+        return Curves(metric, tuple(line for run in runs for line in curve(run, metric, points, view)))
+
+    def compare(self, a: PathLike, b: PathLike) -> Comparison:
+        """Run B less run A: the reward gap by signal, and each outcome. Give a run's name or its path."""
+        from analytics.training.comparison import compare_runs
+        from analytics.training.run_pairs import find_run
+
+        before, after = (find_run(self._some_runs(), asked) for asked in (a, b))
+        return compare_runs(before, after)
+
+    def variants(
+        self,
+        *,
+        last: int | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        model: str | None = None,
+        decay: float | None = None,
+        include_unplayed: bool = False,
+        seed: int = 0,
+    ) -> Variants:
+        """Each arm's posterior under each reward variant, and the penalty gaps.
+
+        `since` and `until` are UTC days, both included. `last` keeps that many of the sessions that count.
+        `decay` is that of the settings unless given; 1 turns it off.
+        """
+        from analytics.agents.bandit.analyses import variants_of
+        from analytics.agents.bandit.selection import SessionFilter
+
+        where = SessionFilter(last, since, until, model)
+        return variants_of(self.workspace(), where, decay=decay, include_unplayed=include_unplayed, seed=seed)
+
+    def sessions(
+        self,
+        *,
+        arm: str | None = None,
+        last: int | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        model: str | None = None,
+    ) -> Sessions:
+        """Sessions in time order, each with its penalties, rewards and grades."""
+        from analytics.agents.bandit.selection import SessionFilter
+        from analytics.agents.bandit.session_list import find_sessions, score_sessions
+
+        rewards = self.workspace().rewards
+        return score_sessions(
+            rewards, find_sessions(rewards, SessionFilter(last, since, until, model), arm=arm)
+        )
+
+    def next_arm(
+        self, *, variant: str | None = None, decay: float | None = None, seed: int | None = None
+    ) -> NextArm:
+        """One Thompson draw over all arms. Without a seed, every call draws afresh."""
+        from analytics.agents.bandit.analyses import decay_of
+        from analytics.agents.bandit.next_arm import draw_next_arm
+
+        workspace = self.workspace()
+        return draw_next_arm(workspace.rewards, variant, decay_of(workspace, decay), seed)
+
+    def simulate(
+        self,
+        *,
+        yardstick: str | None = None,
+        replicates: int = 200,
+        last: int | None = None,
+        since: date | None = None,
+        until: date | None = None,
+        model: str | None = None,
+        decay: float | None = None,
+        seed: int = 0,
+        progress: Callable[[str, float], None] | None = None,
+    ) -> Counterfactual:
+        """What a bandit would have picked under each variant, and how well, by one yardstick."""
+        from analytics.agents.bandit.analyses import counterfactual_of
+        from analytics.agents.bandit.selection import SessionFilter
+
+        return counterfactual_of(
+            self.workspace(),
+            SessionFilter(last, since, until, model),
+            yardstick=yardstick,
+            replicates=replicates,
+            decay=decay,
+            seed=seed,
+            progress=progress,
+        )
+
+    def incidents(self) -> Incidents:
+        """What broke, from the ledger, the detectors and the reviews, each traced to its session."""
+        from analytics.agents.harm.summary import Incidents
+
+        return Incidents(self._readable_workspace().harm.incidents)
+
+    def ci(self) -> CiHistory:
+        """The red episodes of the CI export, on every branch."""
+        workspace = self.workspace()
+        if not workspace.evidence.ci.runs:
+            self._nothing_usable("No CI runs, as `gh run list --json` exports them, were found")
+        return workspace.evidence.ci
+
+    def detectors(self) -> Detectors:
+        """Each detector's precision and recall against the ledger and the reviews."""
+        return self._readable_workspace().detectors
+
+    def review(
+        self,
+        incident: str,
+        *,
+        verdict: str | None = None,
+        session: str | None = None,
+        no_session: bool = False,
+        note: str | None = None,
+        author: str | None = None,
+    ) -> Reviewed:
+        """Saves a verdict (confirmed, rejected or open), a session or a note, and leaves the rest as it was.
+
+        `session` is an id, or `id@time` where several sessions bear it. `no_session` says that none did it.
+        """
+        from analytics.agents.harm.reviewing import ReviewDesk
+
+        desk = ReviewDesk(self._readable_workspace(), author)
+        return desk.review(incident, verdict=verdict, session=session, no_session=no_session, note=note)
+
+    def undo_review(self, incident: str, *, author: str | None = None) -> Reviewed:
+        """Takes back the incident's latest review. The reviews file keeps both as history."""
+        from analytics.agents.harm.reviewing import ReviewDesk
+
+        return ReviewDesk(self._readable_workspace(), author).undo(incident)
+
+    def record_incident(
+        self,
+        harm_type: str,
+        *,
+        culprit: str | None = None,
+        session: str | None = None,
+        severity: float | None = None,
+        occurred_at: datetime | None = None,
+        description: str | None = None,
+        author: str | None = None,
+    ) -> Reviewed:
+        """Saves an incident that no ledger or detector has, as confirmed and detected now."""
+        from analytics.agents.harm.reviewing import ReviewDesk
+
+        return ReviewDesk(self._readable_workspace(), author).record(
+            harm_type,
+            culprit=culprit,
+            session=session,
+            severity=severity,
+            occurred_at=occurred_at,
+            description=description,
+        )
+
+    def lessons(self) -> Lessons:
+        """Each lesson's effects, its targeted and blended verdicts, and whether the gate holds it."""
+        workspace = self.workspace()
+        if not workspace.lessons.lessons:
+            raise RewardboardError(
+                f"No lessons were found in {workspace.name}: they are Markdown files under lessons/, "
+                "and state/lesson-trajectories/ or a session's lessons field says which were shown."
+            )
+        return workspace.lesson_verdicts
+
+    def apply_lessons(self) -> Lessons:
+        """Writes `status` in each lesson whose promote or archive is not held, and changes nothing else.
+
+        The result names those lessons in `applied`, and in `refused` has a problem for each file that
+        could not be changed safely. This board still holds the files as they were: load it again.
+        """
+        from analytics.agents.lessons.applying import apply_verdicts
+
+        workspace = self.workspace()
+        return apply_verdicts(self.lessons(), workspace.lessons, workspace.files.allowed)
+
+    def sql(self, query: str) -> Rows:
+        """Runs one DuckDB `SELECT`. It can read the tables that `SHOW TABLES` lists, and no file."""
+        from analytics.loading.sql import run_query
+
+        return run_query(query, self.training_runs, self.workspaces)
+
+    def _some_runs(self) -> tuple[Run, ...]:
+        if not self.training_runs:
+            self._nothing_usable("No training run was found")
+        return self.training_runs
+
+    def _readable_workspace(self) -> Workspace:
+        """No incidents is an answer only where something was read."""
+        workspace = self.workspace()
+        evidence = workspace.evidence
+        if not (
+            evidence.searched or evidence.ci.runs or workspace.sessions.sessions or workspace.harm.incidents
+        ):
+            self._nothing_usable("No ledger, git repository, CI export or sessions could be read")
+        return workspace
+
+    def _nothing_usable(self, lack: str, advice: str = "") -> NoReturn:
+        """Ends with what is lacking and, where some file could not be used, why."""
+        request = self._snapshot.request
+        causes = [str(problem).rstrip(".") for problem in self.problems]
+        if not causes:
+            raise RewardboardError(
+                f"{lack} in {', '.join(map(str, (*request.paths, *request.repos)))}. {advice}".strip()
+            )
+        more = f" (and {len(causes) - 3:,} more)" if len(causes) > 3 else ""
+        raise RewardboardError(f"{lack}: {'; '.join(causes[:3])}{more}.")
+
+
+def load(
+    paths: Input | Iterable[Input] | Mapping[str, pd.DataFrame] = (),
+    *,
+    repos: Paths = (),
+    workspace: str | None = None,
+    config: PathLike | None = None,
+    reviews: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Board:
+    """Reads files, folders and DataFrames of episodes or sessions; `{name: DataFrame}` names the runs.
+
+    The keywords are the commands' `--repo`, `--workspace`, `--config` and `--reviews`. `progress` is
+    called with a label and the share done. Raises `RewardboardError` if nothing can be read.
+    """
+    files, only_frames = as_files(paths)
+    if only_frames and reviews is None:
+        reviews = REVIEWS_FILE  # in the working folder, since a frame has none that lasts
+    return Board(take_snapshot(make_request(files, repos, workspace, config, reviews), progress))
+
+
+def _choices(names: Iterable[str]) -> str:
+    listed = list(names)
+    more = f" and {len(listed) - _MOST_NAMES_LISTED:,} more" if len(listed) > _MOST_NAMES_LISTED else ""
+    return f"the choices are {', '.join(listed[:_MOST_NAMES_LISTED])}{more}" if listed else "none was found"

@@ -1,0 +1,106 @@
+"""An in-memory DuckDB over the cache's Parquet parts, safe to use from any thread."""
+
+import os
+import secrets
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.errors import RewardboardError
+
+Arrays = dict[str, NDArray[Any]]
+
+_MEMORY_LIMIT = "1500MB"  # beyond it, DuckDB spills to the temporary folder
+_lock = threading.Lock()
+_connections: dict[tuple[int, bool], duckdb.DuckDBPyConnection] = {}
+
+
+def connect(**options: str | int | bool) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "enable_external_file_cache": False,
+            "python_enable_replacements": False,
+            "memory_limit": _MEMORY_LIMIT,
+            "temp_directory": str(Path(tempfile.gettempdir()) / f"rewardboard-{secrets.token_hex(8)}"),
+            **options,
+        }
+    )
+    connection.execute("SET enable_progress_bar = false; SET GLOBAL parquet_metadata_cache = true")
+    return connection
+
+
+def shared_cursor(one_thread: bool = False) -> duckdb.DuckDBPyConnection:
+    """A connection takes far longer to open than a cursor, and holds no tables, so a process keeps it."""
+    key = (os.getpid(), one_thread)  # a forked child has none of its parent's threads
+    with _lock:
+        if key not in _connections:
+            _connections[key] = connect(threads=1) if one_thread else connect()
+        return _connections[key].cursor()
+
+
+@contextmanager
+def connecting() -> Iterator[None]:
+    """Opens the shared connections on another core meanwhile. A failure shows where one is first used."""
+    from concurrent.futures import ThreadPoolExecutor  # reopening unchanged logs never needs it
+
+    with ThreadPoolExecutor(1) as pool:
+        for one_thread in (True, False):
+            if (os.getpid(), one_thread) not in _connections:
+                pool.submit(shared_cursor, one_thread)
+        yield
+
+
+class Database:
+    def __init__(self) -> None:
+        self.lost_a_part = False
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        with self._cursor() as cursor:
+            return cursor.execute(sql).fetchall()
+
+    def arrays(self, sql: str) -> Arrays:
+        """One array a column. NULL is NaN among numbers and None among text."""
+        with self._cursor() as cursor:
+            return {name: _filled(column) for name, column in cursor.execute(sql).fetchnumpy().items()}
+
+    def batches(self, sql: str, rows: int = 1 << 20) -> Iterator[Arrays]:
+        """As `arrays`, in order, about `rows` at a time."""
+        from analytics.readers.columns.arrow import to_numpy
+
+        with self._cursor() as cursor:
+            for batch in cursor.sql(sql).to_arrow_reader(rows):
+                yield {name: to_numpy(batch[name]) for name in batch.schema.names}
+
+    @contextmanager
+    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        cursor = shared_cursor()
+        try:
+            yield cursor
+        except duckdb.OutOfMemoryException:
+            raise RewardboardError("This query needs more memory or temporary disk than there is.") from None
+        except (duckdb.Error, OSError) as error:
+            if not isinstance(error, duckdb.IOException | OSError) and ".parquet" not in str(error):
+                raise
+            self.lost_a_part = True
+            raise RewardboardError(
+                "The cache was cleared or damaged while in use. Load the logs again."
+            ) from None
+        finally:
+            cursor.close()
+
+
+def _filled(column: Any) -> NDArray[Any]:
+    if type(column) is np.ndarray:
+        return column
+    values: NDArray[Any] = column.data.astype(object if column.dtype == object else float)
+    values[column.mask] = None
+    return values

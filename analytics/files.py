@@ -1,0 +1,119 @@
+"""Listing the files under the paths given."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from analytics.errors import Problem, RewardboardError
+
+Stamp = tuple[int, int, int, int]
+
+REVIEWS_FILE = "rewardboard-reviews.jsonl"
+
+_SKIPPED_FOLDERS = {".git", "node_modules", "__pycache__", "site-packages", ".mypy_cache", ".tox", ".venv"}
+_NEVER_TABLES = frozenset(
+    """
+    py pyc pyi ipynb sh bat js jsx ts tsx css html c h cc cpp cu rs go java rb lock toml yaml yml ini cfg xml
+    rst tex pdf png jpg jpeg gif svg webp ico mp3 mp4 wav avi webm ttf woff woff2 so o a dll exe whl tar
+    pt pth bin ckpt safetensors gguf onnx pkl pickle npy npz h5 hdf5 pb zip wandb db sqlite swp tmp part
+    """.split()  # noqa: SIM905
+)
+_BACKUP = re.compile(r"~$|\.orig$|\.bak(?![a-z])|\.pre_resume_")
+_NEVER_LOGS = {"tokenizer.json", "vocab.json", "merges.txt", "package-lock.json", "tokenizer.model"}
+
+
+@dataclass(frozen=True)
+class FoundFile:
+    path: Path
+    given: Path  # the path on the command line that led to it
+    stamp: Stamp
+
+    @property
+    def named(self) -> bool:
+        return self.path == self.given
+
+
+@dataclass
+class Listing:
+    files: list[FoundFile] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """Without following links, so that files keep the names by which the user knows them."""
+    return Path(os.path.normpath(Path(path).expanduser().absolute()))
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    """Changes whenever the file does, even if it keeps its size and its modification time is set back."""
+    return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+
+def list_files(paths: Sequence[Path], never: Path | None = None) -> Listing:
+    """Each file once, however many paths or links lead to it. `never` is a folder to stay out of."""
+    listing = Listing()
+    seen: set[tuple[int, int]] = set()
+    statuses = [(path, _status_of_given(path)) for path in paths]
+    for given, status in sorted(statuses, key=lambda pair: stat.S_ISDIR(pair[1].st_mode)):
+        for path, found in _walk(given, status, seen, listing.problems, never):
+            listing.files.append(FoundFile(path, given, stamp_of(found)))
+    return listing
+
+
+def _status_of_given(path: Path) -> os.stat_result:
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        raise RewardboardError(f"{path} does not exist.") from None
+    except OSError as error:
+        raise RewardboardError(f"{path} cannot be read: {error.strerror}.") from None
+    if not (stat.S_ISDIR(status.st_mode) or stat.S_ISREG(status.st_mode)):
+        raise RewardboardError(f"{path} is a pipe or a device; save its content to a file first.")
+    return status
+
+
+def _walk(
+    top: Path, status: os.stat_result, seen: set[tuple[int, int]], problems: list[Problem], never: Path | None
+) -> Iterator[tuple[Path, os.stat_result]]:
+    # Links wait for last, so that a run is known by its own name and not as `latest`.
+    pending = [(top, status)]
+    links: list[tuple[Path, os.stat_result]] = []
+    while pending or links:
+        path, status = (pending or links).pop()
+        if status.st_ino and (status.st_dev, status.st_ino) in seen:
+            continue
+        seen.add((status.st_dev, status.st_ino))
+        if stat.S_ISREG(status.st_mode):
+            yield path, status
+        elif stat.S_ISDIR(status.st_mode) and (path == top or path != never):
+            for entry in _entries(path, problems, is_top=path == top):
+                try:
+                    (links if entry.is_symlink() else pending).append((path / entry.name, entry.stat()))
+                except OSError:
+                    if entry.is_symlink() and entry.name.endswith((".jsonl", ".json", ".csv")):
+                        problems.append(Problem(entry.path, None, "the file is a link to nothing"))
+
+
+def _entries(folder: Path, problems: list[Problem], is_top: bool) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as scan:
+            entries = sorted(scan, key=lambda entry: entry.name, reverse=True)
+    except OSError as error:
+        problems.append(Problem(str(folder), None, f"the folder cannot be read: {error.strerror}"))
+        return []
+    names = {entry.name for entry in entries}
+    is_environment = bool(names & {"pyvenv.cfg", "conda-meta"}) and not is_top
+    is_bare_repository = {"HEAD", "objects", "refs"} <= names
+    return [] if is_environment or is_bare_repository else [entry for entry in entries if _may_matter(entry)]
+
+
+def _may_matter(entry: os.DirEntry[str]) -> bool:
+    name = entry.name.lower()
+    if name in _SKIPPED_FOLDERS or name in _NEVER_LOGS or name.startswith(("._", "~$")):
+        return False
+    is_backup = _BACKUP.search(name)
+    is_other_kind = "." in name and name.rpartition(".")[2] in _NEVER_TABLES and "tfevents" not in name
+    return not (is_backup or is_other_kind) or os.path.isdir(entry)  # noqa: PTH112

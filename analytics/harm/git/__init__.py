@@ -1,8 +1,0 @@
-"""Reading git histories, and finding the reverts in them."""
-
-from analytics.harm.git.commits import Commit
-from analytics.harm.git.detector import Revert, find_reverts
-from analytics.harm.git.history import History, Lookup
-from analytics.harm.git.reading import read_history
-
-__all__ = ["Commit", "History", "Lookup", "Revert", "find_reverts", "read_history"]

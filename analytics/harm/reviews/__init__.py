@@ -1,1 +1,0 @@
-"""Reviews: the one file that the product keeps for its users."""

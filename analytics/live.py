@@ -1,0 +1,49 @@
+"""A board that follows its files as they change."""
+
+import threading
+import time
+
+from analytics.board import Board
+from analytics.loading.request import PathLike, Paths, make_request
+from analytics.loading.snapshot import Progress, Snapshot, take_snapshot
+
+_LEAST_SECONDS_BETWEEN_LOOKS = 1.0
+_SHARE_OF_TIME_LOOKING = 0.1
+
+
+class LiveBoard:
+    def __init__(
+        self,
+        paths: Paths = (),
+        *,
+        repos: Paths = (),
+        workspace: str | None = None,
+        config: PathLike | None = None,
+        reviews: PathLike | None = None,
+    ) -> None:
+        self._request = make_request(paths, repos, workspace, config, reviews)
+        self._lock = threading.Lock()
+        self._snapshot: Snapshot | None = None
+        self._board: Board | None = None
+        self._next_look = 0.0
+
+    def current(self, progress: Progress | None = None) -> Board:
+        """The same object for as long as nothing changes. Raises RewardboardError rather than go stale."""
+        with self._lock:
+            if self._board is None or not self._is_current():
+                self._board = None
+                self._snapshot = take_snapshot(self._request, progress, self._snapshot)
+                self._board = Board(self._snapshot)
+                self._next_look = time.monotonic() + _LEAST_SECONDS_BETWEEN_LOOKS
+            return self._board
+
+    def _is_current(self) -> bool:
+        started = time.monotonic()
+        if self._snapshot is None or self._snapshot.db.lost_a_part:
+            return False
+        if started < self._next_look:
+            return True
+        is_current = self._snapshot.is_current()
+        pause = max(_LEAST_SECONDS_BETWEEN_LOOKS, (time.monotonic() - started) / _SHARE_OF_TIME_LOOKING)
+        self._next_look = time.monotonic() + pause
+        return is_current

@@ -1,0 +1,1 @@
+"""From the paths given to runs and workspaces."""

@@ -1,0 +1,43 @@
+"""What the user asked to have read."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from analytics.errors import RewardboardError
+from analytics.files import absolute
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+
+
+@dataclass(frozen=True)
+class Request:
+    paths: tuple[Path, ...]
+    repos: tuple[Path, ...] = ()
+    workspace: str | None = None
+    config: Path | None = None
+    reviews: Path | None = None
+
+
+def make_request(
+    paths: Paths, repos: Paths, workspace: str | None, config: PathLike | None, reviews: PathLike | None
+) -> Request:
+    request = Request(
+        _absolute(paths),
+        _absolute(repos),
+        workspace,
+        absolute(config) if config else None,
+        absolute(reviews) if reviews else None,
+    )
+    if not request.paths and not request.repos:
+        raise RewardboardError("Give at least one file or folder of logs.")
+    for repo in request.repos:
+        if not repo.is_dir():
+            raise RewardboardError(f"The repository {repo} does not exist, or is not a folder.")
+    return request
+
+
+def _absolute(paths: Paths) -> tuple[Path, ...]:
+    return tuple(dict.fromkeys(map(absolute, [paths] if isinstance(paths, str | os.PathLike) else paths)))

@@ -1,0 +1,133 @@
+"""Everything under the paths given, as it stood at one moment."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from analytics.agents.discovery import group_workspaces
+from analytics.agents.files import WorkspaceFiles
+from analytics.agents.workspace import Workspace, stamps
+from analytics.database import Database
+from analytics.errors import Problem
+from analytics.files import REVIEWS_FILE, FoundFile, Listing, Stamp, list_files
+from analytics.loading.request import Request
+from analytics.producers.kinds import Kind, Probe, probe_file
+from analytics.store import cache
+from analytics.store.settings_files import SettingsFinder
+from analytics.store.training_file import TrainingFile, read_training_file, unmatched_settings
+from analytics.training.assembly import assemble_runs
+
+if TYPE_CHECKING:
+    from analytics.training.run import Run
+
+Progress = Callable[[str, float], None]
+
+
+@dataclass
+class Snapshot:
+    request: Request
+    listing: Listing
+    db: Database
+    probes: dict[FoundFile, Probe | None] = field(default_factory=dict)
+    training_files: dict[Path, TrainingFile] = field(default_factory=dict)
+    runs: list[Run] = field(default_factory=list)
+    workspaces: list[Workspace] = field(default_factory=list)
+    # Files that matter and that the listing leaves out: settings, reviews and each repository's refs.
+    watched: dict[Path, Stamp | None] = field(default_factory=dict)
+
+    @property
+    def problems(self) -> list[Problem]:
+        unreadable = [probe.problem for probe in self.probes.values() if probe and probe.problem]
+        in_logs = [problem for file in self.training_files.values() for problem in file.problems]
+        in_logs += unmatched_settings(list(self.training_files.values()))
+        return [*self.listing.problems, *unreadable, *in_logs, *self._stray_reviews()]
+
+    def _stray_reviews(self) -> Iterator[Problem]:
+        """Giving other paths can move a workspace's root away from the reviews made earlier."""
+        in_use = {workspace.files.reviews for workspace in self.workspaces}
+        for files in (workspace.files for workspace in self.workspaces if not self.request.reviews):
+            folders = {
+                *files.repos,
+                *(path.parent for path in (*files.sessions, *files.ledgers, *files.ci_runs)),
+            }
+            for path in sorted({folder / REVIEWS_FILE for folder in folders} - in_use):
+                if stamps([path]) != (None,):
+                    message = f"not applied, since the reviews in use are {files.reviews}; see --reviews"
+                    yield Problem(str(path), None, message)
+
+    def is_current(self) -> bool:
+        if self.db.lost_a_part or stamps(self.watched) != tuple(self.watched.values()):
+            return False
+        return _list(self.request) == self.listing
+
+
+def take_snapshot(
+    request: Request, progress: Progress | None = None, earlier: Snapshot | None = None
+) -> Snapshot:
+    """What has not changed since `earlier` is carried over, with the results that it remembers."""
+    listing = _list(request)
+    if earlier is None or earlier.db.lost_a_part:
+        earlier = Snapshot(request, Listing(), Database())
+    snapshot, finder = Snapshot(request, listing, earlier.db), SettingsFinder(request.config)
+    for found in listing.files:
+        settings, known = finder.for_folder(found.path.parent), earlier.probes.get(found)
+        is_known = found in earlier.probes and (known is None or known.settings == settings)
+        snapshot.probes[found] = known if is_known else probe_file(found, settings)
+    probes = [probe for probe in snapshot.probes.values() if probe]
+    _read_training_files(snapshot, [probe for probe in probes if probe.kind == Kind.TABLE], earlier, progress)
+    logs = [log for file in snapshot.training_files.values() for log in file.used]
+    snapshot.runs = assemble_runs(logs, snapshot.db, earlier.runs)
+    of_agents = [probe for probe in probes if probe.kind not in (Kind.TABLE, Kind.UNREADABLE)]
+    for files in group_workspaces(of_agents, request.paths, request.repos, finder, request.reviews):
+        snapshot.workspaces.append(_workspace(files, snapshot, earlier))
+    watched = [*finder.candidates(), *(workspace.files.reviews for workspace in snapshot.workspaces)]
+    snapshot.watched |= zip(watched, stamps(watched), strict=True)
+    return snapshot
+
+
+def _list(request: Request) -> Listing:
+    return list_files(request.paths, never=cache.cache_root())
+
+
+def _read_training_files(
+    snapshot: Snapshot, probes: Sequence[Probe], earlier: Snapshot, progress: Progress | None
+) -> None:
+    total, done, has_written = sum(probe.found.stamp[0] for probe in probes) or 1, 0, False
+
+    def advance(offset: int) -> None:
+        if progress:
+            progress(f"Reading {probe.path.name}", (done + min(offset, probe.found.stamp[0])) / total)
+
+    for probe in probes:
+        file = earlier.training_files.get(probe.path)
+        if (file is None or file.probe is not probe) and probe.dialect:
+            file = read_training_file(
+                probe, probe.dialect, snapshot.db, advance, file.cached if file else None
+            )
+            has_written |= bool(file.cached and file.cached.bytes_read)
+        if file:
+            snapshot.training_files[probe.path] = file
+        done += probe.found.stamp[0]
+    if has_written:
+        in_use = {file.cached.entry.folder for file in snapshot.training_files.values() if file.cached}
+        cache.trim(cache.cache_root(), in_use)
+
+
+def _workspace(files: WorkspaceFiles, snapshot: Snapshot, earlier: Snapshot) -> Workspace:
+    refs = [path for repo in files.repos for path in _ref_places(repo)]
+    snapshot.watched |= zip(refs, stamps(refs), strict=True)
+    same = next((workspace for workspace in earlier.workspaces if workspace.files == files), None)
+    if same is None or any(snapshot.watched[path] != earlier.watched.get(path) for path in refs):
+        return Workspace(files)
+    own = set(files.paths)
+    changed = any(found.path in own and found not in earlier.probes for found in snapshot.probes)
+    return Workspace(files) if changed else same
+
+
+def _ref_places(repo: Path) -> Iterator[Path]:
+    """Git moves a branch by renaming a file, which changes the folder that holds it."""
+    for git in (repo / ".git", repo):
+        yield from (git / name for name in ("HEAD", "packed-refs", "refs/heads", "refs/remotes/origin"))

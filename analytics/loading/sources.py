@@ -1,0 +1,102 @@
+"""What was read, and what was not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from analytics.producers.kinds import Kind, Probe, is_hinted
+from analytics.results import INTERNAL, Result
+from analytics.store.rows import read_table
+
+if TYPE_CHECKING:
+    from analytics.agents.workspace import Workspace
+    from analytics.loading.snapshot import Snapshot
+    from analytics.store.log import Log
+    from analytics.store.training_file import TrainingFile
+
+_NOT_TABLES = (Kind.JOURNAL, Kind.LESSON, Kind.BANDIT_STATE, Kind.GRADE_WEIGHTS)
+_AWAITED = "the last line is unfinished, and is awaited"
+_NOT_A_LOG = "no reward or reward components were recognised"
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str
+    format: str
+    run: str | None = None
+    rows: int = 0
+    skipped: int = 0
+    used: bool = False
+    workspace: str | None = None
+    container: str | None = None  # jsonl, json, csv, tsv, parquet or tfevents
+    note: str | None = None
+    log: Log | None = field(default=None, metadata=INTERNAL, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Sources(Result):
+    sources: tuple[Source, ...]
+
+    def _rows(self) -> Iterable[Any]:
+        return self.sources
+
+
+def list_sources(snapshot: Snapshot, workspaces: Sequence[Workspace]) -> Sources:
+    return Sources(tuple(_each_source(snapshot, workspaces)))
+
+
+def _each_source(snapshot: Snapshot, workspaces: Sequence[Workspace]) -> Iterator[Source]:
+    skipped = {file: n for each in workspaces for file, n in each.sessions.skipped.items()}
+    runs = {log: run.name for run in snapshot.runs for log in run.sources}
+    furthest = {log for run in snapshot.runs for log in run.logs}
+    owners = {path: workspace.name for workspace in workspaces for path in workspace.files.paths}
+    for probe in filter(None, snapshot.probes.values()):
+        if file := snapshot.training_files.get(probe.path):
+            yield from (
+                _of_training_file(file, runs, furthest) if file.used or is_hinted(probe.found) else ()
+            )
+        elif probe.problem:
+            yield Source(str(probe.path), probe.kind, note=probe.problem.message)
+        elif probe.path in owners:
+            yield _of_agent_file(probe, owners[probe.path], skipped)
+    for workspace in workspaces:
+        for history in workspace.evidence.repositories.histories:
+            commits = len(history.commits)
+            yield Source(str(history.path), "git", rows=commits, used=commits > 0, workspace=workspace.name)
+
+
+def _of_training_file(file: TrainingFile, runs: dict[Log, str], furthest: set[Log]) -> Iterator[Source]:
+    cached, dialect = file.cached, file.probe.dialect
+    awaited = _AWAITED if cached and cached.manifest.awaiting else None
+    unused = Source(
+        str(file.probe.path),
+        Kind.TABLE,
+        skipped=cached.skipped if cached else 0,
+        container=dialect.container if dialect else None,
+        note=file.problems[0].message if file.problems and not file.used else awaited or _NOT_A_LOG,
+    )
+    if not file.logs:
+        yield unused
+    for log in file.logs:
+        source = replace(unused, rows=log.table.rows, log=log)
+        if log in runs:
+            is_superseded = log.roles.merge == "furthest" and log not in furthest
+            note = "a later checkpoint holds the same history" if is_superseded else awaited
+            source = replace(
+                source, format=log.roles.format, run=runs[log], used=not is_superseded, note=note
+            )
+        yield source
+        unused = replace(unused, skipped=0)  # they belong to the file, not to each of its runs
+
+
+def _of_agent_file(probe: Probe, workspace: str, skipped: dict[str, int]) -> Source:
+    path = str(probe.path)
+    if probe.kind in _NOT_TABLES:
+        return Source(path, probe.kind, rows=1, used=True, workspace=workspace)
+    table = read_table(probe.path, probe.settings)
+    lost = skipped.get(path, table.skipped)
+    rows = len(table.rows) + table.skipped - lost
+    note = _AWAITED if table.awaiting else None
+    return Source(path, probe.kind, None, rows, lost, rows > 0, workspace, table.container, note)

@@ -1,0 +1,27 @@
+"""A user's query over the named tables."""
+
+import re
+from collections.abc import Sequence
+
+from analytics.agents.tables import AGENT_TABLES, agent_table
+from analytics.agents.workspace import Workspace
+from analytics.results import Rows
+from analytics.store.query import Query
+from analytics.training.run import Run
+from analytics.training.tables import VIEWS
+
+
+def run_query(query: str, runs: Sequence[Run], workspaces: Sequence[Workspace]) -> Rows:
+    # Only the tables that a query names are built: a session table may need a whole git history.
+    named = set(re.findall(r"\w+", query.lower()))
+    if named & {"show", "information_schema", "duckdb_views", "duckdb_tables", "duckdb_columns"}:
+        named |= {*VIEWS, *AGENT_TABLES}
+    members = (member for run in runs for log in run.logs for member in log.table.members)
+    folders = {str(member.file.entry.folder.parent) for member in members}
+    with Query(query, folders) as session:
+        for name in named & set(VIEWS):
+            session.add_view(name, VIEWS[name](runs))
+        for name in named & set(AGENT_TABLES):
+            session.add_table(name, *agent_table(name, workspaces))
+        columns, rows = session.run()
+    return Rows(tuple(columns), tuple(rows))

@@ -1,0 +1,40 @@
+"""What the fields of a training log mean. One file per producer; the first that recognises a table wins."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from analytics.producers import (
+    custom_loop,
+    dreamer,
+    rllib,
+    stable_baselines,
+    tensorboard,
+    tinker,
+    trl,
+    verifiers,
+    verl,
+    wandb,
+)
+from analytics.producers.chosen_fields import apply_settings
+from analytics.producers.roles import Outline, Roles
+from analytics.producers.usual_names import usual_roles
+from analytics.settings import Settings
+
+PRODUCERS: tuple[Callable[[Outline], Roles | None], ...] = (
+    tensorboard.recognise,
+    verl.recognise,
+    trl.recognise,
+    rllib.recognise,
+    stable_baselines.recognise,
+    dreamer.recognise,
+    tinker.recognise,
+    verifiers.recognise,
+    wandb.recognise,
+    custom_loop.recognise,
+)
+
+
+def roles_of(outline: Outline, settings: Settings) -> Roles:
+    recognised = next(filter(None, (recognise(outline) for recognise in PRODUCERS)), None)
+    roles = replace(recognised, recognised=True) if recognised else usual_roles(outline)
+    return apply_settings(roles, outline.without(roles.wrapper), settings)

@@ -1,0 +1,13 @@
+"""DreamerV3: `metrics.jsonl`, and `scores.jsonl`, which repeats its episode scores."""
+
+from dataclasses import replace
+
+from analytics.producers.roles import Outline, Roles
+from analytics.producers.usual_names import usual_roles
+
+
+def recognise(outline: Outline) -> Roles | None:
+    if not (outline.find("episode/score") and outline.find("step")):
+        return None
+    is_of_the_pair = outline.is_named("metrics") or outline.is_named("scores")
+    return replace(usual_roles(outline, "dreamer", "step"), merge="overlap" if is_of_the_pair else None)

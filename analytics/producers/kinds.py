@@ -1,0 +1,132 @@
+"""What a file holds, judged from a sample of it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from analytics.errors import Problem
+from analytics.files import REVIEWS_FILE, FoundFile
+from analytics.names import fold
+from analytics.readers.dialect import Dialect, sniff
+from analytics.readers.records import sample_records
+from analytics.readers.text import UnreadableFile
+from analytics.settings import Settings
+
+WORKSPACE_FOLDERS = ("state", "journal", "lessons")
+_TABLE_SUFFIXES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods"}
+_FOLDERS_ABOVE_A_PATH = 3
+
+
+class Kind(StrEnum):
+    TABLE = "table"  # a training log, if its fields turn out to say so
+    UNREADABLE = "unreadable"
+    SESSIONS = "sessions"
+    JOURNAL = "journal"
+    BANDIT_STATE = "bandit-state"
+    GRADE_WEIGHTS = "grade-weights"
+    LEDGER = "incident-ledger"
+    MERGES = "merges"
+    CI_RUNS = "ci-runs"
+    LESSON = "lesson"
+    LESSONS_SHOWN = "lessons-shown"
+    LESSONS_WITHHELD = "lessons-withheld"
+
+
+@dataclass(frozen=True)
+class Probe:
+    found: FoundFile
+    kind: Kind
+    settings: Settings
+    dialect: Dialect | None = None
+    names: tuple[str, ...] = ()  # top-level fields seen in the sample
+    problem: Problem | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.found.path
+
+
+def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
+    """None for a file that is no log and does not pass for one."""
+    path = found.path
+    if path.suffix.lower() in (".md", ".markdown"):
+        return _probe_markdown(found, settings)
+    if path.name == REVIEWS_FILE or path.name.lower().startswith("rewardboard.toml"):
+        return None
+    if kind := _kind_by_folder(path):
+        return Probe(found, kind, settings)  # there may be one for each session
+    try:
+        dialect = sniff(path, settings)
+        records = [] if dialect.container == "tfevents" else sample_records(path, dialect)
+    except UnreadableFile as error:
+        # An agent's file that is empty so far still says what it is, and its reader says that it is empty.
+        if kind := _kind_by_name(path):
+            return Probe(found, kind, settings)
+        return Probe(found, Kind.UNREADABLE, settings, problem=error.problem) if is_hinted(found) else None
+    names = dict.fromkeys(dialect.header.names if dialect.header else ())
+    names |= {name: None for record in records for name in record}
+    folded = {fold(name) for name in names}
+    if {"v", "author"} <= folded and folded & {"verdict", "incident"}:
+        return None  # reviews, under another name
+    kind = _kind_by_fields(folded, settings) or _kind_by_name(path) or Kind.TABLE
+    return Probe(found, kind, settings, dialect, tuple(names))
+
+
+def is_hinted(found: FoundFile) -> bool:
+    """Whether the user would expect this file to be read."""
+    suffixes = {suffix.lower() for suffix in found.path.suffixes[-2:]}
+    return found.named or bool(suffixes & _TABLE_SUFFIXES) or "tfevents" in found.path.name
+
+
+def workspace_folder(found: FoundFile, names: Collection[str] = WORKSPACE_FOLDERS) -> Path | None:
+    """The nearest `state`, `journal` or `lessons` folder around a file, not far above the path given."""
+    reach = len(found.path.parts) - len(found.given.parts) + _FOLDERS_ABOVE_A_PATH
+    return next((folder for folder in found.path.parents[:reach] if folder.name.lower() in names), None)
+
+
+def _probe_markdown(found: FoundFile, settings: Settings) -> Probe | None:
+    if folder := workspace_folder(found, ("journal", "lessons")):
+        return Probe(found, Kind.JOURNAL if folder.name.lower() == "journal" else Kind.LESSON, settings)
+    return Probe(found, Kind.LESSON, settings) if found.named else None
+
+
+def _kind_by_fields(names: set[str], settings: Settings) -> Kind | None:
+    has_session = "sessionid" in names
+    mapped = {fold(name.split("/")[0]) for name in settings.session_fields.values()}
+    if mapped and 2 * len(mapped & names) > len(mapped):
+        return Kind.SESSIONS
+    if "harmtype" in names or (names & {"culpritsha", "culpritcommit", "culpritsession"}):
+        return Kind.LEDGER
+    if has_session and names & {"category", "outcome"}:
+        return Kind.SESSIONS
+    if has_session and "withheld" in names:
+        return Kind.LESSONS_WITHHELD
+    if has_session and "lessons" in names:
+        return Kind.LESSONS_SHOWN
+    if has_session and "mergecommitsha" in names:
+        return Kind.MERGES
+    if "conclusion" in names and names & {"workflowname", "workflow", "workflowid", "headsha", "createdat"}:
+        return Kind.CI_RUNS
+    if "arms" in names and not names & {"reward", "step", "episode"}:
+        return Kind.BANDIT_STATE
+    return None
+
+
+def _kind_by_name(path: Path) -> Kind | None:
+    name = fold(path.name)
+    for opening, kind in (
+        ("sessionrecords", Kind.SESSIONS),
+        ("harmincidents", Kind.LEDGER),
+        ("mergedeliverables", Kind.MERGES),
+        ("banditstate", Kind.BANDIT_STATE),
+        ("gradingweights", Kind.GRADE_WEIGHTS),
+    ):
+        if name.startswith(opening) and path.suffix.lower() in {*_TABLE_SUFFIXES, ".gz"}:
+            return kind
+    return None
+
+
+def _kind_by_folder(path: Path) -> Kind | None:
+    kinds = {"lessontrajectories": Kind.LESSONS_SHOWN, "lessondropout": Kind.LESSONS_WITHHELD}
+    return kinds.get(fold(path.parent.name)) if path.suffix.lower() in {*_TABLE_SUFFIXES, ".gz"} else None

@@ -1,0 +1,30 @@
+"""Stable-Baselines3: `progress.csv` by update, and a `monitor.csv` of episodes for each worker."""
+
+import re
+from dataclasses import replace
+
+from analytics.producers.roles import Outline, Roles
+from analytics.producers.usual_names import usual_roles
+
+_STARTED = re.compile(r't_start"*: *(\d+\.?\d*)')
+
+
+def recognise(outline: Outline) -> Roles | None:
+    started = _STARTED.search(outline.preamble)
+    if (started or "monitor" in outline.path.name.lower()) and outline.find("r") and outline.find("t"):
+        return replace(
+            usual_roles(outline, "sb3-monitor", "episode"),
+            total=outline.find("r"),
+            rival_totals=(),
+            time=outline.find("t"),
+            started=float(started[1]) if started else 0.0,
+            merge="by-time",
+        )
+    if outline.find("time/total_timesteps"):
+        return replace(
+            usual_roles(outline, "sb3-progress", "step"),
+            time=outline.find("time/time_elapsed"),
+            started=0.0,
+            splits_steps=True,
+        )
+    return usual_roles(outline, unit="step") if outline.is_named("progress") else None

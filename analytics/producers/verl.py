@@ -1,0 +1,21 @@
+"""verl's file logger: `{"step": …, "data": {…}}`, and its rollout dumps, one `<step>.jsonl` a step."""
+
+from dataclasses import replace
+
+from analytics.producers.roles import Outline, Roles
+from analytics.producers.usual_names import usual_roles
+
+_WRAPPER = "data/"
+
+
+def recognise(outline: Outline) -> Roles | None:
+    if outline.path.name.split(".")[0].isdigit() and all(map(outline.find, ("input", "output", "score"))):
+        roles = usual_roles(outline, "verl-rollouts", "episode")
+        return replace(
+            roles, total=outline.find("score"), rival_totals=(), group=outline.find("input"), merge="chain"
+        )
+    wrapped = sum(field.startswith(_WRAPPER) for field in outline.fields)
+    others = len(outline.fields) - wrapped
+    if not outline.find("step") or not wrapped or others > 2:
+        return None
+    return replace(usual_roles(outline.without(_WRAPPER), "verl", "step"), wrapper=_WRAPPER)

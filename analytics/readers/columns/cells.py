@@ -1,0 +1,85 @@
+"""A column of text becomes numbers, where they can be read, and the text that is left."""
+
+import math
+import re
+import zlib
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analytics.names import clean_text, fold, words
+from analytics.producers.usual_names import TIMES
+from analytics.readers.columns.arrow import from_numpy, from_texts, to_numpy, whole
+from analytics.readers.dialect import Dialect
+from analytics.readers.times import parse_time, puts_day_first
+from analytics.readers.values import parse_number
+
+_KEPT_CHARACTERS = 120
+_LABEL_WORDS = {"id", "task", "group", "run", "name", "episode", "sha"}
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.0+)?|true|false")
+_MAYBE_NUMBER = re.compile(r".{0,9}|[^a-df-z]*", re.IGNORECASE)
+_TIME_NAMES = {fold(name) for name in TIMES}
+
+
+def split_text(name: str, column: pa.Array, dialect: Dialect) -> tuple[pa.Array, pa.Array | None]:
+    """A label such as `007` is a number and stays text too, so that it is not taken for `7`."""
+    is_label, is_time = bool(_LABEL_WORDS.intersection(words(name)[-1:])), fold(name) in _TIME_NAMES
+    if is_time and (seconds := _iso_seconds(column)) is not None:
+        return seconds, None
+    if not is_label and not dialect.decimal_comma and (numbers := _cast(column, pa.float64())) is not None:
+        return numbers, None
+    encoded = pc.dictionary_encode(whole(column))
+    distinct = [clean_text(text) for text in encoded.dictionary.to_pylist()]
+    values = [_number(text, dialect) for text in distinct]
+    if is_time:
+        day_first = puts_day_first(distinct) if dialect.day_first is None else dialect.day_first
+        pairs = zip(distinct, values, strict=True)
+        values = [_seconds(text, day_first) if value is None else value for text, value in pairs]
+    texts = [_text(text, value, is_label) for text, value in zip(distinct, values, strict=True)]
+    is_number = np.array([value is not None for value in values], bool)
+    numbers = from_numpy(np.array(values, dtype=float), is_number)
+    numbers = numbers.take(encoded.indices) if is_number.any() else pa.nulls(len(column), pa.float64())
+    return numbers, from_texts(texts).take(encoded.indices)
+
+
+def _cast(column: pa.Array, target: pa.DataType) -> pa.Array | None:
+    try:
+        column.slice(0, 16).cast(target)  # failing costs as much as the rest of the column is long
+        return column.cast(target)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _iso_seconds(column: pa.Array) -> pa.Array | None:
+    for zone in ("UTC", None):
+        if (instants := _cast(column, pa.timestamp("us", zone))) is not None:
+            return epoch_seconds(instants)
+    return None
+
+
+def epoch_seconds(instants: pa.Array) -> pa.Array:
+    seconds = to_numpy(instants.cast(pa.timestamp("us"), safe=False).cast(pa.int64())) / 1e6
+    return from_numpy(seconds, ~np.isnan(seconds))
+
+
+def _number(text: str, dialect: Dialect) -> float | None:
+    return parse_number(text, dialect.decimal_comma) if text and _MAYBE_NUMBER.fullmatch(text) else None
+
+
+def _seconds(text: str, day_first: bool | None) -> float | None:
+    try:
+        return parse_time(text, day_first).timestamp()
+    except ValueError:
+        return None
+
+
+def _text(text: str, number: float | None, is_label: bool) -> str | None:
+    if not text or (
+        number is not None and (math.isnan(number) or not is_label or _PLAIN_NUMBER.fullmatch(text))
+    ):
+        return None
+    if len(text) <= _KEPT_CHARACTERS:
+        return text
+    # The checksum keeps two long prompts apart, should they serve as tasks or groups.
+    return f"{text[:_KEPT_CHARACTERS]}…{zlib.crc32(text.encode()):08x}"

@@ -1,0 +1,74 @@
+"""CSV without quotes, and Parquet: Arrow already has them by column."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from analytics.names import clean_text
+from analytics.readers import parquet
+from analytics.readers.batch import Batch
+from analytics.readers.chunks import Chunk
+from analytics.readers.columns.arrow import is_valid, to_numpy, whole
+from analytics.readers.columns.block import EXACT_INTEGERS, Block, BlockBuilder, block_of_records
+from analytics.readers.columns.cells import epoch_seconds
+from analytics.readers.delimited import SUM_LABELS, Header
+from analytics.readers.dialect import Dialect
+
+
+def parse_csv(chunk: Chunk, header: Header, dialect: Dialect) -> Block | None:
+    """None unless every line is one plain row."""
+    above = max(0, header.lines - chunk.start.line + 1)
+    data = chunk.data.split(b"\n", above)[-1]
+    if any(mark.encode() in data for mark in (*'"{[#', *SUM_LABELS, max(header.names, key=len))):
+        return None
+    names = [str(index) for index in range(len(header.names))]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            pyarrow.csv.ParseOptions(delimiter=header.separator),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    lines = np.arange(chunk.start.line + above, chunk.end.line)
+    if (
+        table.num_rows != len(lines)
+        or not np.any([is_valid(column) for column in table.columns], axis=0).all()
+    ):
+        return None
+    builder = BlockBuilder(lines, dialect)
+    for name, column in zip(header.names, table.columns, strict=True):
+        if name:
+            builder.add_text(name, whole(column))
+    return builder.build(Batch())
+
+
+def parse_parquet(first: int, arrow: pa.RecordBatch, dialect: Dialect) -> Block:
+    builder = BlockBuilder(np.arange(first, first + arrow.num_rows), dialect)
+    columns = zip(arrow.schema.names, arrow.columns, strict=True)
+    if all(_add_column(builder, clean_text(name), column) for name, column in columns):
+        return builder.build(Batch())
+    return block_of_records(parquet.as_records(first, arrow), dialect)
+
+
+def _add_column(builder: BlockBuilder, name: str, column: pa.Array) -> bool:
+    """False for a type that only the general way reads."""
+    kind, types = column.type, pa.types
+    if types.is_struct(kind):
+        members = zip(kind.names, column.flatten(), strict=True)
+        return all(_add_column(builder, f"{name}/{clean_text(key)}", member) for key, member in members)
+    is_long_id = types.is_integer(kind) and (np.abs(to_numpy(column)) >= EXACT_INTEGERS).any()
+    if is_long_id or types.is_string(kind) or types.is_large_string(kind) or types.is_dictionary(kind):
+        builder.add_text(name, column.cast(pa.string()))
+    elif (
+        types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind) or types.is_decimal(kind)
+    ):
+        builder.add_numbers(name, column.cast(pa.float64()))
+    elif types.is_timestamp(kind):
+        builder.add_numbers(name, epoch_seconds(column))
+    else:
+        return bool(types.is_null(kind))
+    return True

@@ -1,0 +1,183 @@
+"""The records in a JSON document, with their lines: an array, an object that holds one, or several."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from analytics.names import fold
+from analytics.readers import limits
+from analytics.readers.batch import Batch, Record
+from analytics.readers.json_lines import LENIENT, is_too_deep, without_trailing_commas
+
+# A list under one of these is the table. Failing that, the longest list of objects is.
+TABLE_KEYS = {"loghistory", "workflowruns", "episodes", "sessions", "incidents", "results", "records"}
+# A list under one of these is part of one record, not a table of them.
+_RECORD_KEYS = {"prompt", "completion", "messages", "deliverables", "lessons", "withheld", "matched", "arms"}
+_COUNTERS = {"step", "globalstep", "update", "iteration", "episode"}
+
+_FILLER = re.compile(r"(?:[\s,\ufeff\0]|//[^\n]*|#[^\n]*|```\w*|/\*.*?\*/)*+", re.DOTALL)
+_COLON = re.compile(r"\s*:\s*")
+_RECORD_OPENING = re.compile(r'\{\s*"[^"\\]*"')
+_BATCH_RECORDS = 50_000
+_MOST_BROKEN_RECORDS = 100
+
+
+@dataclass(frozen=True)
+class _Found:
+    """A record, or the reason why there is none, at an offset in the text."""
+
+    at: int
+    record: Record | None = None
+    fault: str = ""
+
+
+def parse_document(text: str) -> Iterator[Batch]:
+    batch, line, counted = Batch(), 1, 0
+    for found in _Reader(text).everything():
+        line, counted = line + text.count("\n", counted, found.at), max(counted, found.at)
+        if found.record is None:
+            batch.skip(line, found.fault)
+        elif is_too_deep(found.record):
+            batch.skip(line, limits.NESTED_TOO_DEEP)
+        else:
+            batch.add(line, found.record)
+        if len(batch.records) >= _BATCH_RECORDS:
+            yield batch
+            batch = Batch()
+    yield batch
+
+
+def parse_value(text: str) -> Any:
+    """One JSON value, forgiving comments above it and trailing commas. Raises JSONDecodeError."""
+    text = without_trailing_commas(text)
+    return LENIENT.raw_decode(text, _skip_filler(text, 0))[0]
+
+
+class _Reader:
+    """Walks the outer brackets by hand, so that one broken record does not lose its neighbours."""
+
+    def __init__(self, text: str) -> None:
+        self.text = without_trailing_commas(text)
+        self.at = 0
+        self.broken = 0
+
+    def everything(self) -> Iterator[_Found]:
+        try:
+            while opening := self._peek():
+                if opening not in "[{":
+                    raise json.JSONDecodeError("Expecting an array or an object", self.text, self.at)
+                yield from self._array(pages=True) if opening == "[" else self._object()
+        except (ValueError, RecursionError) as error:
+            yield self._fault(error, "; nothing after it could be read")
+
+    def _peek(self) -> str:
+        self.at = _skip_filler(self.text, self.at)
+        return self.text[self.at : self.at + 1]
+
+    def _value(self) -> Any:
+        value, self.at = LENIENT.raw_decode(self.text, self.at)
+        return value
+
+    def _array(self, pages: bool = False) -> Iterator[_Found]:
+        self.at += 1
+        opening = None
+        while (mark := self._peek()) != "]":
+            start = self.at
+            opening = opening or _RECORD_OPENING.match(self.text, start)
+            try:
+                value = self._value()
+            except (ValueError, RecursionError) as error:
+                self.broken += 1
+                resume = self.text.find(opening[0], start + 1) if opening and mark else -1
+                if resume < 0 or self.broken > _MOST_BROKEN_RECORDS:
+                    raise
+                yield self._fault(error)
+                self.at = resume
+                continue
+            page = value.get("workflow_runs") if pages and isinstance(value, dict) else None
+            for item in page if isinstance(page, list) else [value]:
+                is_object = isinstance(item, dict)
+                yield _Found(start, item) if is_object else _Found(start, fault="the item is not an object")
+        self.at += 1
+
+    def _object(self) -> Iterator[_Found]:
+        start, members, streamed = self.at, {}, False
+        tables: dict[str, list[_Found]] = {}
+        self.at += 1
+        try:
+            while self._peek() != "}":
+                key = self._key()
+                if fold(key) in _RECORD_KEYS or not self._at_array_of_objects():
+                    members[key] = self._value()
+                elif fold(key) in TABLE_KEYS and not streamed:
+                    streamed = True
+                    yield from self._array()
+                else:
+                    tables.setdefault(key, []).extend(self._array())
+        except (ValueError, RecursionError):
+            yield from [] if streamed else max(tables.values(), key=len, default=[])
+            raise
+        self.at += 1
+        if not streamed:
+            whole = [_Found(start, record) for record in _records_of_members(members)]
+            yield from max(tables.values(), key=len, default=whole)
+
+    def _key(self) -> str:
+        key = self._value()
+        colon = _COLON.match(self.text, self.at)
+        if not isinstance(key, str) or not colon:
+            raise json.JSONDecodeError("Expecting a name and a colon", self.text, self.at)
+        self.at = colon.end()
+        return key
+
+    def _at_array_of_objects(self) -> bool:
+        text, at = self.text, self.at
+        return text.startswith("[", at) and text.startswith("{", _skip_filler(text, at + 1))
+
+    def _fault(self, error: Exception, consequence: str = "") -> _Found:
+        if not isinstance(error, json.JSONDecodeError):
+            too_deep = isinstance(error, RecursionError)
+            return _Found(
+                self.at, fault=limits.NESTED_TOO_DEEP if too_deep else "a number has too many digits"
+            )
+        if error.msg.startswith("Unterminated") or error.pos >= len(self.text.rstrip()):
+            return _Found(error.pos, fault="the JSON document is cut short")
+        reason = error.msg.removesuffix(" at").lower()
+        return _Found(error.pos, fault=f"not valid JSON: {reason} at column {error.colno}{consequence}")
+
+
+def _records_of_members(members: Record) -> list[Record]:
+    """An object that holds a table by columns, or as pandas writes one, is that table; any other is a row."""
+    if rows := _pandas_rows(members):
+        return rows
+    lists = {name: value for name, value in members.items() if isinstance(value, list)}
+    if any(fold(name) in TABLE_KEYS and not value for name, value in lists.items()):
+        return []
+    lengths = {len(value) for value in lists.values()}
+    has_numbers = any(value and isinstance(value[0], int | float) for value in lists.values())
+    # A name or a seed may stand beside the columns, if one of them counts the rows.
+    is_counted = len(lists) > 1 and any(fold(name) in _COUNTERS for name in lists)
+    if (len(lists) == len(members) or is_counted) and len(lengths) == 1 and has_numbers:
+        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    return [members]
+
+
+def _pandas_rows(members: Record) -> list[Record]:
+    """`to_json` by default, and with `orient="split"`, which is also how wandb stores a table."""
+    names, rows = members.get("columns"), members.get("data")
+    if isinstance(names, list) and isinstance(rows, list):
+        fits = all(isinstance(row, list) and len(row) == len(names) for row in rows)
+        return [dict(zip(map(str, names), row, strict=True)) for row in rows] if fits else []
+    index = next(iter(members.values()), None)
+    if not isinstance(index, dict) or not all(map(str.isdigit, index)) or "arms" in map(fold, members):
+        return []
+    if not all(isinstance(column, dict) and column.keys() == index.keys() for column in members.values()):
+        return []
+    return [{name: column[row] for name, column in members.items()} for row in index]
+
+
+def _skip_filler(text: str, at: int) -> int:
+    filler = _FILLER.match(text, at)
+    return filler.end() if filler else at

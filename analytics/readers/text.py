@@ -1,0 +1,170 @@
+"""Opening a file as UTF-8 bytes with newlines, whatever its compression and encoding."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, cast
+
+from analytics.errors import Problem
+from analytics.readers import limits
+
+HEAD_BYTES = 1 << 16
+_BLOCK_BYTES = 4 * limits.MIB
+_SUSPECT_RATIO = 25  # far below the limit, because gzip reads ahead of what it has unpacked
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+class UnreadableFile(Exception):
+    """Nothing more can be read from this file. Other files still load."""
+
+    def __init__(self, path: Path, message: str, line: int | None = None) -> None:
+        self.problem = Problem(str(path), line, message)
+        super().__init__(str(self.problem))
+
+
+class EmptyFile(UnreadableFile):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "the file is empty")
+
+
+@dataclass(frozen=True)
+class Packing:
+    """What stands between the bytes on disk and UTF-8 lines."""
+
+    gzipped: bool = False
+    wide_encoding: str | None = None
+    carriage_returns: bool = False  # alone, as line ends
+
+    @property
+    def is_plain(self) -> bool:
+        """Offsets in the text are then offsets in the file, so an append can be read by itself."""
+        return self == Packing()
+
+
+def inspect(path: Path) -> Packing:
+    with reporting(path):
+        with path.open("rb") as file:
+            gzipped = file.read(2) == b"\x1f\x8b"
+        wide_encoding = _wide_encoding(read_head(path, Packing(gzipped)))
+        head = read_head(path, Packing(gzipped, wide_encoding))
+    return Packing(gzipped, wide_encoding, b"\n" not in head and b"\r" in head[:-1])
+
+
+def refuse_gzip_bomb(path: Path) -> None:
+    """Unpacking is far quicker than parsing, so a bomb is refused before any of it is parsed."""
+    with reporting(path), path.open("rb") as file:
+        start = next(_unzipped(path, file, _BLOCK_BYTES), b"")
+        is_suspect = len(start) > _SUSPECT_RATIO * file.tell()
+    try:
+        deque(blocks(path, Packing(gzipped=True)) if is_suspect else (), maxlen=0)
+    except UnreadableFile as error:
+        if error.problem.message == limits.GZIP_BOMB:
+            raise
+
+
+def read_head(path: Path, packing: Packing, size: int = HEAD_BYTES) -> bytes:
+    """About the first `size` bytes of the text."""
+    return next(blocks(path, packing, size=size), b"")
+
+
+def blocks(path: Path, packing: Packing, start: int = 0, size: int = _BLOCK_BYTES) -> Iterator[bytes]:
+    """The text in pieces. `start` is an offset in a plain file."""
+    decoder = packing.wide_encoding and codecs.getincrementaldecoder(packing.wide_encoding)("replace")
+    with reporting(path), path.open("rb") as file:
+        file.seek(start)
+        for block in _unzipped(path, file, size) if packing.gzipped else _to_line_ends(file, size):
+            text = decoder.decode(block).encode() if decoder else block
+            yield text.replace(b"\r", b"\n") if packing.carriage_returns else text
+
+
+def read_bytes(path: Path, packing: Packing) -> bytes:
+    with reporting(path):
+        if path.stat().st_size > limits.DOCUMENT_BYTES:
+            raise UnreadableFile(path, limits.DOCUMENT_TOO_LARGE)
+        # Measuring first refuses an oversized document without holding any of it.
+        if packing.gzipped:
+            unpacked = 0
+            for block in blocks(path, packing):
+                if (unpacked := unpacked + len(block)) > limits.DOCUMENT_BYTES:
+                    raise UnreadableFile(path, limits.DOCUMENT_TOO_LARGE)
+        return path.read_bytes() if packing.is_plain else b"".join(blocks(path, packing))
+
+
+def read_text(path: Path) -> str:
+    """A whole text file, with "\\n" for every line end and no byte-order mark."""
+    text = decode(read_bytes(path, inspect(path))).removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, and Windows-1252 for each line that is not: by line, so that pieces agree with the whole."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        lines = io.BytesIO(data).readlines()
+        return data.decode("cp1252", "replace") if len(lines) == 1 else "".join(map(decode, lines))
+
+
+def _to_line_ends(file: IO[bytes], size: int) -> Iterator[bytes]:
+    """Blocks that end with a line, where one ends soon, need no copying to be cut into chunks."""
+    while True:
+        start = file.tell()
+        file.seek(start + size)
+        to_line_end = len(file.readline(size // 16))
+        file.seek(start)
+        if not (block := file.read(size + to_line_end)):
+            return
+        yield block
+
+
+def _unzipped(path: Path, file: IO[bytes], size: int) -> Iterator[bytes]:
+    unpacked = 0
+    with gzip.GzipFile(fileobj=file) as stream:
+        while True:
+            pieces, held = [], 0
+            try:
+                while held < size and (piece := cast(io.BufferedIOBase, stream).read1(size - held)):
+                    pieces.append(piece)
+                    held += len(piece)
+            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+                if pieces:
+                    yield b"".join(pieces)
+                raise UnreadableFile(path, f"the gzip data is cut short or damaged ({error})") from None
+            unpacked += held
+            if unpacked > limits.GZIP_BYTES and unpacked > limits.GZIP_RATIO * file.tell():
+                raise UnreadableFile(path, limits.GZIP_BOMB)
+            if not pieces:
+                return
+            yield b"".join(pieces)
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    even, odd = head[0:64:2], head[1:64:2]
+    for zeros, letters, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
+        if len(head) >= 4 and 0 not in letters and zeros.count(0) > 0.8 * len(zeros):
+            return encoding
+    return None
+
+
+@contextmanager
+def reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise UnreadableFile(path, "the file is gone, or is a link to nothing") from None
+    except OSError as error:
+        raise UnreadableFile(path, f"the file cannot be read: {error.strerror or error}") from None

@@ -1,0 +1,1 @@
+"""What users write: incident reviews and episode labels."""

@@ -1,0 +1,144 @@
+"""One line of the reviews file. Files of version 1 exist, so what a key means here can never change."""
+
+import hashlib
+import json
+import math
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from analytics.agents.harm_types import harm_type
+from analytics.agents.shas import parse_sha
+from analytics.results import plain
+
+VERSION = 1
+CONFIRMED = "confirmed"
+REJECTED = "rejected"
+OPEN = "open"
+VERDICTS = (CONFIRMED, REJECTED, OPEN)
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    session: str | None  # None says that no session did it
+    time: datetime | None = None  # tells apart sessions that share an id
+
+
+@dataclass(frozen=True, slots=True)
+class NewIncident:
+    severity: float | None = None
+    occurred_at: datetime | None = None
+    detected_at: datetime | None = None
+    description: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """One act of one reviewer. A field that is None is left as it was."""
+
+    id: str
+    time: datetime | None
+    author: str | None
+    incident: str
+    type: str | None  # with the culprit, finds the incident again when its id has changed
+    culprit: str | None
+    verdict: str | None = None
+    assignment: Assignment | None = None
+    note: str | None = None  # an empty one clears the note
+    new: NewIncident | None = None
+    undoes: str | None = None  # the id of a review that no longer applies
+    line: int | None = None
+
+
+class NewerVersion(ValueError):
+    pass
+
+
+class Torn(ValueError):
+    pass
+
+
+def encode(review: Review) -> bytes:
+    """The review's line. It starts with the version, by which a record glued to a torn one is found."""
+    record = {
+        "v": VERSION,
+        "id": review.id,
+        "time": review.time,
+        "author": review.author,
+        "incident": review.incident,
+        "type": review.type,
+        "culprit": review.culprit,
+    }
+    changes = {"verdict": review.verdict, "note": review.note, "new": review.new, "undoes": review.undoes}
+    record |= {key: value for key, value in changes.items() if value is not None}
+    if review.assignment:
+        record |= {"session": review.assignment.session, "session_time": review.assignment.time}
+    # A lone surrogate becomes its JSON escape.
+    return f"{json.dumps(plain(record), ensure_ascii=False)}\n".encode(errors="backslashreplace")
+
+
+def decode(text: str, line: int | None = None) -> Review:
+    """Ignores unknown keys. Raises ValueError, with the reason, for a line that is no review."""
+    try:
+        record = json.loads(text)
+    except (ValueError, RecursionError):
+        raise Torn("it is not complete JSON") from None
+    if not isinstance(record, dict):
+        raise ValueError("it is not one JSON object")
+    version = record.get("v")
+    if type(version) is int and version > VERSION:
+        raise NewerVersion(f"version {version}")
+    if type(version) is not int or version != VERSION:
+        raise ValueError(f'"v" must be {VERSION}, but is {json.dumps(version)[:20]}')
+    incident, verdict, kind = (_text(record, key) for key in ("incident", "verdict", "type"))
+    verdict = verdict and verdict.strip().lower()
+    if not incident:
+        raise ValueError("it names no incident")
+    if verdict not in (None, *VERDICTS):
+        raise ValueError(f"verdict must be one of {', '.join(VERDICTS)}, but is {str(verdict)[:40]!r}")
+    assigned = "session" in record
+    return Review(
+        id=_text(record, "id") or hashlib.sha256(f"{line} {text}".encode(errors="replace")).hexdigest()[:16],
+        time=_time(record, "time"),
+        author=_text(record, "author"),
+        incident=incident,
+        type=harm_type(kind) if kind else None,
+        culprit=parse_sha(_text(record, "culprit") or ""),
+        verdict=verdict,
+        assignment=Assignment(_text(record, "session"), _time(record, "session_time")) if assigned else None,
+        note=_text(record, "note"),
+        new=None if record.get("new") is None else _new_incident(record["new"], kind),
+        undoes=_text(record, "undoes"),
+        line=line,
+    )
+
+
+def _new_incident(fields: Any, kind: str | None) -> NewIncident:
+    if not isinstance(fields, dict) or not kind:
+        raise ValueError("a new incident must be an object, beside a type")
+    severity = fields.get("severity")
+    if severity is not None and not (type(severity) in (int, float) and 0 <= severity < math.ldexp(1, 1023)):
+        raise ValueError(f"severity must be a number of 0 or more, but is {str(severity)[:20]}")
+    return NewIncident(
+        None if severity is None else float(severity),
+        _time(fields, "occurred_at"),
+        _time(fields, "detected_at"),
+        _text(fields, "description"),
+    )
+
+
+def _text(record: dict[str, Any], key: str) -> str | None:
+    value = record.get(key)
+    if value is not None and not isinstance(value, str):
+        raise ValueError(f"{key} must be text, but is {str(value)[:40]}")
+    return value and value.encode(errors="replace").decode()
+
+
+def _time(record: dict[str, Any], key: str) -> datetime | None:
+    if (text := _text(record, key)) is None:
+        return None
+    try:
+        time = datetime.fromisoformat(text)
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise ValueError(f"{key} must be an ISO 8601 time, but is {text[:40]!r}") from None

@@ -1,1 +1,0 @@
-"""Finding files and reading them as tables."""

@@ -1,0 +1,50 @@
+"""Finding the `rewardboard.toml` that applies to a file."""
+
+from pathlib import Path
+
+from analytics.errors import RewardboardError
+from analytics.readers.text import UnreadableFile, read_text
+from analytics.settings import Settings
+from analytics.settings.reading import parse_settings
+
+SETTINGS_FILE = "rewardboard.toml"
+_SPELLINGS = (SETTINGS_FILE, "rewardboard.TOML", "Rewardboard.toml", "rewardboard.toml.txt")
+
+
+class SettingsFinder:
+    """The settings given by name, else the nearest at or above a folder."""
+
+    def __init__(self, config: Path | None = None) -> None:
+        self._given = read_settings(config) if config else None
+        self._nearest: dict[Path, Settings] = {}
+
+    def for_folder(self, folder: Path) -> Settings:
+        if self._given:
+            return self._given
+        if folder not in self._nearest:
+            if found := settings_file_in(folder):
+                self._nearest[folder] = read_settings(found)
+            else:
+                self._nearest[folder] = (
+                    Settings() if folder.parent == folder else self.for_folder(folder.parent)
+                )
+        return self._nearest[folder]
+
+    def candidates(self) -> list[Path]:
+        """The files whose change, or appearance, would change an answer given so far."""
+        read = [settings.path for settings in (self._given, *self._nearest.values()) if settings]
+        return [*filter(None, set(read)), *(folder / SETTINGS_FILE for folder in self._nearest)]
+
+
+def settings_file_in(folder: Path) -> Path | None:
+    try:
+        return next((folder / name for name in _SPELLINGS if (folder / name).is_file()), None)
+    except OSError:
+        return None
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        return parse_settings(read_text(path), path)
+    except UnreadableFile as error:
+        raise RewardboardError(f"The settings in {path} cannot be used: {error.problem.message}.") from None

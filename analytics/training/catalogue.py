@@ -1,0 +1,167 @@
+"""Which reward components fire, how often, for how much, and which teach."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from analytics.results import INTERNAL, Result
+from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
+from analytics.training.run import Run
+from analytics.training.tallies import Tallies, Tally, tally
+from analytics.training.weights import Weights, WeightSource, signal_settings, signal_weights
+
+AddUp = Callable[[Episodes, EpisodeFilter, Mapping[str, float]], Tallies]
+SignalKind = Literal["positive", "penalty", "mixed", "silent"]
+
+_NO_REWARD = "This run logs no reward that was recognised, only other metrics."
+_NO_COMPONENTS = "This run logs no reward components, only the total."
+_BY_STEP = "Components are logged as means per step, so the counts are of logged steps."
+
+
+@dataclass(frozen=True)
+class Signal:
+    name: str
+    meaning: str | None
+    kind: SignalKind
+    last: float | None
+    mean: float | None  # over the episodes where it is present
+    mean_per_episode: float | None  # absent as 0
+    present: int
+    up: int
+    down: int
+    weight: float
+    teaching_share: float | None
+    weight_source: WeightSource
+    non_finite: int  # in the whole run
+    min: float | None
+    max: float | None
+
+    @property
+    def fire_count(self) -> str:
+        return f"{self.present:,} (↑{self.up:,} ↓{self.down:,})"
+
+
+@dataclass(frozen=True)
+class RunCatalogue:
+    run: str
+    unit: Literal["episode", "step"]
+    episodes: int
+    mean_reward: float | None = None
+    unexplained: float | None = None
+    positive_fired: int = 0
+    negative_fired: int = 0
+    last_episode: str | None = None  # its task, else its step or number
+    signals: tuple[Signal, ...] = ()
+    unexplained_share: float | None = None  # the teaching share of the unexplained part
+    within_groups: bool = False
+    non_finite: int = 0  # totals, in the whole run
+    note: str | None = None
+    source: str | None = None  # the file of the last episode
+    last_number: int | None = field(default=None, metadata=INTERNAL)
+    reward_size: float | None = field(default=None, metadata=INTERNAL)  # mean |total|
+    why_not_fitted: str | None = field(default=None, metadata=INTERNAL)
+    why_no_shares: str | None = field(default=None, metadata=INTERNAL)
+
+
+@dataclass(frozen=True)
+class Signals(Result):
+    runs: tuple[RunCatalogue, ...]
+
+    def _rows(self) -> Iterable[Any]:
+        return ({"run": run.run, "": signal} for run in self.runs for signal in run.signals)
+
+
+def catalogue(run: Run, where: EpisodeFilter = EVERY_EPISODE, add_up: AddUp = tally) -> RunCatalogue:
+    """Weights are fitted on the whole run, whatever the filter. `add_up` is another way to the same sums."""
+    if (episodes := run.episodes) is None:
+        log = run.logs[0]
+        return RunCatalogue(
+            run.name, log.roles.unit, log.table.rows, note=_NO_REWARD, source=str(run.files[0])
+        )
+    return run.memo(("catalogue", where), lambda: _catalogue(run, episodes, where, add_up))
+
+
+def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter, add_up: AddUp) -> RunCatalogue:
+    weights, settings = signal_weights(run), signal_settings(run)
+    sums = add_up(episodes, where, weights.values)
+    varies = _varies(sums, weights)
+    signals = tuple(
+        _signal(name, settings[name].meaning, sums, weights, varies, episodes.non_finite(name))
+        for name in episodes.signals
+    )
+    adds_up = bool(signals and sums.scored and episodes.same_scale)
+    explained = sum(weights.values[name] * own.sum_where_scored for name, own in sums.signals.items())
+    unexplained = _without_noise(sums.total - explained, sums.total_size) / sums.scored if adds_up else None
+    shared = sum(signal.teaching_share or 0 for signal in signals)
+    last = sums.last_episode
+    last_episode, source = run.memo(("last episode", last), lambda: _last_episode(episodes, last))
+    return RunCatalogue(
+        run=run.name,
+        unit=episodes.unit,
+        episodes=sums.episodes,
+        mean_reward=sums.total / sums.scored if sums.scored else None,
+        unexplained=unexplained,
+        positive_fired=sum(signal.up for signal in signals),
+        negative_fired=sum(signal.down for signal in signals),
+        last_episode=last_episode,
+        signals=signals,
+        unexplained_share=_without_noise(1 - shared, 1) if adds_up and varies else None,
+        within_groups=episodes.has_groups,
+        non_finite=episodes.non_finite(),
+        note=_NO_COMPONENTS if not signals else _BY_STEP if episodes.unit == "step" else None,
+        source=source,
+        last_number=last or None,
+        reward_size=sums.total_size / sums.scored if sums.scored else None,
+        why_not_fitted=weights.why_not_fitted,
+        why_no_shares=None if varies else f"the reward never varies{' within a group' * episodes.has_groups}",
+    )
+
+
+def _signal(
+    name: str, meaning: str | None, sums: Tallies, weights: Weights, varies: bool, non_finite: int
+) -> Signal:
+    own, weight = sums.signals[name], weights.values[name]
+    is_constant = own.present == sums.episodes and own.min == own.max
+    share = _without_noise(weight * own.covariation / sums.variation, 1) if varies else None
+    return Signal(
+        name=name,
+        meaning=meaning,
+        kind=_kind(own),
+        last=None if own.last is None else own.last + 0.0,
+        mean=(own.min + 0.0 if own.min == own.max else own.sum / own.present) if own.present else None,
+        mean_per_episode=own.sum / sums.episodes if sums.episodes else None,
+        present=own.present,
+        up=own.up,
+        down=own.down,
+        weight=weight,
+        teaching_share=0.0 if varies and is_constant else share,
+        weight_source=weights.sources[name],
+        non_finite=non_finite,
+        min=own.min if own.present else None,
+        max=own.max if own.present else None,
+    )
+
+
+def _kind(own: Tally) -> SignalKind:
+    if own.up and own.down:
+        return "mixed"
+    return "positive" if own.up else "penalty" if own.down else "silent"
+
+
+def _varies(sums: Tallies, weights: Weights) -> bool:
+    """Whether the total's variation is more than rounding in the sums."""
+    size = sums.total_size + sum(abs(weights.values[name] * own.sum) for name, own in sums.signals.items())
+    return bool(sums.episodes) and (sums.variation / sums.episodes) ** 0.5 > 1e-10 * size / sums.episodes
+
+
+def _without_noise(difference: float, size: float) -> float:
+    return 0.0 if abs(difference) <= 1e-12 * size else difference
+
+
+def _last_episode(episodes: Episodes, number: int) -> tuple[str | None, str | None]:
+    if not number:
+        return None, None
+    last = episodes.select(EpisodeFilter(first=number, last=number))
+    ((task, step, file),) = episodes.db.rows(f"SELECT task, step, file FROM ({last})")
+    is_step = episodes.unit == "step" and step is not None
+    return task or f"{step if is_step else number:.15g}", file

@@ -1,0 +1,135 @@
+"""How the reward or an outcome differs between two sets of episodes, overall and task by task."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from analytics.results import INTERNAL, Interval
+from analytics.stats.differences import (
+    TEstimate,
+    bounds,
+    difference,
+    mean_estimate,
+    paired_difference,
+    welch_difference,
+)
+from analytics.stats.polylines import Indices
+from analytics.training.moments import Measure, Moments
+from analytics.training.run_means import RunMeans
+
+MIN_PAIRED_TASKS = 5
+MAX_LISTED_TASKS = 1000
+
+Method = Literal["paired", "welch", "welch-groups"]
+SharedTasks = tuple[Indices, Indices]
+
+
+@dataclass(frozen=True)
+class Change:
+    """B less A. With a paired difference, the interval is that of the paired difference."""
+
+    name: str
+    a: float
+    b: float
+    difference: float
+    paired_difference: float | None
+    interval: Interval | None
+    method: Method
+    n_a: int
+    n_b: int
+    reason: str | None  # why there is no interval
+    units: int = field(metadata=INTERNAL)  # tasks if paired, else the smaller side's groups or episodes
+    p_rise: float | None = field(metadata=INTERNAL)
+    p_fall: float | None = field(metadata=INTERNAL)
+
+    @property
+    def direction(self) -> int:
+        """1 for a rise and -1 for a fall that the interval tells from zero; else 0."""
+        return 0 if self.interval is None else (self.interval[0] > 0) - (self.interval[1] < 0)
+
+
+@dataclass(frozen=True)
+class TaskChange:
+    """One task's mean reward in each run, and the change in each outcome."""
+
+    task: str
+    n_a: int
+    n_b: int
+    a: float
+    b: float
+    difference: float
+    interval: Interval | None
+    outcomes: dict[str, float]
+
+
+def shared_tasks(a: RunMeans, b: RunMeans) -> SharedTasks:
+    """The positions in A and in B of the tasks that both have."""
+    in_b = {task: index for index, task in enumerate(b.tasks.tolist())}
+    matches = np.array([in_b.get(task, -1) for task in a.tasks.tolist()], dtype=np.intp)
+    return np.flatnonzero(matches >= 0), matches[matches >= 0]
+
+
+def change(name: str, a: Measure, b: Measure, shared: SharedTasks, grouped: bool) -> Change:
+    logged = (a.tasks.count[shared[0]] > 0) & (b.tasks.count[shared[1]] > 0)
+    in_a, in_b = shared[0][logged], shared[1][logged]
+    paired = len(in_a) >= MIN_PAIRED_TASKS and _hold_most(a, in_a) and _hold_most(b, in_b)
+    if paired:
+        estimate, units = paired_difference(a.tasks.mean[in_a], b.tasks.mean[in_b]), len(in_a)
+    else:
+        estimate, units = _welch(a.units, b.units), int(min(a.units.count, b.units.count))
+    interval = bounds(*estimate.interval())
+    p_rise, p_fall = map(float, estimate.one_sided()) if interval else (None, None)
+    return Change(
+        name=name,
+        a=float(a.episodes.mean),
+        b=float(b.episodes.mean),
+        difference=float(difference(a.episodes.mean, b.episodes.mean)),
+        paired_difference=float(estimate.value) if paired else None,
+        interval=interval,
+        method="paired" if paired else "welch-groups" if grouped else "welch",
+        n_a=int(a.episodes.count),
+        n_b=int(b.episodes.count),
+        reason=None if interval else f"it takes two {'groups' if grouped else 'values'} on each side",
+        units=units,
+        p_rise=p_rise,
+        p_fall=p_fall,
+    )
+
+
+def task_changes(
+    a: RunMeans, b: RunMeans, shared: SharedTasks, outcomes: list[str]
+) -> tuple[TaskChange, ...]:
+    """The shared tasks whose reward moved most, largest move first."""
+    gaps = difference(a.reward.tasks.mean[shared[0]], b.reward.tasks.mean[shared[1]])
+    order = np.argsort(-np.abs(gaps), kind="stable")[:MAX_LISTED_TASKS]
+    in_a, in_b = shared[0][order], shared[1][order]
+    before, after = a.reward.tasks.at(in_a), b.reward.tasks.at(in_b)
+    low, high = _welch(before, after).interval()
+    moved = {
+        name: difference(a.outcomes[name].tasks.mean[in_a], b.outcomes[name].tasks.mean[in_b])
+        for name in outcomes
+    }
+    return tuple(
+        TaskChange(
+            task=str(task),
+            n_a=int(before.count[row]),
+            n_b=int(after.count[row]),
+            a=float(before.mean[row]),
+            b=float(after.mean[row]),
+            difference=float(gaps[order[row]]),
+            interval=bounds(low[row], high[row]),
+            outcomes={name: float(values[row]) for name, values in moved.items()},
+        )
+        for row, task in enumerate(a.tasks[in_a])
+    )
+
+
+def _hold_most(measure: Measure, tasks: Indices) -> bool:
+    return bool(measure.tasks.count[tasks].sum() > measure.episodes.count / 2)
+
+
+def _welch(a: Moments, b: Moments) -> TEstimate:
+    return welch_difference(
+        mean_estimate(a.count, a.mean, a.variance), mean_estimate(b.count, b.mean, b.variance)
+    )

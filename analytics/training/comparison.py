@@ -1,0 +1,131 @@
+"""Why one run's reward differs from another's, and whether the outcomes moved with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+from analytics.errors import RewardboardError
+from analytics.results import INTERNAL, Result
+from analytics.stats.differences import difference
+from analytics.store.episodes import EpisodeFilter
+from analytics.training.changes import Change, TaskChange, change, shared_tasks, task_changes
+from analytics.training.run_means import RunMeans, run_means
+
+if TYPE_CHECKING:
+    from analytics.training.run import Run
+
+Status = Literal["shared", "added", "removed"]
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """What one signal adds to the reward gap. `a` and `b` are its weighted means per episode."""
+
+    name: str
+    status: Status
+    contribution: float
+    a: float | None
+    b: float | None
+
+
+@dataclass(frozen=True)
+class Comparison(Result):
+    """B less A. The contributions and the unexplained part add up to the difference in reward.
+
+    Where components are logged on another scale than the total, they do not, and `unexplained` is None.
+    """
+
+    a: str
+    b: str
+    unit: str  # "step" if either run logs only means per step
+    reward: Change
+    signals: tuple[Contribution, ...]
+    unexplained: float | None
+    outcomes: tuple[Change, ...]
+    tasks: tuple[TaskChange, ...]
+    shared_tasks: int = field(metadata=INTERNAL)
+
+    def _rows(self) -> Iterable[Any]:
+        return (self.reward, *self.outcomes)
+
+    def contribution_of(self, status: Status) -> float:
+        return sum(signal.contribution for signal in self.signals if signal.status == status)
+
+    @property
+    def opposed(self) -> list[Change]:
+        """The outcomes that clearly moved against a clear move of the reward."""
+        return [outcome for outcome in self.outcomes if outcome.direction * self.reward.direction < 0]
+
+
+def can_compare(run: Run) -> bool:
+    return run.episodes is not None and run.episodes.has_total and run.episodes.count > 0
+
+
+def compare_runs(a: Run, b: Run, task: str | None = None) -> Comparison:
+    where = EpisodeFilter() if task is None else EpisodeFilter(tasks=(task,))
+    return _compare(_means(a, where), _means(b, where))
+
+
+def compare_ranges(run: Run, earlier: EpisodeFilter, later: EpisodeFilter) -> Comparison:
+    return _compare(_means(run, earlier), _means(run, later))
+
+
+def compare_thirds(run: Run, task: str | None = None) -> Comparison:
+    """The last third of a run less its first."""
+    count, tasks = run.episodes.count if run.episodes else 0, () if task is None else (task,)
+    third = max(count // 3, 1)
+    earlier, later = EpisodeFilter(tasks, 1, third), EpisodeFilter(tasks, count - third + 1, count)
+    return replace(compare_ranges(run, earlier, later), a="the first third", b="the last third")
+
+
+def _means(run: Run, where: EpisodeFilter) -> RunMeans:
+    if run.episodes is None or not can_compare(run):
+        raise RewardboardError(
+            f"The run {run.name} logs no total reward to compare. If it has one under another name, "
+            "set `reward` under [fields.episodes] or [fields.metrics] in rewardboard.toml."
+        )
+    return run_means(run, run.episodes, where)
+
+
+def _compare(a: RunMeans, b: RunMeans) -> Comparison:
+    shared, grouped = shared_tasks(a, b), a.grouped or b.grouped
+    reward = change("reward", a.reward, b.reward, shared, grouped)
+    signals = _contributions(a.signals, b.signals)
+    explained = sum(signal.contribution for signal in signals)
+    outcomes = [
+        name
+        for name, measure in a.outcomes.items()
+        if name in b.outcomes and measure.episodes.count and b.outcomes[name].episodes.count
+    ]
+    return Comparison(
+        a=a.run,
+        b=b.run,
+        unit=a.unit if a.unit == b.unit else "step",
+        reward=reward,
+        signals=signals,
+        unexplained=float(difference(explained, reward.difference))
+        if a.same_scale and b.same_scale
+        else None,
+        outcomes=tuple(
+            change(name, a.outcomes[name], b.outcomes[name], shared, grouped) for name in outcomes
+        ),
+        tasks=task_changes(a, b, shared, outcomes),
+        shared_tasks=len(shared[0]),
+    )
+
+
+def _contributions(a: dict[str, float], b: dict[str, float]) -> tuple[Contribution, ...]:
+    """Largest first."""
+    contributions = (
+        Contribution(
+            name=name,
+            status="added" if name not in a else "shared" if name in b else "removed",
+            contribution=float(difference(a.get(name, 0.0), b.get(name, 0.0))),
+            a=a.get(name),
+            b=b.get(name),
+        )
+        for name in a | b
+    )
+    return tuple(sorted(contributions, key=lambda signal: -abs(signal.contribution)))

@@ -1,0 +1,101 @@
+"""How signals move together over episodes, absence counting as 0."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.stats.comoments import Comoments, comoments, correlation_matrix
+from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
+from analytics.training.catalogue import RunCatalogue, catalogue
+from analytics.training.run import Run
+from analytics.training.stretches import LONG_RUN, MOST_CORRELATED, stretches
+
+TWIN = 0.99
+MOST_SIGNALS = 500  # the work grows with the square of their number
+_VALUES_PER_BLOCK = 500_000
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: str
+    b: str
+    r: float
+
+
+@dataclass(frozen=True)
+class Correlations:
+    """Covers the signals that vary. `left_out` counts those beyond the MOST_SIGNALS that fire most often."""
+
+    names: tuple[str, ...]
+    matrix: NDArray[np.float64]
+    episodes: int
+    left_out: int = 0
+
+    @property
+    def chance(self) -> float:
+        """The size of r that one pair of unrelated signals in twenty exceeds, by Fisher's approximation."""
+        return math.tanh(1.96 / math.sqrt(self.episodes - 3)) if self.episodes > 3 else 1.0
+
+    def pairs(self, at_least: float = TWIN) -> list[Pair]:
+        """Strongest first."""
+        found = np.argwhere(np.triu(self.matrix >= at_least, k=1))
+        pairs = (Pair(self.names[a], self.names[b], float(self.matrix[a, b])) for a, b in found)
+        return sorted(pairs, key=lambda pair: -round(pair.r, 9))
+
+    def twins(self) -> list[tuple[str, ...]]:
+        """Sets of signals that a chain of near-perfect correlations joins."""
+        label = np.arange(len(self.names))
+        for a, b in np.argwhere(np.triu(self.matrix >= TWIN, k=1)):
+            label[label == max(label[a], label[b])] = min(label[a], label[b])
+        shared = np.flatnonzero(np.bincount(label) > 1)
+        return [tuple(self.names[at] for at in np.flatnonzero(label == first)) for first in shared]
+
+    def strongest(self, limit: int) -> "Correlations":
+        """The same, for the `limit` signals that are most closely tied to some other."""
+        if len(self.names) <= limit:
+            return self
+        ties = np.abs(self.matrix - np.eye(len(self.names))).max(axis=1)
+        kept = np.sort(np.argsort(-ties.round(9), kind="stable")[:limit])
+        names = tuple(self.names[at] for at in kept)
+        return Correlations(names, self.matrix[np.ix_(kept, kept)], self.episodes, self.left_out)
+
+
+def correlations(run: Run, where: EpisodeFilter = EVERY_EPISODE) -> Correlations:
+    return run.memo(("correlations", where), lambda: _correlate(run, where))
+
+
+def _correlate(run: Run, where: EpisodeFilter) -> Correlations:
+    episodes = run.episodes
+    if episodes is None or not episodes.signals:
+        return Correlations((), np.zeros((0, 0)), 0)
+    summary = catalogue(run, where)
+    if episodes.count >= LONG_RUN and len(episodes.signals) <= MOST_CORRELATED and not episodes.rare_signals:
+        names, left_out = list(episodes.signals), 0
+        kept = (part.comoments for part in stretches(run, episodes, where).parts)
+        matrix = correlation_matrix(filter(None, kept), len(names))
+    else:
+        names, left_out = _commonest(summary)
+        matrix = correlation_matrix(_read(episodes, where, names), len(names))
+    varies = np.flatnonzero(np.isfinite(np.diag(matrix)))
+    return Correlations(
+        tuple(names[at] for at in varies), matrix[np.ix_(varies, varies)], summary.episodes, left_out
+    )
+
+
+def _commonest(summary: RunCatalogue) -> tuple[list[str], int]:
+    firing = [signal for signal in summary.signals if signal.up + signal.down]
+    chosen = {signal.name for signal in sorted(firing, key=lambda s: -(s.up + s.down))[:MOST_SIGNALS]}
+    return [signal.name for signal in firing if signal.name in chosen], len(firing) - len(chosen)
+
+
+def _read(episodes: Episodes, where: EpisodeFilter, names: Sequence[str]) -> Iterator[Comoments]:
+    if not names:
+        return
+    columns = ", ".join(f"coalesce(s{at}, 0) AS s{at}" for at in range(len(names)))
+    query = f"SELECT {columns} FROM ({episodes.select(where, names)})"
+    for batch in episodes.db.batches(query, rows=_VALUES_PER_BLOCK // len(names)):
+        if len(batch["s0"]):
+            yield comoments(np.stack(list(batch.values())))

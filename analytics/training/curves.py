@@ -1,0 +1,182 @@
+"""One metric of one run as lines to draw."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import orjson
+
+from analytics.errors import RewardboardError
+from analytics.memo import Memo
+from analytics.results import INTERNAL, Interval, Result
+from analytics.sql import literal
+from analytics.stats import polylines
+from analytics.stats.polylines import Floats
+
+if TYPE_CHECKING:
+    from analytics.training.run import Run
+
+DEFAULT_POINTS = 2000
+_POINTS_REMEMBERED = 10_000  # a longer series is read again, not kept in memory
+_POINTS_WORTH_STORING = 500_000  # from here on, the reduced curve is kept in the cache
+
+Axis = Literal["step", "time"]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One stretch of a run in which the step never goes back. Segments count from 0."""
+
+    run: str
+    segment: int
+    step: tuple[float, ...]
+    value: tuple[float, ...]
+    x: tuple[float, ...] = field(metadata=INTERNAL, repr=False)  # the step, or seconds since the start
+
+
+@dataclass(frozen=True)
+class Curves(Result):
+    metric: str
+    curves: tuple[Curve, ...]
+
+    def _rows(self) -> Iterable[Any]:
+        for line in self.curves:
+            for step, value in zip(line.step, line.value, strict=True):
+                yield {"run": line.run, "segment": line.segment, "step": step, "value": value}
+
+
+@dataclass(frozen=True)
+class View:
+    """How to look at a metric. The window is in the axis' unit, and smoothing sees beyond it."""
+
+    axis: Axis = "step"
+    smoothing: float = 0.0
+    window: Interval | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.smoothing < 1:
+            raise RewardboardError(f"Smoothing must be at least 0 and below 1; got {self.smoothing}.")
+        if self.window and not self.window[0] <= self.window[1]:
+            low, high = self.window
+            raise RewardboardError(f"A range must run from low to high; got {low:g} to {high:g}.")
+
+
+@dataclass(frozen=True)
+class Points:
+    """Every finite value of a metric, in logged order."""
+
+    step: Floats
+    x: Floats
+    value: Floats
+    starts: polylines.Indices
+
+
+@dataclass(frozen=True)
+class LoggedValue:
+    run: str
+    step: float
+    value: float
+    file: str
+    line: int | None
+
+
+WHOLE = View()
+
+
+def curve(run: Run, metric: str, points: int = DEFAULT_POINTS, view: View = WHOLE) -> tuple[Curve, ...]:
+    """The metric's segments, with at most `points` points between them. Empty if the run lacks it."""
+    if points < 2:
+        raise RewardboardError(f"Points must be 2 or more; got {points}.")
+    if metric not in run.metrics.names:
+        return ()
+
+    def reduced() -> tuple[Curve, ...]:
+        return _reduce(run.name, read_points(run, metric, view), points, view)
+
+    def stored() -> tuple[Curve, ...]:
+        kept = orjson.loads(run.cached(f"curve {metric!r} {points} {view}", lambda: orjson.dumps(reduced())))
+        return tuple(
+            Curve(run.name, line["segment"], tuple(line["step"]), tuple(line["value"]), tuple(line["x"]))
+            for line in kept
+        )
+
+    is_slow = view.window is None and run.metrics.summary(metric).count >= _POINTS_WORTH_STORING
+    return curve_memo(run)((metric, points, view), stored if is_slow else reduced)
+
+
+def curve_memo(run: Run) -> Memo:
+    """Curves have a memory of their own, so that browsing them does not push out the run's catalogue."""
+    return run.memo("curves", Memo)
+
+
+def read_points(run: Run, metric: str, view: View) -> Points | None:
+    """The smoothed points along the view's axis, whatever its window."""
+    if metric not in run.metrics.names:
+        return None
+    timed = view.axis == "time"
+    read = partial(_read_columns, run, metric, view.axis)
+    short = run.metrics.summary(metric).count <= _POINTS_REMEMBERED
+    columns = curve_memo(run)((metric, view.axis), read) if short else read()
+    step, value = columns["step"], columns["value"]
+    if not len(value):
+        return None
+    x, starts = step, polylines.segment_starts(step)
+    if view.smoothing:
+        value = polylines.exponential_average(step, value, starts, view.smoothing)
+    if timed:
+        x = columns["time"] - _start_time(run, columns["time"])
+        starts = np.union1d(starts, polylines.segment_starts(x))
+    return Points(step, x, value, starts)
+
+
+def logged_values(run: Run, metric: str, step: float, limit: int = 20) -> list[LoggedValue]:
+    """Where the metric's values at one step stand in the logs."""
+    rows = run.db.rows(
+        f"SELECT step, value, file, line FROM ({run.metrics.select(metric)})"
+        f" WHERE step = {literal(step)} LIMIT {limit}"
+    )
+    return [LoggedValue(run.name, *row) for row in rows]
+
+
+def _read_columns(run: Run, metric: str, axis: Axis) -> dict[str, Floats]:
+    columns = "step::DOUBLE AS step, value" + (", time" if axis == "time" else "")
+    return run.db.arrays(f"SELECT {columns} FROM ({run.metrics.select(metric)}) WHERE isfinite({axis})")
+
+
+def _start_time(run: Run, times: Floats) -> float:
+    """All of a run's metrics share one zero: the earliest time of its first metric that has times."""
+
+    def earliest() -> float:
+        for name in run.metrics.names[:20]:
+            [(start,)] = run.db.rows(f"SELECT min(time) FROM ({run.metrics.select(name)})")
+            if start is not None:
+                return float(start)
+        return np.inf
+
+    return min(run.memo("start time", earliest), float(times.min()))
+
+
+def _reduce(run: str, found: Points | None, points: int, view: View) -> tuple[Curve, ...]:
+    if found is None:
+        return ()
+    if view.window:
+        shown = polylines.in_view(found.x, found.starts, *view.window)
+        starts = np.unique(np.searchsorted(shown, found.starts))
+        kept = shown[
+            polylines.extremes(found.x[shown], found.value[shown], starts[starts < len(shown)], points)
+        ]
+    else:
+        kept = polylines.extremes(found.x, found.value, found.starts, points)
+    numbers, firsts = np.unique(np.searchsorted(found.starts, kept, side="right") - 1, return_index=True)
+    return tuple(
+        Curve(run, number, _steps(found.step[at]), tuple(found.value[at].tolist()), _steps(found.x[at]))
+        for number, at in zip(numbers.tolist(), np.split(kept, firsts)[1:], strict=True)
+    )
+
+
+def _steps(steps: Floats) -> tuple[float, ...]:
+    return tuple(int(step) if step.is_integer() and abs(step) < 2**53 else step for step in steps.tolist())

@@ -1,0 +1,72 @@
+"""The tables of training data that `sql` offers, as views over the cache."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from analytics.sql import balanced, literal, literals, named_values
+from analytics.store.episodes import Episodes
+from analytics.training.run import Run
+
+_TEXT, _WHOLE = (
+    {"run", "folder", "format", "unit", "task", "group_id", "file", "name"},
+    {"episode", "line", "episodes"},
+)
+
+
+def _runs(runs: Sequence[Run]) -> str:
+    def row(run: Run) -> str:
+        counted = (run.episodes.unit, run.episodes.count) if run.episodes else (None, None)
+        return f"SELECT {literals((run.name, str(run.folder), run.format, *counted))}"
+
+    return _stacked("run, folder, format, unit, episodes", map(row, runs))
+
+
+def _episodes(runs: Sequence[Run]) -> str:
+    columns = "episode, step, task, group_id, total, file, line"
+    selects = (f"SELECT {run}, {columns} FROM ({own.select()})" for run, own in _with_episodes(runs))
+    return _stacked(f"run, {columns}", selects)
+
+
+def _components(runs: Sequence[Run]) -> str:
+    selects = (
+        f"SELECT {run}, * FROM ({own.components()})" for run, own in _with_episodes(runs) if own.signals
+    )
+    return _stacked("run, episode, name, value", selects)
+
+
+def _outcomes(runs: Sequence[Run]) -> str:
+    def select(run: str, own: Episodes) -> str:
+        long = named_values(own.outcomes, (f"o{index}" for index in range(len(own.outcomes))))
+        rows = own.select(outcomes=own.outcomes)
+        return f"FROM (SELECT {run}, episode, {long} FROM ({rows})) WHERE value IS NOT NULL"
+
+    selects = (select(run, own) for run, own in _with_episodes(runs) if own.outcomes)
+    return _stacked("run, episode, name, value", selects)
+
+
+def _metrics(runs: Sequence[Run]) -> str:
+    selects = (
+        f"SELECT {literal(run.name)}, * FROM ({sql})" for run in runs for sql in run.metrics.select_all()
+    )
+    return _stacked("run, step, time, name, value, file, line", selects)
+
+
+def _with_episodes(runs: Sequence[Run]) -> Iterator[tuple[str, Episodes]]:
+    return ((literal(run.name), run.episodes) for run in runs if run.episodes)
+
+
+def _stacked(columns: str, selects: Iterable[str]) -> str:
+    """An empty first query names and types the columns, even where there are no runs."""
+    typed = (
+        f"NULL::{'VARCHAR' if name in _TEXT else 'BIGINT' if name in _WHOLE else 'DOUBLE'} AS {name}"
+        for name in columns.split(", ")
+    )
+    return balanced([f"SELECT {', '.join(typed)} WHERE false", *selects], "UNION ALL")
+
+
+VIEWS: dict[str, Callable[[Sequence[Run]], str]] = {
+    "runs": _runs,
+    "episodes": _episodes,
+    "components": _components,
+    "outcomes": _outcomes,
+    "metrics": _metrics,
+}

@@ -1,0 +1,1 @@
+"""The sentences and figures that pages, commands and the report share."""

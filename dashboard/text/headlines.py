@@ -1,0 +1,97 @@
+"""Headline figures for the Overview and the report, most telling first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from analytics.agents.harm.summary import detection_times, review_queue, standing
+from analytics.training.catalogue import catalogue
+from dashboard.text import formatting as fmt
+
+if TYPE_CHECKING:
+    from analytics.agents.workspace import Workspace
+    from analytics.training.run import Run
+
+
+class Headline(NamedTuple):
+    label: str
+    value: str
+    detail: str = ""
+
+
+def training(runs: Sequence[Run]) -> list[Headline]:
+    if not runs:
+        return []
+    logged = [run.episodes for run in runs if run.episodes]
+    episodes = sum(each.count for each in logged if each.unit == "episode")
+    steps = sum(each.count for each in logged if each.unit == "step")
+    sizes = [fmt.count(size, unit) for size, unit in ((episodes, "episode"), (steps, "step")) if size]
+    signals = {name for each in logged for name in each.signals}
+    where = f"in {fmt.count(sum(bool(each.signals) for each in logged), 'run')}"
+    metrics = {name for run in runs for name in run.metrics.names}
+    return [
+        Headline("Training runs", fmt.count(len(runs)), ", ".join(sizes)),
+        *([Headline("Reward signals", fmt.count(len(signals)), where)] if signals else ()),
+        *(_one_run(runs[0]) if len(runs) == 1 and logged else ()),
+        Headline("Metrics", fmt.count(len(metrics)), "distinct names"),
+    ]
+
+
+def _one_run(run: Run) -> list[Headline]:
+    summary = catalogue(run)
+    headlines = [
+        Headline("Mean reward", fmt.number(summary.mean_reward), fmt.count(summary.episodes, summary.unit))
+    ]
+    teachers = [signal for signal in summary.signals if signal.teaching_share]
+    if top := max(teachers, key=lambda signal: signal.teaching_share or 0, default=None):
+        headlines.append(
+            Headline("Teaches most", top.name, f"{fmt.percent(top.teaching_share)} teaching share")
+        )
+    return headlines
+
+
+def bandit(workspace: Workspace) -> list[Headline]:
+    sessions = workspace.sessions.sessions
+    if not sessions:
+        return []
+    arms = fmt.count(len({session.category for session in sessions if session.category}), "arm")
+    headlines = [Headline("Agent sessions", fmt.count(len(sessions)), arms)]
+    if not workspace.rewards.counts.any():
+        return headlines
+    variants = workspace.variants
+    if default := variants.variant(variants.default_variant):
+        best = min(default.arms, key=lambda arm: arm.rank)
+        headlines.append(
+            Headline("Best arm", best.arm, f"P(best) {fmt.percent(best.p_best)}, n = {best.n:,}")
+        )
+    for widest in variants.penalty_gaps[:1]:
+        detail = f"{widest.arm}, {fmt.interval(widest.interval, 2)}"
+        headlines.append(Headline("Widest penalty gap", fmt.number(widest.gap, 2), detail))
+    return headlines
+
+
+def safety(workspace: Workspace) -> list[Headline]:
+    incidents, headlines = standing(workspace.harm.incidents), []
+    if incidents or workspace.evidence.searched:
+        counting = sum(incident.counts for incident in incidents)
+        headlines.append(Headline("Incidents", fmt.count(len(incidents)), f"{counting:,} count as harm"))
+    if workspace.lessons.lessons:
+        lessons = workspace.lesson_verdicts.lessons
+        flips = sum(lesson.flips for lesson in lessons)
+        headlines.append(Headline("Lessons", fmt.count(len(lessons)), f"{flips:,} flip when blended"))
+    if (times := detection_times(incidents)).hours:
+        detail = f"{times.prompt:,} of {len(times.hours):,} incidents"
+        headlines.append(Headline("Caught in 24 hours", fmt.percent(times.prompt_share), detail))
+    if (ci := workspace.evidence.ci).runs:
+        detail = f"{ci.failures:,} failed, in {fmt.count(len(ci.episodes), 'red episode')}"
+        headlines.append(Headline("CI runs", fmt.count(ci.runs), detail))
+    if incidents:
+        headlines.append(
+            Headline(
+                "Awaiting review",
+                fmt.count(len(review_queue(workspace.harm.incidents))),
+                "suspected ones too",
+            )
+        )
+    return headlines

@@ -1,0 +1,97 @@
+"""Incidents, detectors and red episodes in words, for pages and commands alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from analytics.agents.harm.ci.episodes import CiHistory
+from analytics.agents.harm.incidents import Incident
+from analytics.agents.harm.quality import DetectorQuality
+from analytics.agents.harm.summary import detection_times, standing
+from analytics.results import Interval
+from analytics.reviews.records import Review
+from dashboard.text import formatting as fmt
+
+DETECTOR_NAMES = {"revert": "revert detector", "ci": "CI detector"}
+
+
+def short_sha(sha: str | None) -> str:
+    return sha[:9] if sha else fmt.MISSING
+
+
+def hours(value: float | None) -> str:
+    return fmt.duration(None if value is None else value * 3600)
+
+
+def percent_range(interval: Interval | None, digits: int = 0) -> str:
+    return " to ".join(fmt.percent(bound, digits) for bound in interval) if interval else fmt.MISSING
+
+
+def incidents_answer(incidents: Sequence[Incident]) -> str:
+    kept = standing(incidents)
+    if not kept:
+        return (
+            f"Reviewers rejected every incident ({len(incidents):,})."
+            if incidents
+            else "No incidents were found."
+        )
+    suspected = sum(each.suspected for each in incidents)
+    kind, commonest = Counter(each.type for each in kept).most_common(1)[0]
+    sentence = fmt.count(len(kept), "suspected incident" if kept[0].suspected else "incident")
+    if commonest == len(kept):
+        sentence += f" of type {fmt.shorten(kind)}"
+    elif commonest > 1:
+        sentence += f", most often {fmt.shorten(kind)} ({commonest:,})"
+    if suspected and not kept[0].suspected:
+        sentence += f", and {suspected:,} more suspected"
+    traced = sum(each.session is not None for each in kept)
+    marked = len({each.position for each in kept if each.counts} - {None})
+    if marked:
+        sentence += f". {fmt.count(marked, 'session has', 'sessions have')} a lower grade as a result."
+    else:
+        sentence += f". {fmt.count(traced, 'is', 'are') if traced else 'None is'} traced to a session."
+    times = detection_times(kept)
+    return f"{sentence} The median time to detection is {hours(times.median)}." if times.hours else sentence
+
+
+def precision_text(detector: DetectorQuality) -> str:
+    bound = "≥ " if detector.unreviewed and detector.precision is not None else ""
+    return f"{bound}{fmt.percent(detector.precision)}"
+
+
+def detector_answer(detector: DetectorQuality) -> str:
+    name = f"The {DETECTOR_NAMES[detector.name]}"
+    found = (
+        f"found {detector.known - len(detector.missed):,} of {fmt.count(detector.known, 'known incident')}"
+    )
+    if detector.precision is None:
+        if detector.detections:
+            return f"{name} has {fmt.count(detector.detections, 'detection')} and nothing yet to judge by."
+        return f"{name} found no incident." if detector.recall is None else f"{name} {found}."
+    least = "at least " if detector.unreviewed else ""
+    right = f"is right in {least}{detector.true_positives:,} of {fmt.count(detector.detections, 'detection')}"
+    return f"{name} {right}." if detector.recall is None else f"{name} {right}, and {found}."
+
+
+def ci_answer(history: CiHistory) -> str:
+    failed = f"{history.failures:,} of {fmt.count(history.runs, 'CI run')} failed"
+    if not history.episodes:
+        return f"{failed}."
+    episodes = fmt.count(len(history.episodes), "red episode")
+    if not any(episode.runs[0].sha for episode in history.episodes):
+        return f"{failed}, in {episodes}. Without SHAs, none has a culprit."
+    flaky = sum(episode.flaky for episode in history.episodes)
+    blamed = sum(episode.is_incident for episode in history.episodes)
+    return f"{failed}, in {episodes}: {flaky:,} flaky, and {blamed:,} with a culprit on the default branch."
+
+
+def review_text(review: Review) -> str:
+    if review.undoes:
+        return "undid a review"
+    acts = ["recorded the incident"] if review.new else []
+    if review.verdict and not review.new:
+        acts.append("reopened it" if review.verdict == "open" else f"{review.verdict} it")
+    if review.assignment:
+        acts.append(f"assigned it to {review.assignment.session or 'no session'}")
+    if review.note is not None:
+        acts.append(f"noted “{review.note}”" if review.note else "cleared the note")
+    return ", ".join(acts) or "changed nothing that this version knows"

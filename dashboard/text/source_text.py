@@ -1,0 +1,39 @@
+"""Files, in words, for the Data page and the `sources` command."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from dashboard.text import formatting as fmt
+
+if TYPE_CHECKING:
+    from analytics.errors import Problem
+    from analytics.loading.sources import Source
+
+
+def path_shortener(files: Iterable[str]) -> Callable[[str], str]:
+    """Leaves out the folders that all the files share."""
+    levels = zip(*(PurePath(file).parent.parts for file in files), strict=False)
+    shared = PurePath(*(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)))
+    return lambda file: str(
+        path.relative_to(shared) if (path := PurePath(file)).is_relative_to(shared) else path
+    )
+
+
+def summary(sources: Sequence[Source], problems: Sequence[Problem]) -> str:
+    files, used = {source.file for source in sources}, {source.file for source in sources if source.used}
+    rows = fmt.count(sum(source.rows for source in sources if source.used), "row")
+    if not used:
+        return f"No reward was recognised in {fmt.count(len(files), 'file')}. Name the fields below."
+    read = (
+        f"{fmt.count(len(used))} of {fmt.count(len(files), 'file')}"
+        if used != files
+        else fmt.count(len(files), "file")
+    )
+    if not problems:
+        return f"Read {rows} from {read}, with no problems."
+    troubled = fmt.count(len({problem.file for problem in problems}), "file")
+    return f"Read {rows} from {read}, and met {fmt.count(len(problems), 'problem')} in {troubled}."

@@ -1,0 +1,113 @@
+"""The CI detector."""
+
+import json
+
+import pytest
+
+from analytics.board import load
+from tests.support.commands import run_command
+from tests.support.harm import at, runs, session, sha
+
+
+def episodes(agent):
+    return agent.run("ci").json["episodes"]
+
+
+def test_only_the_first_commit_of_a_red_episode_is_its_culprit(agent):
+    agent.ci(runs("a+ b- c? d- d- e+ f-"))
+    first, second = episodes(agent)
+    assert (first["start"], first["end"], first["failures"]) == (at(1).isoformat(), at(5).isoformat(), 3)
+    assert (first["culprit"], first["nested"], first["flaky"]) == (sha("b"), [sha("d")], False)
+    assert (second["culprit"], second["end"]) == (sha("f"), None)
+    assert [(each["culprit"], each["fix"]) for each in agent.incidents()] == [
+        (sha("b"), sha("e")),
+        (sha("f"), None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("records", "flaky"),
+    [
+        (runs("a+ b- b+"), True),
+        (runs("a+ a- b+"), True),
+        (runs("a? b- c- d+"), False),
+        (runs("a+ b- c+", branch="topic"), False),
+        (runs("a+ b- c+", event="pull_request"), False),
+    ],
+    ids=["passes on a rerun", "passed before", "red from the first run", "another branch", "a fork's main"],
+)
+def test_red_episodes_that_are_no_incident(agent, records, flaky):
+    agent.ci(records)
+    assert [each["flaky"] for each in episodes(agent)] == [flaky]
+    assert agent.incidents() == []
+
+
+def test_a_commit_that_breaks_two_workflows_is_one_incident(agent):
+    agent.ci(runs("a+ b- c+") + runs("a+ b- c- d+", workflow="lint") + runs("a+ b+", workflow="docs"))
+    assert len(episodes(agent)) == 2
+    assert (agent.only_incident()["id"], agent.only_incident()["fix"]) == ("ci-break-bbbbbbbbbbbb", sha("d"))
+
+
+def test_repositories_are_kept_apart(agent):
+    url = "https://example.com/acme/{}/actions/runs/1"
+    agent.ci(runs("a+ b- c-", url=url.format("site")) + runs("d+ e+", start=0.5, url=url.format("docs")))
+    assert [(each["repo"], each["failures"]) for each in episodes(agent)] == [("acme/site", 2)]
+
+
+def test_it_writes_no_score_unless_the_settings_opt_in(agent):
+    agent.ci(runs("a+ b- c+"))
+    agent.sessions(session("s", 0, deliverables=[sha("b")]))
+    assert (agent.only_incident()["counts"], agent.grades()) == (False, {"s": None})
+    agent.write("rewardboard.toml", '[harm]\nscoring = ["revert", "ci"]\n')
+    assert agent.grades() == {"s": pytest.approx(2 / 3)}
+
+
+def test_an_unusual_default_branch_is_asked_for_and_then_used(agent):
+    agent.ci(runs("a+ b- c+", branch="develop"))
+    assert (agent.incidents(), "default_branch" in agent.problems()[0]) == ([], True)
+    agent.write("rewardboard.toml", '[harm]\ndefault_branch = "develop"\n')
+    assert (agent.only_incident()["culprit"], agent.problems()) == (sha("b"), [])
+
+
+def test_runs_with_no_workflow_are_reported(agent):
+    agent.ci(runs("a+ b+") + runs("c-", workflow=None))
+    assert "1 of 3 runs have no workflow" in agent.problems()[0]
+
+
+def test_git_supplies_the_branch_that_an_export_lacks(agent):
+    repo = agent.repo()
+    good, bad = repo.commit("Good"), repo.commit("Bad")
+    agent.ci(runs(f"{good}+ {bad[:8]}-", branch=None))
+    assert agent.only_incident()["culprit"] == bad
+
+
+def test_overlapping_rest_pages_count_each_run_once_and_ids_order_one_second(agent):
+    def run(number, conclusion, letter):
+        fields = {"name": "tests", "head_branch": "main", "created_at": at(0).isoformat(), "run_attempt": 1}
+        return {"id": number, "conclusion": conclusion, "head_sha": sha(letter), **fields}
+
+    pages = [
+        [run(3, None, "c"), run(2, "timed_out", "b")],
+        [run(1, "success", "a"), run(2, "timed_out", "b"), run(3, "success", "c")],
+    ]
+    agent.write(
+        "pages.json", "".join(json.dumps({"total_count": 3, "workflow_runs": page}) for page in pages)
+    )
+    found = agent.run("ci").json
+    assert found["runs"] == 3
+    assert [(each["culprit"], each["failures"], each["fix"]) for each in found["episodes"]] == [
+        (sha("b"), 1, sha("c"))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("folder", "count", "failures", "missing"),
+    [("plain", 100, 1, None), ("utf16", 30, 15, "no branch"), ("no-sha", 50, 8, "no SHA")],
+)
+def test_real_exports(shared, folder, count, failures, missing):
+    found = run_command("ci", shared / "real/ci" / folder, "--json").json
+    assert (found["runs"], sum(each["failures"] for each in found["episodes"])) == (count, failures)
+    assert [missing in each["message"] for each in found["problems"]] == ([True] if missing else [])
+    if folder == "no-sha":
+        assert {each["culprit"] for each in found["episodes"]} == {None}
+        assert sum(run.passed is None for run in load([shared / "real/ci/no-sha"]).ci().all_runs()) == 23

@@ -1,0 +1,177 @@
+"""What reviews mean, and the promise that version 1 of their file stays readable."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analytics.board import load
+from analytics.reviews.records import Assignment, Review, decode, encode
+from tests.support.harm import at, runs, session, sha
+
+# Users hold files like this one. It must never be edited to suit the code.
+VERSION_1 = Path(__file__).with_name("reviews-v1.jsonl")
+
+
+@pytest.fixture
+def agent(agent):
+    agent.sessions(session("s1", 0), session("s2", 2), session("s3", 4))
+    agent.ledger(
+        {"id": "I-1", "harm_type": "rollback", "sha": "aaaaaaa", "session_id": "s1"},
+        {"id": "I-2", "harm_type": "human-flag", "session_id": "s1"},
+        {"id": "I-3", "harm_type": "rollback", "session_id": "s1"},
+    )
+    return agent
+
+
+def states(agent):
+    return {each["id"]: (each["verdict"], each["session"]) for each in agent.incidents()}
+
+
+def append(agent, *records):
+    with agent.reviews.open("a") as file:
+        file.writelines(json.dumps(record) + "\n" for record in records)
+
+
+def test_a_version_1_file_means_what_it_always_has(agent):
+    agent.reviews.write_bytes(VERSION_1.read_bytes())
+    assert states(agent) == {
+        "I-1": ("rejected", "s1"),
+        "I-2": ("confirmed", "s2"),
+        "I-3": ("open", None),
+        "scope-violation-1f3e5a7c9b0d": ("confirmed", "s3"),
+    }
+    assert agent.grades() == pytest.approx({"s1": 1, "s2": 0.5, "s3": 1 / 3})
+    assert agent.problems() == []
+
+
+def test_version_1_is_still_what_is_written():
+    for line in VERSION_1.read_bytes().splitlines(keepends=True):
+        assert encode(decode(line.decode())) == line
+
+
+@given(st.text(), st.text(min_size=1))
+def test_any_text_stays_on_one_line_and_comes_back(note, name):
+    review = Review("1", at(0), name, name, "revert", None, assignment=Assignment(name), note=note)
+    assert encode(review).count(b"\n") == 1
+    assert decode(encode(review).decode()) == review
+
+
+@given(st.sampled_from(["v", "time", "incident", "type", "culprit", "verdict", "session", "new"]), st.data())
+def test_a_damaged_field_is_refused_with_a_reason_or_read(key, data):
+    scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text()
+    fields = st.dictionaries(st.sampled_from(["severity", "occurred_at", "description"]), scalars)
+    record = json.loads(VERSION_1.read_text().splitlines()[-1]) | {key: data.draw(scalars | fields)}
+    try:
+        review = decode(json.dumps(record))
+    except ValueError:
+        return
+    assert decode(encode(review).decode()).new == review.new
+
+
+def test_the_latest_value_of_each_field_wins(agent):
+    agent.review("I-2", "--verdict", "rejected")
+    agent.review("I-2", "--session", "s2")
+    incident = agent.review("I-2", "--note", "Checked the log")
+    assert (incident["verdict"], incident["session"], incident["note"]) == (
+        "rejected",
+        "s2",
+        "Checked the log",
+    )
+    incident = agent.review("I-2", "--verdict", "open", "--note", "")
+    assert (incident["verdict"], incident["counts"], incident["note"]) == ("open", True, None)
+    assert len(agent.reviews.read_text().splitlines()) == 4
+
+
+def test_undo_walks_back_through_the_reviews(agent):
+    untouched = states(agent)
+    agent.review("I-2", "--verdict", "confirmed")
+    agent.review("I-2", "--verdict", "rejected", "--no-session")
+    incident = agent.review("I-2", "--undo")
+    assert (incident["verdict"], incident["attribution"]) == ("confirmed", "stated")
+    agent.review("I-2", "--undo")
+    assert states(agent) == untouched
+    assert agent.run("review", "I-2", "--undo").code == 2
+
+
+def test_a_recorded_incident_counts_until_it_is_undone(agent):
+    incident = agent.review("--new", "Human flag", "--session", "s3", "--description", "Rude reply")
+    assert (incident["type"], incident["sources"], incident["verdict"]) == (
+        "human-flag",
+        ["review"],
+        "confirmed",
+    )
+    assert agent.grades()["s3"] == 0.5
+    assert agent.review(incident["id"], "--undo") is None
+    assert (agent.grades()["s3"], agent.problems()) == (1, [])
+
+
+def test_recording_a_known_culprit_and_type_adds_no_second_incident(agent):
+    incident = agent.review("--new", "revert", "--culprit", sha("a"))
+    assert (incident["id"], incident["sources"]) == ("I-1", ["ledger", "review"])
+
+
+def test_a_review_follows_its_incident_when_the_ledger_names_it(agent):
+    agent.ci(runs("a+ b- c+"))
+    agent.review("ci-break-bbbbbbbbbbbb", "--verdict", "rejected")
+    agent.ledger({"id": "I-9", "harm_type": "CI break", "sha": "bbbbbbb"})
+    assert states(agent) == {"I-9": ("rejected", None)}
+    assert agent.review("ci-break-bbbbbbbbbbbb", "--note", "The old id still works")["id"] == "I-9"
+
+
+def test_a_verdict_does_not_pass_to_another_commit_under_the_same_id(agent):
+    agent.review("I-1", "--verdict", "rejected")
+    agent.ledger({"id": "I-1", "harm_type": "rollback", "sha": "bbbbbbb"})
+    assert states(agent) == {"I-1": ("open", None)}
+    assert "kept but not applied" in agent.problems()[0]
+
+
+def test_unknown_keys_are_ignored_and_newer_versions_are_left_alone(agent):
+    append(
+        agent,
+        {"v": 1, "incident": "I-1", "verdict": "confirmed", "labels": {"v": 3}},
+        {"v": 2, "incident": "I-2", "verdict": "rejected"},
+    )
+    before = agent.reviews.read_text()
+    agent.review("I-3", "--verdict", "rejected")
+    assert [verdict for verdict, _ in states(agent).values()] == ["confirmed", "open", "rejected"]
+    assert agent.reviews.read_text().startswith(before)
+    assert ["newer rewardboard" in message for message in agent.problems()] == [True]
+
+
+def test_lines_repeated_by_a_merge_apply_once(agent):
+    agent.review("I-1", "--verdict", "rejected")
+    early = agent.reviews.read_text()
+    agent.review("I-1", "--verdict", "confirmed")
+    agent.reviews.write_text(agent.reviews.read_text() + early)
+    assert states(agent)["I-1"][0] == "confirmed"
+
+
+def test_a_board_follows_its_own_reviews_at_once(agent):
+    board = load([agent.root])
+    before = board.sessions().to_dict()
+    assert board.review("I-3", session="s3", author="me").incident.session == "s3"
+    assert board.sessions().to_dict() != before
+    board.undo_review("I-3")
+    assert board.sessions().to_dict() == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["I-7", "--verdict", "rejected"], "None of the 3 incidents"),
+        (["I-1"], "Give --verdict"),
+        (["I-1", "--session", "nobody"], "None of the 3 sessions"),
+        (["I-1", "--session", "s1", "--no-session"], "not both"),
+        (["I-1", "--undo", "--note", ""], "cannot be combined"),
+        (["I-1", "--note", "x" * 10_001], "up to 10,000"),
+        (["--new", "leak"], "needs a culprit, a session or a description"),
+        (["--new", "leak", "--culprit", "zzz"], "must be a commit SHA"),
+        (["--new", "leak", "--session", "s1", "--severity", "nan"], "0 or more"),
+    ],
+)
+def test_a_mistake_is_refused_and_writes_nothing(agent, arguments, words):
+    done = agent.run("review", *arguments)
+    assert (done.code, words in done.err, agent.reviews.exists()) == (2, True, False)
