@@ -1,17 +1,15 @@
 """One line of the reviews file. Files of version 1 exist, so what a key means here can never change."""
 
-import hashlib
-import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from analytics.agents.harm_types import harm_type
 from analytics.agents.shas import parse_sha
-from analytics.results import plain
+from analytics.reviews.record_file import RecordFile
 
-VERSION = 1
 CONFIRMED = "confirmed"
 REJECTED = "rejected"
 OPEN = "open"
@@ -47,21 +45,12 @@ class Review:
     note: str | None = None  # an empty one clears the note
     new: NewIncident | None = None
     undoes: str | None = None  # the id of a review that no longer applies
-    line: int | None = None
+    file: str = field(default="", compare=False)
+    line: int | None = field(default=None, compare=False)
 
 
-class NewerVersion(ValueError):
-    pass
-
-
-class Torn(ValueError):
-    pass
-
-
-def encode(review: Review) -> bytes:
-    """The review's line. It starts with the version, by which a record glued to a torn one is found."""
-    record = {
-        "v": VERSION,
+def _encode(review: Review) -> dict[str, Any]:
+    record: dict[str, Any] = {
         "id": review.id,
         "time": review.time,
         "author": review.author,
@@ -73,23 +62,11 @@ def encode(review: Review) -> bytes:
     record |= {key: value for key, value in changes.items() if value is not None}
     if review.assignment:
         record |= {"session": review.assignment.session, "session_time": review.assignment.time}
-    # A lone surrogate becomes its JSON escape.
-    return f"{json.dumps(plain(record), ensure_ascii=False)}\n".encode(errors="backslashreplace")
+    return record
 
 
-def decode(text: str, line: int | None = None) -> Review:
-    """Ignores unknown keys. Raises ValueError, with the reason, for a line that is no review."""
-    try:
-        record = json.loads(text)
-    except (ValueError, RecursionError):
-        raise Torn("it is not complete JSON") from None
-    if not isinstance(record, dict):
-        raise ValueError("it is not one JSON object")
-    version = record.get("v")
-    if type(version) is int and version > VERSION:
-        raise NewerVersion(f"version {version}")
-    if type(version) is not int or version != VERSION:
-        raise ValueError(f'"v" must be {VERSION}, but is {json.dumps(version)[:20]}')
+def _decode(record: dict[str, Any], path: Path, line: int) -> Review:
+    """Ignores unknown keys."""
     incident, verdict, kind = (_text(record, key) for key in ("incident", "verdict", "type"))
     verdict = verdict and verdict.strip().lower()
     if not incident:
@@ -98,7 +75,7 @@ def decode(text: str, line: int | None = None) -> Review:
         raise ValueError(f"verdict must be one of {', '.join(VERDICTS)}, but is {str(verdict)[:40]!r}")
     assigned = "session" in record
     return Review(
-        id=_text(record, "id") or hashlib.sha256(f"{line} {text}".encode(errors="replace")).hexdigest()[:16],
+        id=record["id"],
         time=_time(record, "time"),
         author=_text(record, "author"),
         incident=incident,
@@ -109,6 +86,7 @@ def decode(text: str, line: int | None = None) -> Review:
         note=_text(record, "note"),
         new=None if record.get("new") is None else _new_incident(record["new"], kind),
         undoes=_text(record, "undoes"),
+        file=str(path),
         line=line,
     )
 
@@ -142,3 +120,8 @@ def _time(record: dict[str, Any], key: str) -> datetime | None:
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         raise ValueError(f"{key} must be an ISO 8601 time, but is {text[:40]!r}") from None
+
+
+REVIEWS = RecordFile(
+    "review", "incident", _encode, _decode, "Use --reviews FILE to keep reviews somewhere else."
+)

@@ -17,8 +17,7 @@ from analytics.agents.sessions.model import SessionLog
 from analytics.agents.shas import ShaIndex, parse_sha
 from analytics.errors import Problem, RewardboardError
 from analytics.reviews.decision import in_force
-from analytics.reviews.reading import read_reviews
-from analytics.reviews.records import Review
+from analytics.reviews.records import REVIEWS, Review
 
 _UNDATED = datetime.max.replace(tzinfo=UTC)
 
@@ -64,7 +63,7 @@ class Harm:
 
 
 def assess_harm(files: WorkspaceFiles, sessions: SessionLog, evidence: Evidence) -> Harm:
-    reviews, problems = read_reviews(files.reviews)
+    reviews, problems = REVIEWS.read(files.reviews)
     standing = in_force(reviews)
     cases = Cases([*evidence.claims, *_recorded(standing, files.reviews)])
     unattached = {review.id for review in reviews if not cases.attach(review)}

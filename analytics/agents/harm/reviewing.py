@@ -12,8 +12,7 @@ from analytics.agents.harm.incidents import Incident
 from analytics.agents.sessions.model import SessionLog
 from analytics.errors import RewardboardError
 from analytics.results import Result
-from analytics.reviews.records import Assignment, NewIncident, Review
-from analytics.reviews.writing import append_review
+from analytics.reviews.records import REVIEWS, Assignment, NewIncident, Review
 
 
 class Reviewable(Protocol):
@@ -92,7 +91,7 @@ class ReviewDesk:
 
     def _save(self, review: Review) -> Reviewed:
         path = self._workspace.files.reviews
-        append_review(path, review)
+        REVIEWS.append(path, review)
         incidents = self._workspace.harm.incidents
         changed = (each for each in incidents if any(saved.id == review.id for saved in each.reviews))
         return Reviewed(next(changed, None), str(path))

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analytics.board import load
-from analytics.reviews.records import Assignment, Review, decode, encode
+from analytics.reviews.records import REVIEWS, Assignment, Review
 from tests.support.harm import at, runs, session, sha
 
 # Users hold files like this one. It must never be edited to suit the code.
@@ -24,6 +24,14 @@ def agent(agent):
         {"id": "I-3", "harm_type": "rollback", "session_id": "s1"},
     )
     return agent
+
+
+def encode(review):
+    return REVIEWS.lines([review])
+
+
+def decode(line):
+    return REVIEWS.decode(json.loads(line), VERSION_1, 1)
 
 
 def states(agent):
@@ -45,6 +53,12 @@ def test_a_version_1_file_means_what_it_always_has(agent):
     }
     assert agent.grades() == pytest.approx({"s1": 1, "s2": 0.5, "s3": 1 / 3})
     assert agent.problems() == []
+
+
+def test_an_undo_of_a_line_that_was_typed_without_an_id_keeps_applying(agent):
+    typed = {"v": 1, "incident": "I-1", "verdict": "rejected"}
+    append(agent, typed, {"v": 1, "id": "2", "incident": "I-1", "undoes": "9f4a6941e20c77dc"})
+    assert states(agent)["I-1"][0] == "open"
 
 
 def test_version_1_is_still_what_is_written():
@@ -175,3 +189,12 @@ def test_a_board_follows_its_own_reviews_at_once(agent):
 def test_a_mistake_is_refused_and_writes_nothing(agent, arguments, words):
     done = agent.run("review", *arguments)
     assert (done.code, words in done.err, agent.reviews.exists()) == (2, True, False)
+
+
+def test_the_command_says_when_it_cannot_write_and_never_writes_into_a_log(agent):
+    ledger = agent.ledger({"id": "I-1", "harm_type": "revert"})
+    before = ledger.read_bytes()
+    for target in (ledger / "reviews.jsonl", agent.root, ledger):
+        done = agent.run("review", "I-1", "--verdict", "rejected", "--reviews", target)
+        assert (done.code, done.out) == (2, "")
+    assert ledger.read_bytes() == before

@@ -55,7 +55,7 @@ def test_reviews_saved_again_by_an_editor(agent, encoding):
     ("text", "says"),
     [
         (json.dumps(REJECTION | {"verdict": "nope"}), "'nope'"),
-        (json.dumps([REJECTION, REJECTION]), "not one JSON object"),
+        (json.dumps([REJECTION, REJECTION]), "not a JSON object"),
         ("version https://git-lfs.github.com/spec/v1\nsize 3\n", "LFS pointer"),
     ],
 )

@@ -11,30 +11,28 @@ import pytest
 from filelock import lock_descriptor
 
 from analytics.errors import RewardboardError
-from analytics.reviews import writing
-from analytics.reviews.reading import read_reviews
-from analytics.reviews.records import Review, encode
-from analytics.reviews.writing import append_review
+from analytics.reviews import record_file
+from analytics.reviews.records import REVIEWS, Review
 
 # Prints each id once its review is acknowledged. Writes go a few bytes at a time, as a kernel may make
 # them, so that only the lock keeps records whole and a kill lands inside one.
 WRITER = """
 import io, sys
 from pathlib import Path
-from analytics.reviews import writing
-from analytics.reviews.records import Review
+from analytics.reviews import record_file
+from analytics.reviews.records import REVIEWS, Review
 
 class Halting(io.FileIO):
     def write(self, data):
         return super().write(data[:7])
 
-writing.FileIO = Halting
+record_file.FileIO = Halting
 path, name, count = sys.argv[1:]
 print("ready", flush=True)
 sys.stdin.readline()
 for number in range(int(count)):
     review = Review(f"{name}-{number}", None, name, "I-1", None, None, note="é" * 1000)
-    writing.append_review(Path(path), review)
+    REVIEWS.append(Path(path), review)
     print(f"{name}-{number}", flush=True)
 """
 
@@ -48,8 +46,12 @@ def review(id_):
     return Review(id_, None, "me", "I-1", "revert", None, verdict="confirmed", note='ünï {"v": 1}')
 
 
+def encode(review):
+    return REVIEWS.lines([review])
+
+
 def saved(path):
-    return [each.id for each in read_reviews(path)[0]]
+    return [each.id for each in REVIEWS.read(path)[0]]
 
 
 def start_writers(path, names, count):
@@ -67,10 +69,10 @@ def test_processes_and_threads_writing_at_once_lose_nothing(path):
     writers = start_writers(path, "abc", 25)
     acknowledged = [f"thread-{number}" for number in range(40)]
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda id_: append_review(path, review(id_)), acknowledged))
+        list(pool.map(lambda id_: REVIEWS.append(path, review(id_)), acknowledged))
     acknowledged += [id_ for writer in writers for id_ in writer.communicate()[0].split()]
     assert len(acknowledged) == 115
-    assert (sorted(saved(path)), read_reviews(path)[1]) == (sorted(acknowledged), [])
+    assert (sorted(saved(path)), REVIEWS.read(path)[1]) == (sorted(acknowledged), [])
 
 
 def test_a_killed_writer_loses_nothing_acknowledged_and_blocks_nobody(path):
@@ -81,7 +83,7 @@ def test_a_killed_writer_loses_nothing_acknowledged_and_blocks_nobody(path):
         writer.kill()
         acknowledged += writer.stdout.read().split()
         writer.communicate()
-    append_review(path, review("after"))
+    REVIEWS.append(path, review("after"))
     assert {*acknowledged, "after"} <= set(saved(path))
 
 
@@ -90,10 +92,10 @@ def test_a_line_torn_at_any_byte_costs_no_other_review(path):
     for cut in range(len(torn) - 1):
         for earlier in (b"", whole):
             path.write_bytes(earlier + torn[:cut])
-            assert read_reviews(path)[1] == []
-            append_review(path, review("after"))
+            assert REVIEWS.read(path)[1] == []
+            REVIEWS.append(path, review("after"))
             assert saved(path) == ["before", "after"][not earlier :]
-            assert len(read_reviews(path)[1]) == (cut > 0)
+            assert len(REVIEWS.read(path)[1]) == (cut > 0)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +117,7 @@ def test_a_line_torn_at_any_byte_costs_no_other_review(path):
 )
 def test_whole_records_survive_damage_around_them(path, damage):
     path.write_bytes(damage(encode(review("1")), encode(review("2"))))
-    append_review(path, review("3"))
+    REVIEWS.append(path, review("3"))
     assert saved(path) == ["1", "2", "3"]
 
 
@@ -124,25 +126,16 @@ def test_a_review_that_cannot_be_synced_is_reported_and_leaves_no_trace(path, mo
         assert path.read_bytes().endswith(encode(review("2")))
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    append_review(path, review("1"))
+    REVIEWS.append(path, review("1"))
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(RewardboardError, match=r"not saved.*No space left"):
-        append_review(path, review("2"))
+        REVIEWS.append(path, review("2"))
     assert path.read_bytes() == encode(review("1"))
 
 
 def test_a_lock_that_is_never_released_ends_in_a_message(path, monkeypatch):
-    monkeypatch.setattr(writing, "LOCK_WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(record_file, "LOCK_WAIT_SECONDS", 0.05)
     with path.open("ab") as holder:
         lock_descriptor(holder.fileno())
         with pytest.raises(RewardboardError, match="kept it locked"):
-            append_review(path, review("1"))
-
-
-def test_the_command_says_when_it_cannot_write_and_never_writes_into_a_log(agent):
-    ledger = agent.ledger({"id": "I-1", "harm_type": "revert"})
-    before = ledger.read_bytes()
-    for target in (ledger / "reviews.jsonl", agent.root, ledger):
-        done = agent.run("review", "I-1", "--verdict", "rejected", "--reviews", target)
-        assert (done.code, done.out) == (2, "")
-    assert ledger.read_bytes() == before
+            REVIEWS.append(path, review("1"))
