@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from analytics.agents.harm.git import Commit, History
+from analytics.agents.harm.git import Commit, GitHistory
 
 
 @dataclass(frozen=True)
 class Located:
     commit: Commit
-    history: History
+    history: GitHistory
     on_default_branch: bool
 
 
@@ -32,16 +32,16 @@ def same_repo(a: str, b: str) -> bool:
     return a.rpartition("/")[2] == b.rpartition("/")[2]
 
 
-def remote_names(history: History) -> list[str]:
+def remote_names(history: GitHistory) -> list[str]:
     return [name.lower() for name in history.names if "/" in name]
 
 
-def label(history: History) -> str:
+def label(history: GitHistory) -> str:
     """What to call a repository: `owner/name` where a remote gives it, else its folder."""
     return next(iter(remote_names(history)), None) or repo_name(history.names[0])
 
 
-def is_called(history: History, name: str) -> bool:
+def is_called(history: GitHistory, name: str) -> bool:
     remotes = remote_names(history)
     names = remotes if remotes and "/" in name else map(repo_name, history.names)
     return any(same_repo(each, name) for each in names)
@@ -50,10 +50,10 @@ def is_called(history: History, name: str) -> bool:
 class Repositories:
     """The histories that could be read."""
 
-    def __init__(self, histories: Sequence[History]) -> None:
+    def __init__(self, histories: Sequence[GitHistory]) -> None:
         self.histories = tuple(history for history in histories if history.commits)
 
-    def called(self, name: str | None) -> list[History]:
+    def called(self, name: str | None) -> list[GitHistory]:
         return [history for history in self.histories if name and is_called(history, name)]
 
     def locate(self, sha: str | None, repo: str | None = None) -> Located | None:

@@ -1,18 +1,18 @@
 """What the revert detector finds, as claims."""
 
 from analytics.agents.harm.claims import REVERT_DETECTOR, Claim
-from analytics.agents.harm.git import History, Revert, find_reverts
+from analytics.agents.harm.git import GitHistory, Revert, find_reverts
 from analytics.agents.harm.repositories import label
 from analytics.agents.harm_types import incident_id
 
 _ONE_REBASE_SECONDS = 10
 
 
-def revert_claims(history: History) -> list[Claim]:
+def revert_claims(history: GitHistory) -> list[Claim]:
     return [_claim(revert, history) for revert in find_reverts(history)]
 
 
-def _claim(revert: Revert, history: History) -> Claim:
+def _claim(revert: Revert, history: GitHistory) -> Claim:
     culprit, fix = revert.culprit, revert.fix
     # A rebase gives both one commit time, and only their author times still say how long the fix took.
     rebased = fix.commit_seconds - culprit.commit_seconds <= _ONE_REBASE_SECONDS

@@ -7,9 +7,15 @@ from functools import cached_property
 from typing import Literal
 
 from analytics.agents.harm.git.changes import is_absent
-from analytics.agents.harm.git.claims import Claim, Reference, Trust, plain_title, speaks_of_restoring
 from analytics.agents.harm.git.diffs import MAX_CANDIDATES, Diffs
-from analytics.agents.harm.git.history import History
+from analytics.agents.harm.git.history import GitHistory
+from analytics.agents.harm.git.messages import (
+    Reference,
+    RevertMessage,
+    Trust,
+    plain_title,
+    speaks_of_restoring,
+)
 from analytics.agents.harm.git.overlap import Overlap
 
 Form = Literal["sha", "pull-request", "subject", "diff", "tree", "silent-diff"]
@@ -27,16 +33,16 @@ class Match:
 
 
 class Culprits:
-    def __init__(self, history: History, diffs: Diffs, overlap: Overlap) -> None:
+    def __init__(self, history: GitHistory, diffs: Diffs, overlap: Overlap) -> None:
         self._history, self._graph = history, history.graph
         self._diffs, self._overlap = diffs, overlap
 
-    def of(self, fix: int, claim: Claim) -> list[Match]:
+    def of(self, fix: int, message: RevertMessage) -> list[Match]:
         inverted = self._diffs.inverted(fix)
         since = self._diffs.undone_by_tree(fix)
-        named = self._named(fix, claim)
+        named = self._named(fix, message)
         restores = bool(since) and speaks_of_restoring(self._graph.order[fix].subject)
-        says_so = bool(named) or claim.says_so or restores
+        says_so = bool(named) or message.says_so or restores
         if since:  # the tree outranks the message, which may quote the state that was kept
             named = [match for match in named if self._overlap.undoes(fix, match.culprit)]
         # Where one commit's opposite explains the tree, whatever else came since had cancelled out.
@@ -48,23 +54,23 @@ class Culprits:
             if says_so:
                 return [Match((inverted,), "diff", f"Its message speaks of a revert, and {_OPPOSITE}.")]
             return [Match((inverted,), "silent-diff", f"Its message does not say so, but {_OPPOSITE}.")]
-        return self._by_diff(fix, claim) if says_so else self._silent_part(fix)
+        return self._by_diff(fix, message) if says_so else self._silent_part(fix)
 
     def _all_in_merge(self, named: list[Match], since: list[int]) -> bool:
         merged = self._graph.brought_in(since[0])
         return len(since) == 1 and bool(named) and all(match.culprit in merged for match in named)
 
-    def _named(self, fix: int, claim: Claim) -> list[Match]:
+    def _named(self, fix: int, message: RevertMessage) -> list[Match]:
         """What the message names, in its most exact way that the history bears out."""
-        shas = [each for each in claim.references if isinstance(each.target, str)]
-        numbers = [each for each in claim.references if isinstance(each.target, int)]
+        shas = [each for each in message.references if isinstance(each.target, str)]
+        numbers = [each for each in message.references if isinstance(each.target, int)]
         for references in (shas, numbers):
-            found = [match for each in references if (match := self._referenced(fix, each, claim))]
+            found = [match for each in references if (match := self._referenced(fix, each, message))]
             if found:
                 return found
-        return self._by_title(fix, claim)
+        return self._by_title(fix, message)
 
-    def _referenced(self, fix: int, reference: Reference, claim: Claim) -> Match | None:
+    def _referenced(self, fix: int, reference: Reference, message: RevertMessage) -> Match | None:
         culprit = self._resolve(fix, reference)
         if culprit is None:
             return None
@@ -73,7 +79,7 @@ class Culprits:
         elif reference.trust is Trust.STATED and isinstance(reference.target, str):
             believed = True
         else:
-            believed = self._diffs.share_a_file(fix, culprit) or self._has_title(culprit, claim)
+            believed = self._diffs.share_a_file(fix, culprit) or self._has_title(culprit, message)
         return _naming(reference, culprit) if believed else None
 
     def _resolve(self, fix: int, reference: Reference) -> int | None:
@@ -82,26 +88,26 @@ class Culprits:
         shas = self._history.starting_with(reference.target)
         return self._likeliest(fix, [self._graph.position[shas[0]]]) if len(shas) == 1 else None
 
-    def _by_title(self, fix: int, claim: Claim) -> list[Match]:
-        title = plain_title(claim.title)
+    def _by_title(self, fix: int, message: RevertMessage) -> list[Match]:
+        title = plain_title(message.title)
         culprit = self._likeliest(fix, self._titles.get(title, [])) if title else None
         if culprit is None:
             return []
         # Many commits are called "fix typo", and the one meant may never have been on this branch.
-        distinctive = claim.quoted and len(title.split()) > 3 and len(self._titles[title]) == 1
+        distinctive = message.quoted and len(title.split()) > 3 and len(self._titles[title]) == 1
         if distinctive or self._overlap.undoes(fix, culprit):
             return [Match((culprit,), "subject", "Its subject repeats the culprit's, as what it reverts.")]
         return []
 
-    def _by_diff(self, fix: int, claim: Claim) -> list[Match]:
+    def _by_diff(self, fix: int, message: RevertMessage) -> list[Match]:
         if (culprit := self._diffs.restored(fix)) is not None:
             shown = _RESTORED
-        elif best := self._overlap.best(fix, claim):
+        elif best := self._overlap.best(fix, message):
             culprit = best.position
             shown = f"{best.lines} of the {best.changed} changed lines that were compared undo the culprit's"
         else:
             # A number with no file in common is often another repository's, so it is the last resort.
-            stated = [each for each in claim.references if each.trust is Trust.STATED]
+            stated = [each for each in message.references if each.trust is Trust.STATED]
             resolved = [(each, self._resolve(fix, each)) for each in stated]
             return [_naming(each, position) for each, position in resolved if position is not None]
         return [Match((culprit,), "diff", f"Its message speaks of a revert, and {shown}.")]
@@ -147,9 +153,11 @@ class Culprits:
             key=lambda each: (self._diffs.is_inverse(fix, each), self._diffs.share_a_file(fix, each), each),
         )
 
-    def _has_title(self, position: int, claim: Claim) -> bool:
+    def _has_title(self, position: int, message: RevertMessage) -> bool:
         commit = self._graph.order[position]
-        return claim.quoted and plain_title(claim.title) in map(plain_title, (commit.title, commit.subject))
+        return message.quoted and plain_title(message.title) in map(
+            plain_title, (commit.title, commit.subject)
+        )
 
     @cached_property
     def _requests(self) -> dict[int | None, list[int]]:

@@ -4,12 +4,12 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from analytics.agents.harm.git.claims import NO_CLAIM, Claim, branch_reference, read_claim
 from analytics.agents.harm.git.commits import Commit
 from analytics.agents.harm.git.culprits import Culprits, Form, Match
 from analytics.agents.harm.git.diffs import Diffs
-from analytics.agents.harm.git.history import History
+from analytics.agents.harm.git.history import GitHistory
 from analytics.agents.harm.git.lines import LineReader
+from analytics.agents.harm.git.messages import SAYS_NOTHING, RevertMessage, branch_reference, read_message
 from analytics.agents.harm.git.overlap import Overlap
 
 
@@ -25,14 +25,14 @@ class Revert:
     relanded_by: Commit | None = None
 
 
-def find_reverts(history: History) -> list[Revert]:
+def find_reverts(history: GitHistory) -> list[Revert]:
     """One revert for each culprit, in the order of their fixes."""
     with closing(LineReader(history.git)) as lines:
         return _Scan(history, lines).run()
 
 
 class _Scan:
-    def __init__(self, history: History, lines: LineReader) -> None:
+    def __init__(self, history: GitHistory, lines: LineReader) -> None:
         self._history, self._graph, self._diffs = history, history.graph, Diffs(history)
         self._culprits = Culprits(history, self._diffs, Overlap(history.graph, self._diffs, lines))
         self._reverts: dict[int, Revert] = {}  # by culprit
@@ -50,19 +50,19 @@ class _Scan:
 
     def _of_commit(self, fix: int) -> list[Match]:
         subject, _, body = self._graph.order[fix].message.partition("\n")
-        claim = read_claim(subject, body)
-        if not (claim.says_so or claim.references or self._diffs.may_undo(fix)):
+        message = read_message(subject, body)
+        if not (message.says_so or message.references or self._diffs.may_undo(fix)):
             return []
-        matches = self._culprits.of(fix, claim)
+        matches = self._culprits.of(fix, message)
         # A quoted revert is one even if its culprit is out of reach.
-        if claim.quoted or any(self._is_its_purpose(fix, claim, match) for match in matches):
+        if message.quoted or any(self._is_its_purpose(fix, message, match) for match in matches):
             self._stated.add(fix)
         return matches
 
-    def _is_its_purpose(self, fix: int, claim: Claim, match: Match) -> bool:
+    def _is_its_purpose(self, fix: int, message: RevertMessage, match: Match) -> bool:
         if match.form == "silent-diff":
             return False
-        return claim.says_so or match.form == "tree" or self._diffs.is_inverse(fix, match.culprit)
+        return message.says_so or match.form == "tree" or self._diffs.is_inverse(fix, match.culprit)
 
     def _of_merge(self, merge: int) -> list[Match]:
         """A merge speaks for its branch only when no commit on the branch has said that it is a revert."""
@@ -70,15 +70,15 @@ class _Scan:
         if self._graph.landing(merge) != merge and not self._graph.order[merge].pull_request:
             return []
         own = [each for each in branch if not self._graph.order[each].is_merge]
-        claim = _merge_claim(self._graph.order[merge])
+        message = _merge_message(self._graph.order[merge])
         if stated := [each for each in own if each in self._stated]:
-            if claim.in_subject or len(stated) == len(own):
+            if message.in_subject or len(stated) == len(own):
                 self._stated.add(merge)
                 self._undid[merge] = [culprit for each in stated for culprit in self._undid.get(each, ())]
             return []
-        if not claim.in_subject:
+        if not message.in_subject:
             return []
-        matches = [match for match in self._culprits.of(merge, claim) if match.culprit not in branch]
+        matches = [match for match in self._culprits.of(merge, message) if match.culprit not in branch]
         if matches:
             self._stated.add(merge)
         return matches
@@ -116,8 +116,8 @@ class _Scan:
         )
 
 
-def _merge_claim(merge: Commit) -> Claim:
-    claim = read_claim(merge.title, merge.message.partition("\n")[2])
+def _merge_message(merge: Commit) -> RevertMessage:
+    message = read_message(merge.title, merge.message.partition("\n")[2])
     if reference := branch_reference(merge.subject):
-        return replace(claim, in_subject=True, references=(reference, *claim.references))
-    return claim if claim.in_subject else NO_CLAIM
+        return replace(message, in_subject=True, references=(reference, *message.references))
+    return message if message.in_subject else SAYS_NOTHING

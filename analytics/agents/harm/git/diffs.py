@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
-from analytics.agents.harm.git.history import History
+from analytics.agents.harm.git.history import GitHistory
 
 # Bounds on the work for one commit, which keep the whole scan linear.
 MAX_CANDIDATES = 20
@@ -15,7 +15,7 @@ MAX_UNDONE = 1_000
 class Diffs:
     """Commits are given and returned as their positions in the history."""
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: GitHistory) -> None:
         self._graph = history.graph
         self.changes = [history.changes.get(commit.sha, ()) for commit in history.commits]
         self._trees: dict[str, list[int]] = defaultdict(list)

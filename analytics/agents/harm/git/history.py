@@ -26,7 +26,7 @@ class Lookup:
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class GitHistory:
     """The commits reachable from the default branch. It has none when the repository could not be read."""
 
     path: Path

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from analytics.agents.harm.git.changes import Change, is_absent
-from analytics.agents.harm.git.claims import Claim, plain_title
 from analytics.agents.harm.git.diffs import Diffs
 from analytics.agents.harm.git.graph import Graph
 from analytics.agents.harm.git.lines import LineChange, LineReader, brings_back_its_words, size, undone_lines
+from analytics.agents.harm.git.messages import RevertMessage, plain_title
 
 MAX_FILES = 8
 MAX_VERSIONS = 60  # of one file
@@ -21,7 +21,7 @@ _COMMON_WORDS = {"the", "and", "for", "with", "from", "not", "use", "add", "fix"
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Undoing:
     position: int
     pairs: list[tuple[LineChange, LineChange]]  # the fix's change and this commit's, for each file
     lines: int  # how many of this commit's lines the fix undoes
@@ -48,7 +48,7 @@ class Overlap:
         smaller = min(sum(size(ours) for ours, _ in pairs), sum(size(earlier) for _, earlier in pairs))
         return undone > smaller / 2 or (undone > 0 and undone >= smaller / 4 and brings_back_its_words(pairs))
 
-    def best(self, fix: int, claim: Claim) -> Candidate | None:
+    def best(self, fix: int, message: RevertMessage) -> Undoing | None:
         """The commit most undone, if that is enough for such a claim."""
         candidates = self._candidates(fix)
         most = max((each.lines for each in candidates.values()), default=0)
@@ -57,21 +57,23 @@ class Overlap:
             return None
         best = candidates[position]
         # The firmer the message, the less the diff has to prove.
-        alone, with_words = (0.5, 0.25) if claim.firm else (0.75, 0.5)
+        alone, with_words = (0.5, 0.25) if message.firm else (0.75, 0.5)
         if best.share > alone or (best.share >= with_words and brings_back_its_words(best.pairs)):
             return best
-        if claim.firm and not claim.is_specific:
-            return self._most_plausible(fix, claim, candidates)
-        on_topic = claim.in_subject and best.lines > 1 and self._same_topic(position, claim)
+        if message.firm and not message.is_specific:
+            return self._most_plausible(fix, message, candidates)
+        on_topic = message.in_subject and best.lines > 1 and self._same_topic(position, message)
         return best if on_topic and brings_back_its_words(best.pairs) else None
 
-    def _most_plausible(self, fix: int, claim: Claim, candidates: dict[int, Candidate]) -> Candidate | None:
+    def _most_plausible(
+        self, fix: int, message: RevertMessage, candidates: dict[int, Undoing]
+    ) -> Undoing | None:
         """For a revert written afresh, or padded with new tests: a recent author of what it removes."""
         weights = {}
         for position, each in candidates.items():
             if self._graph.order[position].is_merge:
                 continue
-            if each.lines > 1 and self._same_topic(position, claim):
+            if each.lines > 1 and self._same_topic(position, message):
                 weights[position] = each.lines * TOPIC_WEIGHT
             elif fix - position <= RECENT_COMMITS and (
                 each.share >= 0.2 or each.lines >= 0.4 * each.removed > 0
@@ -80,7 +82,7 @@ class Overlap:
         culprit = max(weights, key=lambda each: (weights[each], each), default=None)
         return None if culprit is None else candidates[culprit]
 
-    def _candidates(self, fix: int) -> dict[int, Candidate]:
+    def _candidates(self, fix: int) -> dict[int, Undoing]:
         pairs = defaultdict(list)
         changed = removed = 0
         for change in _worth_reading(self._diffs.changes[fix]):
@@ -90,7 +92,7 @@ class Overlap:
             for position, earlier in self._overlapping(fix, change, ours):
                 pairs[position].append((ours, earlier))
         return {
-            position: Candidate(position, each, sum(undone_lines(*pair) for pair in each), changed, removed)
+            position: Undoing(position, each, sum(undone_lines(*pair) for pair in each), changed, removed)
             for position, each in pairs.items()
         }
 
@@ -112,9 +114,9 @@ class Overlap:
                     untraced -= earlier.keys()
         return found
 
-    def _same_topic(self, culprit: int, claim: Claim) -> bool:
+    def _same_topic(self, culprit: int, message: RevertMessage) -> bool:
         ours, theirs = (
-            plain_title(title).split() for title in (claim.title, self._graph.order[culprit].title)
+            plain_title(title).split() for title in (message.title, self._graph.order[culprit].title)
         )
         return sum(len(word) > 2 for word in set(ours).intersection(theirs) - _COMMON_WORDS) >= 2
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from analytics.agents.harm.git.changes import read_changes
 from analytics.agents.harm.git.commits import Commit, read_commits
 from analytics.agents.harm.git.graph import Graph
-from analytics.agents.harm.git.history import History
+from analytics.agents.harm.git.history import GitHistory
 from analytics.agents.harm.git.program import Git, GitError
 from analytics.errors import Problem
 
@@ -20,16 +20,16 @@ _SHALLOW = (
 _PARTIAL = "this is a partial clone, so a revert whose message does not name its culprit may be missed"
 
 
-def read_history(repo: Path, default_branch: str | None = None) -> History:
+def read_history(repo: Path, default_branch: str | None = None) -> GitHistory:
     """Reads the repository whose root is `repo`. What cannot be read becomes a problem, never an error."""
     try:
         return _read(repo, Git(_git_directory(repo)), default_branch)
     except (GitError, OSError) as error:
         problem = Problem(str(repo), None, f"its git history was not read: {error}")
-        return History(repo, (_folder_name(repo),), (problem,))
+        return GitHistory(repo, (_folder_name(repo),), (problem,))
 
 
-def _read(repo: Path, git: Git, wanted_branch: str | None) -> History:
+def _read(repo: Path, git: Git, wanted_branch: str | None) -> GitHistory:
     shallow = git.ask("rev-parse", "--is-shallow-repository") == "true"
     notes = [_SHALLOW] if shallow else []
     branch, tips = _default_branch(git, wanted_branch, notes)
@@ -46,7 +46,7 @@ def _read(repo: Path, git: Git, wanted_branch: str | None) -> History:
     elif failure:
         notes.append(f"some commits' files are damaged, so reverts may be missed: {failure}")
     problems = tuple(Problem(str(repo), None, note) for note in notes)
-    return History(repo, _names(repo, git), problems, branch, shallow, graph, changes, git)
+    return GitHistory(repo, _names(repo, git), problems, branch, shallow, graph, changes, git)
 
 
 def _git_directory(repo: Path) -> Path:
@@ -71,27 +71,54 @@ def _default_branch(git: Git, wanted: str | None, notes: list[str]) -> tuple[str
     checked_out = git.ask("symbolic-ref", "--quiet", "HEAD").removeprefix(_LOCAL)
     # A bare repository's HEAD states its default branch; elsewhere it is just what is being worked on.
     stated = checked_out if git.directory.name != ".git" else None
-    for name in filter(
-        None, (wanted, remote_head.removeprefix(f"{remote}/"), stated, *_USUAL_BRANCHES, checked_out)
-    ):
-        copies = [tips[ref] for ref in (_LOCAL + name, f"{remote}/{name}", _REMOTE + name) if ref in tips]
-        if copies:
-            if wanted and name != wanted:
-                notes.append(f"it has no branch {wanted!r}, so {name!r} was read instead")
-            return name, copies
+    named = remote_head.removeprefix(f"{remote}/")
+    branches = {
+        name: copies
+        for name in filter(None, (wanted, named, stated, *_USUAL_BRANCHES, checked_out))
+        if (
+            copies := [
+                tips[ref] for ref in (_LOCAL + name, f"{remote}/{name}", _REMOTE + name) if ref in tips
+            ]
+        )
+    }
+    if name := next(iter(branches), None):
+        if name == named != wanted:
+            name = _unless_stale(git, name, remote.removeprefix(_REMOTE), branches, checked_out, notes)
+        if wanted and name != wanted:
+            notes.append(f"it has no branch {wanted!r}, so {name!r} was read instead")
+        return name, branches[name]
     if head := git.ask("rev-parse", "--quiet", "--verify", "HEAD^{commit}"):
         notes.append("it has no default branch, so the history of the checked-out commit was read instead")
         return None, [head]
     raise GitError("no default branch was found; name one in the settings" if tips else "it has no commits")
 
 
+def _unless_stale(
+    git: Git, named: str, remote: str, branches: dict[str, list[str]], checked_out: str, notes: list[str]
+) -> str:
+    """The branch that the remote's HEAD names, unless a usual one has left it behind: no fetch moves HEAD."""
+    tip = _newest(git, branches[named])
+    advice = f"`git remote set-head {remote} --auto` updates it, and default_branch under [harm] overrules it"
+    for name in sorted(branches.keys() & _USUAL_BRANCHES, key=lambda name: (name != checked_out, name)):
+        rival = _newest(git, branches[name])
+        if not _is_ahead(git, rival, tip):
+            continue
+        if not _is_ahead(git, tip, rival):
+            notes.append(f"{remote}/HEAD names {named!r}, which is behind, so {name!r} was read; {advice}")
+            return name
+        if name == checked_out:
+            notes.append(f"{remote}/HEAD names {named!r}, so the checked-out {name!r} was not read; {advice}")
+    return named
+
+
 def _newest(git: Git, tips: list[str]) -> str:
     """The local branch, unless it merely lags behind its remote copy."""
-    local, remote = tips[0], tips[-1]
-    if local == remote:
-        return local
-    ahead, failure = git.read("rev-list", "--max-count=1", local, f"^{remote}", "--")
-    return local if ahead or failure else remote
+    return tips[0] if _is_ahead(git, tips[0], tips[-1]) else tips[-1]
+
+
+def _is_ahead(git: Git, tip: str, other: str) -> bool:
+    """Whether `tip` has a commit that `other` lacks, or git cannot tell."""
+    return tip != other and any(git.read("rev-list", "--max-count=1", tip, f"^{other}", "--"))
 
 
 def _worth_comparing(graph: Graph) -> list[Commit]:

@@ -1,9 +1,11 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analytics.agents.harm.git import Commit
-from analytics.agents.harm.git.claims import MAX_REFERENCES, Trust, plain_title, read_claim
+from analytics.agents.harm.git.messages import MAX_REFERENCES, Trust, plain_title, read_message
 
 SHA = "0123abcd" * 5
 PIECES = [
@@ -62,7 +64,7 @@ def commit(message, parents=("a",)):
 
 def claim_of(message):
     subject, _, body = message.partition("\n")
-    return read_claim(subject, body)
+    return read_message(subject, body)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +111,7 @@ def test_any_message_is_read_and_names_only_what_it_holds(message):
     assert claim.in_subject or not (claim.firm or claim.quoted)
     merge = commit(message, ("a", "b"))
     assert "\n" not in merge.title
-    assert merge.pull_request is None or merge.pull_request >= 0
+    assert merge.pull_request is None or merge.pull_request in map(int, re.findall(r"\d+", message))
     assert all(session and session in message for session in merge.session_ids)
     assert "(#" not in plain_title(message)
 

@@ -82,7 +82,7 @@ class Reference:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class RevertMessage:
     """A message's statement that its commit undoes something."""
 
     in_subject: bool = False  # the subject says so
@@ -104,18 +104,18 @@ class Claim:
         )
 
 
-NO_CLAIM = Claim()
+SAYS_NOTHING = RevertMessage()
 
 
-def read_claim(subject: str, body: str = "") -> Claim:
+def read_message(subject: str, body: str = "") -> RevertMessage:
     """
-    >>> read_claim('Revert "Cache prompts (#12)" (#15)').references[0].target
+    >>> read_message('Revert "Cache prompts (#12)" (#15)').references[0].target
     12
-    >>> read_claim("docs: explain how to revert #12").says_so
+    >>> read_message("docs: explain how to revert #12").says_so
     False
     """
     if not (_may_claim(subject) or _may_claim(body) or _REAPPLY.match(subject)):
-        return NO_CLAIM
+        return SAYS_NOTHING
     subject = subject[:MAX_LINE]
     leading = _TAGGED.match(subject) or _LEADING.match(subject)
     verb = leading or _LATER_CLAUSE.search(subject)
@@ -135,7 +135,7 @@ def read_claim(subject: str, body: str = "") -> Claim:
         references += _quoted_references(inner[0], Trust.DOUBTFUL) if inner else _references(sentence, trust)
     if not references and "revert" in body:
         references = _passing_references(body)
-    return Claim(
+    return RevertMessage(
         in_subject=in_subject,
         in_body=in_body,
         firm=bool(verb and (quote or _is_firm(verb[0], rest))),
