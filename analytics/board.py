@@ -193,6 +193,7 @@ class Board:
         since: date | None = None,
         until: date | None = None,
         model: str | None = None,
+        by: str | None = None,
         decay: float | None = None,
         include_unplayed: bool = False,
         seed: int = 0,
@@ -200,13 +201,16 @@ class Board:
         """Each arm's posterior under each reward variant, and the penalty gaps.
 
         `since` and `until` are UTC days, both included. `last` keeps that many of the sessions that count.
-        `decay` is that of the settings unless given; 1 turns it off.
+        `decay` is that of the settings unless given; 1 turns it off. `by` names the field whose values are
+        the arms: by default `category` or, where none is logged, `model`.
         """
         from analytics.agents.bandit.analyses import variants_of
         from analytics.agents.bandit.selection import SessionFilter
 
         where = SessionFilter(last, since, until, model)
-        return variants_of(self.workspace(), where, decay=decay, include_unplayed=include_unplayed, seed=seed)
+        return variants_of(
+            self.workspace(), where, by=by, decay=decay, include_unplayed=include_unplayed, seed=seed
+        )
 
     def sessions(
         self,
@@ -216,25 +220,32 @@ class Board:
         since: date | None = None,
         until: date | None = None,
         model: str | None = None,
+        by: str | None = None,
     ) -> Sessions:
         """Sessions in time order, each with its penalties, rewards and grades."""
+        from analytics.agents.bandit.analyses import rewards_of
         from analytics.agents.bandit.selection import SessionFilter
         from analytics.agents.bandit.session_list import find_sessions, score_sessions
 
-        rewards = self.workspace().rewards
+        rewards = rewards_of(self.workspace(), by=by)
         return score_sessions(
             rewards, find_sessions(rewards, SessionFilter(last, since, until, model), arm=arm)
         )
 
     def next_arm(
-        self, *, variant: str | None = None, decay: float | None = None, seed: int | None = None
+        self,
+        *,
+        variant: str | None = None,
+        by: str | None = None,
+        decay: float | None = None,
+        seed: int | None = None,
     ) -> NextArm:
         """One Thompson draw over all arms. Without a seed, every call draws afresh."""
-        from analytics.agents.bandit.analyses import decay_of
+        from analytics.agents.bandit.analyses import decay_of, rewards_of
         from analytics.agents.bandit.next_arm import draw_next_arm
 
         workspace = self.workspace()
-        return draw_next_arm(workspace.rewards, variant, decay_of(workspace, decay), seed)
+        return draw_next_arm(rewards_of(workspace, by=by), variant, decay_of(workspace, decay), seed)
 
     def simulate(
         self,
@@ -245,6 +256,7 @@ class Board:
         since: date | None = None,
         until: date | None = None,
         model: str | None = None,
+        by: str | None = None,
         decay: float | None = None,
         seed: int = 0,
         progress: Callable[[str, float], None] | None = None,
@@ -256,6 +268,7 @@ class Board:
         return counterfactual_of(
             self.workspace(),
             SessionFilter(last, since, until, model),
+            by=by,
             yardstick=yardstick,
             replicates=replicates,
             decay=decay,

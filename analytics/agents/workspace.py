@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from analytics.agents.lessons.model import LessonLog
     from analytics.agents.lessons.results import Lessons
     from analytics.agents.sessions.model import SessionLog
+    from analytics.settings import PenaltyFamily
 
 T = TypeVar("T")
 
@@ -79,10 +80,18 @@ class Workspace:
 
     @property
     def rewards(self) -> Rewards:
+        return self._since_last_review().parts("rewards", self.rewards_under)
+
+    def rewards_under(
+        self, families: Sequence[PenaltyFamily] | None = None, by: str | None = None
+    ) -> Rewards:
+        """`rewards` under other penalty families, or with another field as the arms. It is not kept."""
+        from analytics.agents.bandit.arms import default_arm_field, with_arms_by
         from analytics.agents.bandit.rewards import reward_table
 
-        memo = self._since_last_review().parts
-        return memo("rewards", lambda: reward_table(self.sessions, self.grades, self.settings))
+        by = by or default_arm_field(self.sessions)
+        log = with_arms_by(self.sessions, self.files, by)
+        return reward_table(log, self.grades, self.settings, families, by)
 
     @property
     def lessons(self) -> LessonLog:

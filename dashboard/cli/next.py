@@ -11,10 +11,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--variant", metavar="V", help="the reward to learn from (default graded_with_penalties)"
     )
     parser.add_argument("--seed", type=int, metavar="S", help="makes the draw repeatable")
+    session_options.add_arm_field(parser)
     session_options.add_decay(parser)
 
 
 def run(args: Namespace) -> None:
     board = options.load_board(args)
-    result = board.next_arm(variant=args.variant, decay=args.decay, seed=args.seed)
+    result = board.next_arm(variant=args.variant, by=args.by, decay=args.decay, seed=args.seed)
     output.emit(args, result, board.problems, lambda: output.line(result.arm))

@@ -10,10 +10,17 @@ def add_filters(parser: ArgumentParser) -> None:
     parser.add_argument("--since", type=_day, metavar="DAY", help="only from this UTC day on (YYYY-MM-DD)")
     parser.add_argument("--until", type=_day, metavar="DAY", help="only up to and including this UTC day")
     parser.add_argument("--model", metavar="NAME", help="only sessions of this model")
+    add_arm_field(parser)
+
+
+def add_arm_field(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--by", metavar="FIELD", help="the field that is the arm (default category, else model)"
+    )
 
 
 def filters(args: Namespace) -> dict[str, Any]:
-    return {"last": args.last, "since": args.since, "until": args.until, "model": args.model}
+    return {name: getattr(args, name) for name in ("last", "since", "until", "model", "by")}
 
 
 def add_decay(parser: ArgumentParser) -> None:

@@ -17,7 +17,7 @@ _SHOWN = 50
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_common(parser)
-    parser.add_argument("--arm", metavar="NAME", help="only sessions of this category")
+    parser.add_argument("--arm", metavar="NAME", help="only sessions of this arm")
     session_options.add_filters(parser)
 
 
@@ -33,7 +33,7 @@ def _show(result: Sessions, *, everything: bool) -> None:
         output.line("No session matches.")
         return
     output.table(
-        ["Session", "Time (UTC)", "Category", "Outcome", *map(short_name, sessions[0].rewards), "Penalties"],
+        ["Session", "Time (UTC)", "Arm", "Outcome", *map(short_name, sessions[0].rewards), "Penalties"],
         [
             (
                 session.id,

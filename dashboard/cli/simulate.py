@@ -43,7 +43,7 @@ def _show(result: Counterfactual) -> None:
     digits = digits_for(policy.value for policy in result.policies)
     output.line(result.verdict, "bold")
     size = f"{fmt.count(result.sessions, 'session')}, {fmt.count(result.replicates, 'replicate')}."
-    output.line(" ".join([size, *left_out_note(result.left_out), ASSUMPTION]), "dim")
+    output.line(" ".join([size, *left_out_note(result.left_out, result.by), ASSUMPTION]), "dim")
     output.line()
     output.table(
         [

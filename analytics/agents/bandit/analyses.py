@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from analytics.agents.bandit.counterfactual import Counterfactual, judge, run_simulation
-from analytics.agents.bandit.rewards import Rewards, reward_table
+from analytics.agents.bandit.rewards import Rewards
 from analytics.agents.bandit.selection import SessionFilter
 from analytics.agents.bandit.variants import Variants, compare_variants
 from analytics.agents.workspace import Workspace
@@ -12,14 +12,13 @@ from analytics.settings import PenaltyFamily
 Families = tuple[PenaltyFamily, ...]
 
 
-def rewards_of(workspace: Workspace, families: Families | None = None) -> Rewards:
-    """The workspace's rewards, under other penalty families if some are given."""
-    if families is None or families == workspace.settings.penalties:
-        return workspace.rewards
-    return workspace.memo(
-        ("rewards", families),
-        lambda: reward_table(workspace.sessions, workspace.grades, workspace.settings, families),
-    )
+def rewards_of(workspace: Workspace, families: Families | None = None, by: str | None = None) -> Rewards:
+    """The workspace's rewards, under other penalty families or with arms by another field, if given."""
+    usual = workspace.rewards
+    families, by = usual.families if families is None else families, by or usual.by
+    if (families, by) == (usual.families, usual.by):
+        return usual
+    return workspace.memo(("rewards", families, by), lambda: workspace.rewards_under(families, by))
 
 
 def variants_of(
@@ -27,13 +26,14 @@ def variants_of(
     where: SessionFilter,
     *,
     families: Families | None = None,
+    by: str | None = None,
     decay: float | None = None,
     include_unplayed: bool = False,
     seed: int = 0,
 ) -> Variants:
-    rewards, decay = rewards_of(workspace, families), decay_of(workspace, decay)
+    rewards, decay = rewards_of(workspace, families, by), decay_of(workspace, decay)
     return workspace.memo(
-        ("variants", where, rewards.families, decay, include_unplayed, seed),
+        ("variants", where, rewards.families, rewards.by, decay, include_unplayed, seed),
         lambda: compare_variants(rewards, where, decay=decay, include_unplayed=include_unplayed, seed=seed),
     )
 
@@ -45,16 +45,17 @@ def counterfactual_of(
     yardstick: str | None,
     replicates: int,
     families: Families | None = None,
+    by: str | None = None,
     decay: float | None = None,
     seed: int = 0,
     progress: Callable[[str, float], None] | None = None,
 ) -> Counterfactual:
     """One simulation serves every yardstick."""
-    rewards, decay = rewards_of(workspace, families), decay_of(workspace, decay)
+    rewards, decay = rewards_of(workspace, families, by), decay_of(workspace, decay)
     if yardstick is not None:
         rewards.variant(yardstick)  # refused now, not after the long part
     simulation = workspace.memo(
-        ("simulation", where, rewards.families, replicates, decay, seed),
+        ("simulation", where, rewards.families, rewards.by, replicates, decay, seed),
         lambda: run_simulation(
             rewards, where, replicates=replicates, decay=decay, seed=seed, progress=progress
         ),

@@ -76,6 +76,7 @@ class Counterfactual(Result):
     replicates: int
     policies: tuple[Policy, ...]
     off_policy: tuple[OffPolicy, ...]
+    by: str  # the field whose values are the arms
     over_time: PickShares = field(metadata=INTERNAL, repr=False, compare=False)
 
     def policy(self, name: str) -> Policy:
@@ -139,6 +140,7 @@ def judge(simulation: Simulation, yardstick: str | None = None) -> Counterfactua
         replicates=len(simulation.outcome.values),
         policies=policies,
         off_policy=off_policy_estimates(rewards, simulation.positions, yardstick),
+        by=rewards.by,
         over_time=_over_time(simulation, yardstick),
     )
 

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from analytics.agents.bandit.arms import CATEGORY, arm_fields
 from analytics.agents.harm.grades import Grades
 from analytics.agents.sessions.deliverables import deliverable_grade
 from analytics.agents.sessions.model import PRODUCTIVE, UNKNOWN, Session, SessionLog
@@ -43,6 +44,7 @@ class Rewards:
     penalties: Sequence[tuple[Penalty, ...]]  # the matches in each journal
     charged: Floats  # (session, family): what each family took off, once the floor of 0 is applied
     baseline: Floats  # what `graded_relative` compares each session with
+    by: str = CATEGORY  # the field whose values are the arms. `log` has them as its categories
 
     @property
     def default(self) -> str | None:
@@ -74,19 +76,25 @@ class Rewards:
         if not sessions:
             return "No sessions were found. They need session_id, category and outcome, or [fields.sessions]."
         if all(session.category is None for session in sessions):
-            return f"None of the {len(sessions):,} sessions has a category, so the bandit has no arms."
+            others = ", ".join(arm_fields(self.log)[1:9])
+            hint = f" Choose the arms with --by: {others}." if others else ""
+            return f"None of the {len(sessions):,} sessions has a category, so the bandit has no arms.{hint}"
         if LOGGED in self.unavailable and any(session.reward is not None for session in sessions):
             return self.unavailable[LOGGED]
-        return f"None of the {len(sessions):,} sessions has a category and also a known outcome or a reward."
+        return f"None of the {len(sessions):,} sessions has a {self.by} and also a known outcome or a reward."
 
 
 def reward_table(
-    log: SessionLog, grades: Grades, settings: Settings, families: Sequence[PenaltyFamily] | None = None
+    log: SessionLog,
+    grades: Grades,
+    settings: Settings,
+    families: Sequence[PenaltyFamily] | None = None,
+    by: str = CATEGORY,
 ) -> Rewards:
     """Works out every variant. `families` replaces the penalty families of the settings."""
     families = tuple(settings.penalties if families is None else families)
     sessions = log.sessions
-    arms, arm = _arms(log, settings)
+    arms, arm = _arms(log, settings.arms if by == CATEGORY else ())
     penalties = _penalties(sessions, families)
     graded = _floats(deliverable_grade(session) for session in sessions)
     charged = _charged(penalties, families, graded)
@@ -104,16 +112,16 @@ def reward_table(
     }
     unavailable = _unavailable(candidates, grades, logged, has_outcomes=any(s.outcome for s in sessions))
     values = {name: each for name, each in candidates.items() if name not in unavailable}
-    return Rewards(log, grades, arms, arm, values, unavailable, families, penalties, charged, baseline)
+    return Rewards(log, grades, arms, arm, values, unavailable, families, penalties, charged, baseline, by)
 
 
 def _floats(values: Iterable[float | None]) -> Floats:
     return np.array(list(values), dtype=np.float64)
 
 
-def _arms(log: SessionLog, settings: Settings) -> tuple[tuple[str, ...], Ints]:
+def _arms(log: SessionLog, declared: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
     played = {session.category for session in log.sessions if session.category is not None}
-    arms = tuple(sorted({*played, *settings.arms, *(log.state.arms if log.state else ())}, key=_arm_order))
+    arms = tuple(sorted({*played, *declared, *(log.state.arms if log.state else ())}, key=_arm_order))
     places: dict[str | None, int] = {name: place for place, name in enumerate(arms)}
     return arms, np.array([places.get(session.category, NO_ARM) for session in log.sessions], dtype=np.intp)
 

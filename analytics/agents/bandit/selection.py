@@ -60,7 +60,9 @@ def select(rewards: Rewards, where: SessionFilter) -> tuple[Ints, LeftOut]:
     scope = in_scope(rewards, where)
     counting = rewards.counts[scope]
     if not counting.any():
-        raise RewardboardError("No session with a category and a reward matches the dates and model chosen.")
+        raise RewardboardError(
+            f"No session with a {rewards.by} and a reward matches the dates and model chosen."
+        )
     with_arm = scope[~counting & (rewards.arm[scope] != NO_ARM)]
     unknown = sum(rewards.log.sessions[position].outcome == UNKNOWN for position in with_arm)
     return scope[counting], LeftOut(int((~counting).sum()) - len(with_arm), unknown, len(with_arm) - unknown)

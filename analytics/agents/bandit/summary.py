@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from analytics.agents.bandit.arms import CATEGORY
 from analytics.agents.bandit.beliefs import ArmBelief
 from analytics.agents.bandit.rewards import BINARY, PENALISED
 from analytics.agents.bandit.selection import LeftOut
@@ -62,7 +63,8 @@ def _leader(variant: Variant, played: list[ArmBelief], decay: float | None) -> s
 
 def notes(result: Variants) -> list[str]:
     """What was left out, and what the figures rest on."""
-    found = left_out_note(result.left_out)
+    found = [] if result.by == CATEGORY else [f"Arms are by {result.by}."]
+    found += left_out_note(result.left_out, result.by)
     if result.variant(PENALISED) and result.with_journal < result.sessions:
         found.append(
             f"{result.with_journal:,} of {result.sessions:,} sessions have a journal; "
@@ -106,10 +108,10 @@ def _listed(names: list[str], conjunction: str) -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def left_out_note(left_out: LeftOut) -> list[str]:
+def left_out_note(left_out: LeftOut, by: str = CATEGORY) -> list[str]:
     """One sentence, or none."""
     reasons = {
-        "no category": left_out.no_category,
+        f"no {by}": left_out.no_category,
         "an unknown outcome": left_out.unknown_outcome,
         "no usable reward": left_out.no_reward,
     }

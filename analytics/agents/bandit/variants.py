@@ -71,6 +71,7 @@ class Variants(Result):
     unplayed_arms: tuple[str, ...]
     saved_state: tuple[ArmBelief, ...]
     decay: float | None
+    by: str  # the field whose values are the arms
     positions: Ints = field(metadata=INTERNAL, repr=False, compare=False)
 
     def variant(self, name: str | None) -> Variant | None:
@@ -117,6 +118,7 @@ def compare_variants(
         unplayed_arms=tuple(name for name, count in zip(rewards.arms, played, strict=True) if not count),
         saved_state=saved,
         decay=decay,
+        by=rewards.by,
         positions=positions,
     )
 

@@ -36,7 +36,7 @@ def explain(rewards: Rewards, position: int) -> str:
     """The session's default reward and what made it, in a sentence."""
     session = rewards.log.sessions[position]
     subject = (
-        f"Session {session.id} ({arm_name(session.category or 'no category, so no arm learns from it')})"
+        f"Session {session.id} ({arm_name(session.category or f'no {rewards.by}, so no arm learns from it')})"
     )
     variant = rewards.default
     reward = float(rewards.values[variant][position]) if variant else math.nan

@@ -51,6 +51,7 @@ class Session:
     propensity: float | None = None  # above 0, at most 1
     file: str = ""
     line: int | None = None
+    row: int | None = None  # its place in its table, from 1; None for a session that is no row
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +78,7 @@ class SessionLog:
     state: SavedState | None = None  # the saved bandit whose arms are these sessions' categories
     duplicates: int = 0  # rows left out as copies of another
     skipped: Mapping[str, int] = field(default_factory=dict)  # unreadable rows, by file
+    label_fields: tuple[str, ...] = ()  # the records' other fields that have few values, and so could be arms
 
     @cached_property
     def positions(self) -> Mapping[str, list[int]]:

@@ -31,7 +31,8 @@ def read_sessions(files: WorkspaceFiles) -> SessionLog:
     problems += _rewards_out_of_range(sessions)
     categories = {session.category for session in sessions if session.category is not None}
     state = read_saved_state(files.bandit_states, categories, problems)
-    return SessionLog(tuple(sessions), tuple(problems), state, records.duplicates, records.skipped)
+    labels = tuple(dict.fromkeys(records.label_fields))
+    return SessionLog(tuple(sessions), tuple(problems), state, records.duplicates, records.skipped, labels)
 
 
 def _rewards_out_of_range(sessions: Sequence[Session]) -> list[Problem]:
@@ -59,6 +60,7 @@ class _Records:
     problems: list[Problem] = field(default_factory=list)
     duplicates: int = 0
     skipped: dict[str, int] = field(default_factory=dict)
+    label_fields: list[str] = field(default_factory=list)
 
     def read(self, path: Path, settings: Settings) -> None:
         table = read_table(path, settings)
@@ -70,9 +72,10 @@ class _Records:
                 key = (
                     (session.id, session.time) if reader.has_id(session) and session.time else (path, number)
                 )
-                if "category" in settings.session_fields:
+                if reader.is_bandit_log:
                     pulls[key] += 1  # in other bandits' logs an id may be a visit, with several pulls at once
                 self._keep((key, pulls.get(key, 1)), session, is_duplicate=reader.is_duplicate(row))
+        self.label_fields += reader.label_fields()
         self.problems += table.problems
         self.skipped[str(path)] = table.skipped
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -48,6 +49,10 @@ _LONGEST_SESSION_SECONDS = 366 * 86400
 _NOT_A_COPY = (None, "False", "false", "FALSE")
 _COUNT = re.compile(r"(0|[1-9][0-9]?)(\.0)?")
 _BETWEEN_COMMITS = re.compile(r"(?<=[0-9a-f]{7}\)),\s*")
+_SAMPLE_ROWS = 500
+_MAX_LABELS = 100
+_MAX_LABEL_LENGTH = 80
+_FRACTION = re.compile(r"-?\d*\.\d+")
 _ITEM_KEYS = ("value", "sha", "url", "path")
 
 
@@ -61,6 +66,24 @@ class RecordReader:
         self._renamed = renamed
         self._names = _names_in(table, renamed)
         self._has_seen_count = False
+        self.is_bandit_log = "category" in renamed
+
+    def label_fields(self) -> list[str]:
+        """The fields with no meaning of their own whose values, in a sample, are short and repeat."""
+        rows = self._table.rows[:: len(self._table.rows) // _SAMPLE_ROWS + 1]
+        values = defaultdict(list)
+        for row in rows:
+            for name, value in _scalars(row.raw):
+                values[name].append(str(value))
+        taken = {fold(name) for names in self._names.values() for name in names}
+        return [
+            name
+            for name, seen in values.items()
+            if fold(name)
+            and fold(name) not in taken
+            and 2 <= len(set(seen)) <= min(_MAX_LABELS, len(seen) // 2)
+            and all(len(value) <= _MAX_LABEL_LENGTH and not _FRACTION.fullmatch(value) for value in set(seen))
+        ]
 
     def is_duplicate(self, row: Row) -> bool:
         return self._text(row, "duplicate_of") not in _NOT_A_COPY
@@ -96,6 +119,7 @@ class RecordReader:
             propensity=self._propensity(row),
             file=self._file,
             line=row.line,
+            row=number,
         )
         said = (session.category, session.time, session.deliverables, session.journal)
         if not any(said) and self._text(row, "outcome") is None:  # such as a spreadsheet's row of totals
@@ -210,6 +234,14 @@ def _names_in(table: Table, renamed: Mapping[str, str]) -> dict[str, tuple[str, 
     if "reward" in renamed and "outcome" in found and "outcome" not in renamed and _has_other_outcomes(table):
         del found["outcome"]
     return found
+
+
+def _scalars(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in record.items():
+        if isinstance(value, dict):
+            yield from _scalars(value, f"{prefix}{name}/")
+        elif isinstance(value, str | int) and value != "":
+            yield f"{prefix}{name}", value
 
 
 def _has_other_outcomes(table: Table) -> bool:
