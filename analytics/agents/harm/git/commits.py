@@ -1,16 +1,17 @@
 """A commit, and reading commits from git."""
 
 import re
+import sys
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from analytics.agents.harm.git.program import Git
 
-_FORMAT = "%x00%H,%T,%P,%at,%ct,%B%x00"
+_FORMAT = "%x00%H,%T,%P,%at,%ct,%an <%ae>%n%B%x00"
 _LAST_SECOND = 253_402_300_799  # of the year 9999
 
-_SESSION = re.compile(r"\bGit-Session-Id[ \t]*:[ \t]*[`'\"]?(\w[^\s`'\",;)]*)", re.IGNORECASE)
+_TRAILER_VALUE = r"[ \t]*:[ \t]*[`'\"]?(\w[^\s`'\",;)]*)"
 _MERGED_REQUEST = re.compile(
     r"(?:Merge pull request|Merged? PR|Auto merge of|Rollup merge of|Pull request|Merge(?= #)) #?(\d{1,9})\b"
 )
@@ -32,6 +33,7 @@ class Commit(NamedTuple):  # a tuple, because there can be a million
     author_seconds: int
     commit_seconds: int
     message: str
+    author: str = ""  # `name <address>`
 
     @property
     def authored_at(self) -> datetime:
@@ -59,8 +61,12 @@ class Commit(NamedTuple):  # a tuple, because there can be a million
 
     @property
     def session_ids(self) -> tuple[str, ...]:
-        """The distinct `Git-Session-Id` trailers, wherever they are: squashing leaves them mid-message."""
-        return tuple(dict.fromkeys(found.rstrip(".") for found in _SESSION.findall(self.message)))
+        return self.trailers("Git-Session-Id")
+
+    def trailers(self, name: str) -> tuple[str, ...]:
+        """The distinct one-word values of a trailer, wherever they are: squashing leaves them mid-message."""
+        values = re.findall(rf"\b{re.escape(name)}{_TRAILER_VALUE}", self.message, re.IGNORECASE)
+        return tuple(dict.fromkeys(value.rstrip(".") for value in values))
 
     @property
     def pull_request(self) -> int | None:
@@ -80,7 +86,8 @@ def read_commits(git: Git, shas: Iterable[str], *, walk: bool) -> tuple[dict[str
     commits = {}
     # Git ends a message at a NUL, so no message can forge a record.
     for record in output.decode(errors="replace").split("\0")[1:-1:2]:
-        sha, tree, parents, authored, committed, message = record.split(",", 5)
+        sha, tree, parents, authored, committed, rest = record.split(",", 5)
+        author, _, message = rest.partition("\n")
         commits[sha] = Commit(
             sha,
             tree,
@@ -88,5 +95,6 @@ def read_commits(git: Git, shas: Iterable[str], *, walk: bool) -> tuple[dict[str
             int(authored) if authored.isdecimal() and len(authored) < 20 else 0,
             int(committed) if committed.isdecimal() and len(committed) < 20 else 0,
             message.strip(),
+            sys.intern(author),
         )
     return commits, failure
