@@ -5,6 +5,7 @@ import re
 CI_BREAK = "ci-break"
 REVERT = "revert"
 ROLLBACK = "rollback"
+SILENT_REGRESSION = "silent-regression"
 HUMAN_FLAG = "human-flag"
 
 SEVERITIES = {
@@ -12,7 +13,7 @@ SEVERITIES = {
     REVERT: 1.5,
     HUMAN_FLAG: 1.5,
     ROLLBACK: 2.5,
-    "silent-regression": 2.5,
+    SILENT_REGRESSION: 2.5,
     "scope-violation": 3.0,
 }
 OTHER_SEVERITY = 1.5

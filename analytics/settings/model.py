@@ -85,7 +85,9 @@ class Settings:
     decay: float | None = None
     penalties: tuple[PenaltyFamily, ...] = DEFAULT_PENALTIES
     grade_weights: Mapping[str, float] | None = None  # None leaves it to the workspace, then the default
-    scoring_detectors: tuple[str, ...] = ("revert",)
+    scoring_detectors: tuple[str, ...] = ("revert", "regression")
+    ignored_paths: tuple[str, ...] = ()  # patterns, as in .gitignore
+    blame: bool = False
     default_branch: str | None = None
     per_dimension: bool = False
     mutes: tuple[Mute, ...] = ()

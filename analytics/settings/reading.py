@@ -21,7 +21,7 @@ from analytics.settings.model import (
     SignalSettings,
 )
 
-_DETECTORS = ("revert", "ci")
+_DETECTORS = ("revert", "ci", "regression")
 
 
 def parse_settings(text: str, path: Path | None = None) -> Settings:
@@ -38,7 +38,7 @@ def parse_settings(text: str, path: Path | None = None) -> Settings:
     sessions = fields.section("sessions").only(*SESSION_FIELDS)
     groups = top.section("runs").only("groups").section("groups")
     variants = top.section("variants").only("arms", "decay")
-    harm = top.section("harm").only("scoring", "default_branch")
+    harm = top.section("harm").only("scoring", "default_branch", "ignored_paths", "blame")
     scoring = harm.texts("scoring", choices=_DETECTORS)
     return Settings(
         path=path,
@@ -55,6 +55,8 @@ def parse_settings(text: str, path: Path | None = None) -> Settings:
         penalties=_penalties(top.section("penalties")),
         grade_weights=_grade_weights(top.section("grades").only("weights")),
         scoring_detectors=Settings.scoring_detectors if scoring is None else scoring,
+        ignored_paths=harm.texts("ignored_paths") or (),
+        blame=bool(harm.flag("blame")),
         default_branch=harm.text("default_branch"),
         per_dimension=bool(top.section("lessons").only("per_dimension").flag("per_dimension")),
         mutes=tuple(map(_mute, top.section("findings").only("mute").sections("mute"))),

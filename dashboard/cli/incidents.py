@@ -47,7 +47,7 @@ def show_table(incidents: Sequence[Incident]) -> None:
                 each.session or fmt.shorten(" or ".join(each.candidates)),
                 each.attribution,
                 f"{each.verdict}, re-landed" if each.relanded else each.verdict,
-                each.counts,
+                "no, in its branch" if each.in_branch else each.counts,
             )
             for each in incidents
         ],

@@ -11,7 +11,7 @@ from analytics.results import Interval
 from analytics.reviews.records import Review
 from dashboard.text import formatting as fmt
 
-DETECTOR_NAMES = {"revert": "revert detector", "ci": "CI detector"}
+DETECTOR_NAMES = {"revert": "revert detector", "ci": "CI detector", "regression": "regression detector"}
 
 
 def short_sha(sha: str | None) -> str:
@@ -27,6 +27,15 @@ def percent_range(interval: Interval | None, digits: int = 0) -> str:
 
 
 def incidents_answer(incidents: Sequence[Incident]) -> str:
+    reached = [each for each in incidents if not each.in_branch]
+    if len(reached) == len(incidents):
+        return _harm_answer(incidents)
+    undone = fmt.count(len(incidents) - len(reached), "commit was", "commits were each")
+    answer = _harm_answer(reached) if reached else "No incident reached the default branch."
+    return f"{answer} Not counted: {undone} put right inside its own branch, before the merge."
+
+
+def _harm_answer(incidents: Sequence[Incident]) -> str:
     kept = standing(incidents)
     if not kept:
         return (

@@ -7,7 +7,8 @@ LEDGER = "ledger"
 REVIEW = "review"
 REVERT_DETECTOR = "revert"
 CI_DETECTOR = "ci"
-DETECTORS = (REVERT_DETECTOR, CI_DETECTOR)
+REGRESSION_DETECTOR = "regression"
+DETECTORS = (REVERT_DETECTOR, CI_DETECTOR, REGRESSION_DETECTOR)
 SOURCES = (LEDGER, REVIEW, *DETECTORS)  # where they disagree, the earlier one is believed
 
 INFRASTRUCTURE = "infrastructure"
@@ -31,6 +32,9 @@ class Claim:
     undone: tuple[str, ...] = ()
     relanded_by: str | None = None
     needs_confirmation: bool = False
+    in_branch: bool = False  # it was put right before its branch was merged
+    paths: tuple[str, ...] = ()  # the files that the fix changed
+    ignored: bool = False  # all of those are among the ignored paths of the settings
     file: str | None = None
     line: int | None = None
     url: str | None = None

@@ -13,11 +13,12 @@ from analytics.agents.harm.ci.lanes import sort_into_lanes
 from analytics.agents.harm.ci.runs import read_runs
 from analytics.agents.harm.claims import Claim
 from analytics.agents.harm.git import read_history
+from analytics.agents.harm.git_claims import git_claims
 from analytics.agents.harm.grades import Grades, grade_sessions
 from analytics.agents.harm.ledger import read_ledger
 from analytics.agents.harm.merges import read_merges
 from analytics.agents.harm.repositories import Repositories
-from analytics.agents.harm.reverts import revert_claims
+from analytics.agents.harm.scratch_paths import scratch_problems
 from analytics.agents.harm.weights import read_weights
 from analytics.agents.sessions.model import SessionLog
 from analytics.agents.shas import ShaIndex
@@ -53,10 +54,11 @@ def gather_evidence(files: WorkspaceFiles, sessions: SessionLog) -> Evidence:
     seen = {run.sha for run in ci.all_runs()} | {merge.sha for merge in merges}
     has_ledger = bool(ledger) or any(table.is_blank for table in ledgers)
     searched = has_ledger or bool(repositories.histories)
+    detected = [git_claims(history, files.settings) for history in repositories.histories]
     return Evidence(
         claims=(
             *_with_full_shas(ledger, repositories, filter(None, seen)),
-            *(claim for history in repositories.histories for claim in revert_claims(history)),
+            *(claim for claims in detected for claim in claims),
             *ci_claims(ci),
         ),
         has_ledger=has_ledger,
@@ -69,6 +71,7 @@ def gather_evidence(files: WorkspaceFiles, sessions: SessionLog) -> Evidence:
         ),
         problems=(
             *(problem for history in histories for problem in history.problems),
+            *(problem for claims in detected for problem in scratch_problems(claims)),
             *ledger_problems,
             *_unresolved(ledger, repositories),
             *merge_problems,

@@ -6,7 +6,7 @@ from datetime import datetime, time
 from typing import TypeVar
 
 from analytics.agents.harm.attribution import BY_WINDOW, Attribution, Attributor, Culprit
-from analytics.agents.harm.claims import DETECTORS, INFRASTRUCTURE, LEDGER, Claim
+from analytics.agents.harm.claims import DETECTORS, INFRASTRUCTURE, LEDGER, REGRESSION_DETECTOR, Claim
 from analytics.agents.harm.merging import Case
 from analytics.agents.harm.repositories import Located, Repositories, label
 from analytics.agents.harm_types import usual_severity
@@ -22,7 +22,7 @@ class Incident(Result):
     id: str
     type: str
     severity: float
-    sources: tuple[str, ...]  # of ledger, review, revert and ci
+    sources: tuple[str, ...]  # of ledger, review, revert, ci and regression
     culprit: str | None
     fix: str | None
     occurred_at: datetime | None
@@ -36,6 +36,7 @@ class Incident(Result):
     reason: str  # why it counts, or does not
     undone: tuple[str, ...]  # every commit that the fix took back, the culprit first
     relanded: bool
+    in_branch: bool  # put right before its branch was merged, and nobody has said that it did harm
     repo: str | None
     cause: str | None  # the ledger's `attribution`
     description: str | None
@@ -49,6 +50,11 @@ class Incident(Result):
     @property
     def time(self) -> datetime | None:
         return self.occurred_at or self.detected_at
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """The files that its fix changed, where a detector found it in git."""
+        return next((claim.paths for claim in self.claims if claim.paths), ())
 
     @property
     def position(self) -> int | None:
@@ -103,6 +109,7 @@ def settle(
         reason=reason,
         undone=next((claim.undone for claim in claims if claim.undone), ()),
         relanded=any(claim.relanded_by for claim in claims),
+        in_branch=decision.verdict != CONFIRMED and all(claim.in_branch for claim in claims),
         repo=repo or (label(located.history) if located else None),
         cause=cause,
         description=account or (located.commit.subject if located else _first(c.description for c in claims)),
@@ -136,7 +143,8 @@ def _detected_at(claims: Sequence[Claim]) -> datetime | None:
 
 
 def _only_suggests(claim: Claim, scoring: Collection[str]) -> bool:
-    return claim.source in DETECTORS and (claim.source not in scoring or claim.needs_confirmation)
+    doubted = claim.needs_confirmation or claim.in_branch or claim.ignored
+    return claim.source in DETECTORS and (claim.source not in scoring or doubted)
 
 
 def _counts(
@@ -148,6 +156,10 @@ def _counts(
         return False, "The ledger puts it down to infrastructure."
     if verdict == CONFIRMED:
         return True, "A reviewer confirmed it."
+    if all(claim.in_branch for claim in claims):
+        return False, "It was put right inside its own branch, before the merge, so it never reached anyone."
+    if all(claim.ignored for claim in claims):
+        return False, "Its fix changes only ignored paths."
     if link.level == BY_WINDOW:
         return False, "Only its time ties it to the session, so it counts once it is confirmed."
     if any(claim.source == LEDGER for claim in claims):
@@ -156,7 +168,8 @@ def _counts(
         if claim.source in scoring and not claim.needs_confirmation:
             return True, f"The {claim.source} detector found it, and writes harm scores."
     if any(claim.needs_confirmation for claim in claims):
-        return False, "The fix does not say that it is a revert, so it counts once it is confirmed."
+        unsaid = "name the culprit" if claims[0].source == REGRESSION_DETECTOR else "say that it is a revert"
+        return False, f"The fix does not {unsaid}, so it counts once it is confirmed."
     if claims[0].source in DETECTORS:
         return (
             False,

@@ -23,7 +23,7 @@ class Cases:
     """One culprit and one type are one incident, whoever reports it and however they abbreviate the SHA."""
 
     def __init__(self, claims: Iterable[Claim]) -> None:
-        self.all: list[Case] = []
+        self._cases: list[Case] = []
         self._by_culprit: defaultdict[str, ShaIndex[Case]] = defaultdict(ShaIndex)
         self._by_id: dict[str, Case] = {}
         numbered = list(enumerate(claims))
@@ -31,9 +31,14 @@ class Cases:
         # Full SHAs go first, so that an abbreviation which fits two of them joins neither.
         for _, claim in sorted(numbered, key=lambda entry: -len(entry[1].culprit or "")):
             self._add(claim)
-        for case in self.all:
+        for case in self._cases:
             case.claims.sort(key=lambda claim: rank[id(claim)])
-        self._by_id |= {case.claims[0].id: case for case in self.all}
+        self._by_id |= {case.claims[0].id: case for case in self._cases}
+
+    @property
+    def all(self) -> list[Case]:
+        """Those that touch only ignored paths are left out, unless someone has reviewed them."""
+        return [case for case in self._cases if case.reviews or not all(each.ignored for each in case.claims)]
 
     def attach(self, review: Review) -> bool:
         """Files a review with its incident. False when that incident is not among these."""
@@ -50,7 +55,7 @@ class Cases:
         case = self._with_culprit(claim.type, claim.culprit)
         if case is None:
             case = Case(claim.culprit, [])
-            self.all.append(case)
+            self._cases.append(case)
             if claim.culprit:
                 self._by_culprit[family(claim.type)].add(claim.culprit, case)
         case.claims.append(claim)

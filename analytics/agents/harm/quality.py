@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from analytics.agents.harm.claims import CI_DETECTOR, LEDGER, REVERT_DETECTOR, REVIEW
+from analytics.agents.harm.claims import CI_DETECTOR, LEDGER, REGRESSION_DETECTOR, REVERT_DETECTOR, REVIEW
 from analytics.agents.harm.coverage import CiCoverage, Coverage, GitCoverage
 from analytics.agents.harm.evidence import Evidence
 from analytics.agents.harm.incidents import Incident
-from analytics.agents.harm_types import CI_BREAK, REVERT, family
+from analytics.agents.harm_types import CI_BREAK, REVERT, SILENT_REGRESSION, family
 from analytics.agents.shas import ShaIndex
 from analytics.results import INTERNAL, Interval, Result
 from analytics.reviews.records import CONFIRMED, REJECTED
@@ -56,6 +56,9 @@ def judge_detectors(incidents: Sequence[Incident], evidence: Evidence, scoring: 
         (REVERT_DETECTOR, REVERT, GitCoverage(evidence.repositories)),
         (CI_DETECTOR, CI_BREAK, CiCoverage(evidence.ci)),
     ]
+    # Most histories hold no Fixes: trailer, and this detector then has nothing to read.
+    if any(claim.source == REGRESSION_DETECTOR for claim in evidence.claims):
+        detectors.append((REGRESSION_DETECTOR, SILENT_REGRESSION, GitCoverage(evidence.repositories)))
     return Detectors(
         tuple(
             _judge(
@@ -80,7 +83,7 @@ def _judge(
     scoring: bool,
     has_ledger: bool,
 ) -> DetectorQuality:
-    detections = [each for each in incidents if name in each.sources]
+    detections = [each for each in incidents if name in each.sources and not each.in_branch]
     # Confirming a revert says nothing of a red run on the same commit, but a person's entry on it does.
     reported = ShaIndex((each.culprit, each) for each in real if each.culprit and _is_reported(each))
     wrong = [each for each in detections if each.verdict == REJECTED]
@@ -129,7 +132,7 @@ def _is_reported(incident: Incident) -> bool:
 
 
 def _scores_alone(incident: Incident) -> bool:
-    return not any(claim.needs_confirmation for claim in incident.claims)
+    return not any(claim.needs_confirmation or claim.ignored for claim in incident.claims)
 
 
 def _reason(has_detections: bool, has_precision: bool, has_recall: bool) -> str | None:

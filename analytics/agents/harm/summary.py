@@ -52,13 +52,15 @@ def standing(incidents: Iterable[Incident]) -> list[Incident]:
 
     A flaky CI would otherwise outnumber the real incidents, and make their detection look instant.
     """
-    kept = [incident for incident in incidents if incident.verdict != REJECTED]
+    kept = [incident for incident in incidents if incident.verdict != REJECTED and not incident.in_branch]
     return [incident for incident in kept if not incident.suspected] or kept
 
 
 def review_queue(incidents: Iterable[Incident]) -> list[Incident]:
     """Those with no verdict: re-landed ones, then the weakest attribution, the most severe, the newest."""
-    waiting = [incident for incident in incidents if incident.verdict == OPEN][::-1]
+    waiting = [incident for incident in incidents if incident.verdict == OPEN and not incident.in_branch][
+        ::-1
+    ]
     return sorted(
         waiting,
         key=lambda each: (not each.relanded, -LEVELS.index(each.attribution), -each.severity),

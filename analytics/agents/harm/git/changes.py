@@ -15,12 +15,12 @@ _DIFF_TREE = (
     "--stdin",
     "-r",
     "--always",
-    "--no-renames",
     "--no-ext-diff",
     "--no-textconv",
     "--ignore-submodules=none",
 )
 _LINE = re.compile(r"^:(\d+) (\d+) (\w+) (\w+) \w+\t(.*)$|^(\w+)$", re.MULTILINE)
+_RENAME = re.compile(r"^R\d+\t(.*)\t(.*)$", re.MULTILINE)
 
 
 def _against_first_parent(commits: Iterable[Commit]) -> list[str]:
@@ -29,7 +29,9 @@ def _against_first_parent(commits: Iterable[Commit]) -> list[str]:
 
 def read_changes(git: Git, commits: Iterable[Commit]) -> tuple[dict[str, list[Change]], str | None]:
     """Each commit's changes against its first parent; and why git stopped short, if it did."""
-    output, failure = git.read(*_DIFF_TREE, "--raw", "--no-abbrev", lines=_against_first_parent(commits))
+    output, failure = git.read(
+        *_DIFF_TREE, "--no-renames", "--raw", "--no-abbrev", lines=_against_first_parent(commits)
+    )
     changes: dict[str, list[Change]] = {}
     current: list[Change] = []
     for line in _LINE.finditer(output.decode(errors="replace")):
@@ -41,6 +43,23 @@ def read_changes(git: Git, commits: Iterable[Commit]) -> tuple[dict[str, list[Ch
     if failure and changes:
         changes.popitem()  # it may have been cut short
     return changes, failure
+
+
+def read_renames(git: Git, commit: Commit) -> dict[str, str]:
+    """The earlier path of each file that a commit moved. Telling that does open files."""
+    output, _ = git.read(*_DIFF_TREE, "-M", "--name-status", lines=_against_first_parent([commit]))
+    return {new: old for old, new in _RENAME.findall(output.decode(errors="replace"))}
+
+
+def plain_path(path: str) -> str:
+    r"""A path without git's quoting.
+
+    >>> plain_path(r'"caf\303\251.txt"')
+    'café.txt'
+    """
+    if not path.startswith('"'):
+        return path
+    return path[1:-1].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
 
 
 def content_id(version: str) -> str:

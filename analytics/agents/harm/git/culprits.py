@@ -44,10 +44,13 @@ class Culprits:
         restores = bool(since) and speaks_of_restoring(self._graph.order[fix].subject)
         says_so = bool(named) or message.says_so or restores
         if since:  # the tree outranks the message, which may quote the state that was kept
-            named = [match for match in named if self._overlap.undoes(fix, match.culprit)]
+            named = [each for each in named if self._overlap.undoes(fix, each.culprit)]
+            # A file's rename goes with the commit that added it, through no fault of its own.
+            since = [each for each in since if not self._diffs.only_renames(each)] or since
         # Where one commit's opposite explains the tree, whatever else came since had cancelled out.
         if since and inverted is None and not self._all_in_merge(named, since):
-            return [self._tree(since, says_so)]
+            blamed = max((match.culprit for match in named if match.culprit in since), default=since[0])
+            return [self._tree(sorted(since, key=lambda each: each != blamed), says_so)]
         if named:
             return self._without_parts(named)
         if inverted is not None:
@@ -121,9 +124,8 @@ class Culprits:
         return [] if culprit is None else [Match((culprit,), "silent-diff", evidence)]
 
     def _tree(self, since: list[int], says_so: bool) -> Match:
-        count = (
-            "the culprit" if len(since) == 1 else f"{len(since)} commits, of which the culprit is the newest"
-        )
+        which = "the newest" if since[0] == max(since) else "the one that it names"
+        count = "the culprit" if len(since) == 1 else f"{len(since)} commits, of which the culprit is {which}"
         shown = f"returns the whole tree to an earlier state, undoing {count}"
         if says_so:
             return Match(tuple(since), "tree", f"It {shown}.")

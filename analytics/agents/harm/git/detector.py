@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from analytics.agents.harm.git.branches import within_one_branch
 from analytics.agents.harm.git.commits import Commit
 from analytics.agents.harm.git.culprits import Culprits, Form, Match
 from analytics.agents.harm.git.diffs import Diffs
@@ -22,7 +23,8 @@ class Revert:
     form: Form
     evidence: str
     needs_confirmation: bool = False
-    relanded_by: Commit | None = None
+    relanded_by: Commit | None = None  # the commit that brought the change back, while it stays
+    in_branch: bool = False  # it was undone before its branch was merged
 
 
 def find_reverts(history: GitHistory) -> list[Revert]:
@@ -38,6 +40,7 @@ class _Scan:
         self._reverts: dict[int, Revert] = {}  # by culprit
         self._undid: dict[int, list[int]] = {}  # the culprits of each fix; none for a revert of a revert
         self._stated: set[int] = set()  # the fixes that are avowedly reverts, so undoing one is no harm
+        self._relanded: dict[int, list[int]] = {}  # the culprits that each re-landing brought back
 
     def run(self) -> list[Revert]:
         for fix, commit in enumerate(self._graph.order):
@@ -74,7 +77,8 @@ class _Scan:
         if stated := [each for each in own if each in self._stated]:
             if message.in_subject or len(stated) == len(own):
                 self._stated.add(merge)
-                self._undid[merge] = [culprit for each in stated for culprit in self._undid.get(each, ())]
+                for effect in (self._undid, self._relanded):
+                    effect[merge] = [culprit for each in stated for culprit in effect.get(each, ())]
             return []
         if not message.in_subject:
             return []
@@ -85,17 +89,32 @@ class _Scan:
 
     def _record(self, fix: int, match: Match) -> None:
         silent = match.form == "silent-diff"
+        earlier = self._reverts.get(match.culprit)
+        if earlier and earlier.relanded_by and not earlier.in_branch:
+            # The message names the original, but what it undoes is the commit that brought that back.
+            relanding = self._graph.position[earlier.relanded_by.sha]
+            if self._graph.is_ancestor(relanding, fix):
+                evidence = f"{match.evidence} That change had been brought back by the culprit."
+                match = Match((relanding,), match.form, evidence)
         undid = self._undid.setdefault(fix, [])
-        whole = not silent or len(match.undone) > 1 or self._diffs.is_inverse(fix, match.culprit)
-        for culprit in self._undid.get(match.culprit, ()) if whole else ():
-            if self._reverts[culprit].relanded_by is None:
-                self._reverts[culprit] = replace(self._reverts[culprit], relanded_by=self._graph.order[fix])
-        if match.culprit in self._stated or (silent and match.culprit in self._undid):
+        gone_again = self._relanded.get(match.culprit, [])
+        if not silent or len(match.undone) > 1 or self._diffs.is_inverse(fix, match.culprit):
+            back = self._undid.get(match.culprit, [])
+            self._relanded[fix] = [*self._relanded.get(fix, ()), *back]
+            self._mark_relanded(back, self._graph.order[fix])
+            self._mark_relanded([*gone_again, match.culprit], None)
+            undid += [each for each in gone_again if each not in undid]
+        if (match.culprit in self._stated and not gone_again) or (silent and match.culprit in self._undid):
             return
         undid.append(match.culprit)
-        earlier = self._reverts.get(match.culprit)
-        if earlier is None or (earlier.needs_confirmation and not silent):
-            self._reverts[match.culprit] = self._revert(fix, match)
+        revert, earlier = self._revert(fix, match), self._reverts.get(match.culprit)
+        if earlier is None or (not silent and _doubts(revert) < _doubts(earlier)):
+            self._reverts[match.culprit] = revert
+
+    def _mark_relanded(self, culprits: list[int], by: Commit | None) -> None:
+        for culprit in self._reverts.keys() & culprits:
+            if by is None or self._reverts[culprit].relanded_by is None:
+                self._reverts[culprit] = replace(self._reverts[culprit], relanded_by=by)
 
     def _revert(self, fix: int, match: Match) -> Revert:
         undone = [self._graph.order[each] for each in match.undone]
@@ -103,8 +122,6 @@ class _Scan:
         evidence = match.evidence
         if len(merged) > 1:
             evidence += f" The culprit is a merge of {len(merged)} commits."
-        if self._graph.landing(fix) == self._graph.landing(match.culprit):
-            evidence += " Both reached the default branch in one merge."
         return Revert(
             fix=self._graph.order[fix],
             culprit=undone[0],
@@ -113,7 +130,12 @@ class _Scan:
             form=match.form,
             evidence=evidence,
             needs_confirmation=match.form == "silent-diff",
+            in_branch=within_one_branch(self._history, match.culprit, fix),
         )
+
+
+def _doubts(revert: Revert) -> tuple[bool, bool]:
+    return revert.in_branch, revert.needs_confirmation
 
 
 def _merge_message(merge: Commit) -> RevertMessage:

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
+from analytics.agents.harm.git.changes import Change, is_absent, read_renames
 from analytics.agents.harm.git.history import GitHistory
 
 # Bounds on the work for one commit, which keep the whole scan linear.
@@ -16,16 +17,17 @@ class Diffs:
     """Commits are given and returned as their positions in the history."""
 
     def __init__(self, history: GitHistory) -> None:
-        self._graph = history.graph
+        self._graph, self._git = history.graph, history.git
+        self._renames: dict[int, dict[str, str]] = {}
         self.changes = [history.changes.get(commit.sha, ()) for commit in history.commits]
         self._trees: dict[str, list[int]] = defaultdict(list)
-        self._versions: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
+        self._versions: dict[str, list[tuple[int, Change]]] = defaultdict(list)
         self._first_left: dict[tuple[str, str], int] = {}
         for position, commit in enumerate(history.commits):
             self._trees[commit.tree].append(position)
-            for path, before, after in self.changes[position]:
-                self._versions[path].append((position, before, after))
-                self._first_left.setdefault((path, before), position)
+            for change in self.changes[position]:
+                self._versions[change[0]].append((position, change))
+                self._first_left.setdefault(change[:2], position)
 
     def may_undo(self, fix: int) -> bool:
         """A quick test that spares most commits a search: has its tree, or its first file, been so before?"""
@@ -36,14 +38,31 @@ class Diffs:
 
     def is_inverse(self, fix: int, culprit: int) -> bool:
         ours, theirs = self.changes[fix], self.changes[culprit]
-        return 0 < len(ours) == len(theirs) and self._inverts_part(fix, culprit)
+        return 0 < len(ours) == len(theirs) and {(path, new, old) for path, old, new in ours} == set(theirs)
 
     def share_a_file(self, fix: int, culprit: int) -> bool:
         """By name alone, since files move. True when there is nothing to go by."""
         ours, theirs = (
             {path.rpartition("/")[2] for path, _, _ in self.changes[each]} for each in (fix, culprit)
         )
-        return not theirs or not ours.isdisjoint(theirs)
+        return not theirs or not ours.isdisjoint(theirs) or bool(self.shared(fix, culprit))
+
+    def shared(self, fix: int, culprit: int) -> list[tuple[Change, Change]]:
+        """The two commits' changes to each file that both touch, whatever it has been renamed to since."""
+        by_name = [(ours, theirs) for ours in self.changes[fix] if (theirs := self._change(culprit, ours[0]))]
+        return by_name or [
+            (change, earlier)
+            for change in self.changes[fix][:MAX_CANDIDATES]
+            for position, earlier in self.earlier_versions(fix, change[0], MAX_VERSIONS, since=culprit)
+            if position == culprit
+        ]
+
+    def only_renames(self, position: int) -> bool:
+        added, deleted = (
+            sorted(change[side] for change in self.changes[position] if not is_absent(change[side]))
+            for side in (2, 1)
+        )
+        return added == deleted
 
     def inverted(self, fix: int) -> int | None:
         """The commit of which this one is the exact opposite."""
@@ -55,7 +74,7 @@ class Diffs:
         found = [
             each
             for each in self._left_behind(fix)
-            if all(self._before(each, path) == after for path, _, after in self.changes[fix])
+            if sum(ours[2] == theirs[1] for ours, theirs in self.shared(fix, each)) == len(self.changes[fix])
         ]
         return self.own_commit(found)
 
@@ -84,30 +103,45 @@ class Diffs:
             parents = self._graph.parents(position)
         return list(undone.values())
 
-    def _before(self, position: int, path: str) -> str | None:
-        """What a file was before a commit changed it. A look-up, since the commit may be huge."""
+    def _change(self, position: int, path: str) -> Change | None:
+        """What a commit did to a file. A look-up, since the commit may be huge."""
         versions = self._versions[path]
         index = bisect_left(versions, (position,))
         return versions[index][1] if index < len(versions) and versions[index][0] == position else None
-
-    def _inverts_part(self, fix: int, culprit: int) -> bool:
-        return {(path, after, before) for path, before, after in self.changes[fix]} <= set(
-            self.changes[culprit]
-        )
 
     def _left_behind(self, fix: int) -> list[int]:
         """Ancestors, newest first, that changed one of the fix's files from what the fix makes it."""
         if not self.changes[fix]:
             return []
-        path, _, restored = self.changes[fix][0]
+        path, _, restored = min(self.changes[fix], key=lambda change: is_absent(change[2]))
         versions = self.earlier_versions(fix, path, MAX_VERSIONS)
-        found = [position for position, before, _ in versions if before == restored][:MAX_CANDIDATES]
+        found = [position for position, change in versions if change[1] == restored][:MAX_CANDIDATES]
         return [position for position in found if self._graph.is_ancestor(position, fix)]
 
-    def earlier_versions(self, fix: int, path: str, limit: int) -> Iterator[tuple[int, str, str]]:
-        versions = self._versions[path]
-        end = bisect_left(versions, (fix,))
-        return reversed(versions[max(0, end - limit) : end])
+    def earlier_versions(
+        self, fix: int, path: str, limit: int, since: int = 0
+    ) -> Iterator[tuple[int, Change]]:
+        """The changes to one file, newest first. A rename is a change from the old file's content."""
+        index = bisect_left(self._versions[path], (fix,))
+        for _ in range(limit):
+            if index == 0 or self._versions[path][index - 1][0] < since:
+                return
+            index -= 1
+            position, change = self._versions[path][index]
+            if is_absent(change[1]) and (source := self._moved_from(position, path)):
+                change = (path, source[1], change[2])
+                # A merge repeats its branch's rename, and the branch's own commits are still to come.
+                if not self._graph.order[position].is_merge:
+                    path, index = source[0], bisect_left(self._versions[source[0]], (position,))
+            yield position, change
+
+    def _moved_from(self, position: int, path: str) -> Change | None:
+        if position not in self._renames:
+            deletes = any(is_absent(after) for _, _, after in self.changes[position])
+            commit = self._graph.order[position]
+            self._renames[position] = read_renames(self._git, commit) if self._git and deletes else {}
+        source = self._renames[position].get(path)
+        return self._change(position, source) if source else None
 
     def own_commit(self, equals: list[int]) -> int | None:
         """The newest of equally good candidates; but a commit rather than the merge that brought it in."""

@@ -16,7 +16,7 @@ EXTRA_VERSIONS = 3  # read after every removed line has been traced, in case a f
 RECENT_COMMITS = 200
 TOPIC_WEIGHT = 3  # for a commit whose subject shares words with the fix's
 
-_GENERATED = ("lock", "lock.json", "lock.yaml", ".sum", ".snap", ".min.js", ".map", ".svg")
+GENERATED = ("lock", "lock.json", "lock.yaml", ".sum", ".snap", ".min.js", ".map", ".svg")
 _COMMON_WORDS = {"the", "and", "for", "with", "from", "not", "use", "add", "fix", "change", "changes", "back"}
 
 
@@ -39,11 +39,11 @@ class Overlap:
 
     def undoes(self, fix: int, culprit: int) -> bool:
         """Whether, in the files that they share, much of the smaller change is undone or an undoing."""
-        theirs = {change[0]: change for change in self._diffs.changes[culprit]}
-        shared = _worth_reading([change for change in self._diffs.changes[fix] if change[0] in theirs])
-        if any(after == theirs[path][1] for path, _, after in shared):
+        shared = dict(self._diffs.shared(fix, culprit))
+        compared = _worth_reading(list(shared))
+        if any(ours[2] == shared[ours][1] for ours in compared):
             return True
-        pairs = [(self._lines.changed(change), self._lines.changed(theirs[change[0]])) for change in shared]
+        pairs = [(self._lines.changed(ours), self._lines.changed(shared[ours])) for ours in compared]
         undone = sum(undone_lines(*pair) for pair in pairs)
         smaller = min(sum(size(ours) for ours, _ in pairs), sum(size(earlier) for _, earlier in pairs))
         return undone > smaller / 2 or (undone > 0 and undone >= smaller / 4 and brings_back_its_words(pairs))
@@ -100,14 +100,14 @@ class Overlap:
         """The earlier changes to one file that this change undoes some of, newest first."""
         untraced = {line for line, count in ours.items() if count < 0} or set(ours)
         found, extra = [], EXTRA_VERSIONS
-        for position, before, after in self._diffs.earlier_versions(fix, change[0], MAX_VERSIONS):
-            # Whoever created or moved a file wrote all of its lines, so editing them undoes nothing.
-            if not ours or not extra or (is_absent(before) and not is_absent(change[2])):
+        for position, theirs in self._diffs.earlier_versions(fix, change[0], MAX_VERSIONS):
+            # Whoever created a file wrote all of its lines, so editing them undoes nothing.
+            if not ours or not extra or (is_absent(theirs[1]) and not is_absent(change[2])):
                 break
             if not self._graph.is_ancestor(position, fix):
                 continue
             extra -= not untraced
-            earlier = self._lines.changed((change[0], before, after))
+            earlier = self._lines.changed(theirs)
             if undone_lines(ours, earlier):
                 found.append((position, earlier))
                 if not self._graph.order[position].is_merge:
@@ -123,5 +123,5 @@ class Overlap:
 
 def _worth_reading(changes: Sequence[Change]) -> Sequence[Change]:
     """An even sample of the files that people wrote."""
-    written = [change for change in changes if not change[0].endswith(_GENERATED)] or changes
+    written = [change for change in changes if not change[0].endswith(GENERATED)] or changes
     return written[:: len(written) // (MAX_FILES + 1) + 1]

@@ -215,12 +215,36 @@ def test_reverting_the_merge_of_a_revert_relands_too(repo):
 
 
 @pytest.mark.parametrize("by_original", [True, False])
-def test_a_culprit_reverted_twice_keeps_its_first_fix(repo, by_original):
+def test_reverting_a_relanding_is_a_second_revert_and_ends_the_relanding(repo, by_original):
     culprit = repo.commit("Add caching")
     first = repo.revert(culprit)
     again = repo.revert(first)
-    repo.revert(culprit if by_original else again)
-    assert (only(repo).culprit.sha, only(repo).fix.sha) == (culprit, first)
+    second = repo.revert(culprit if by_original else again)
+    found = [(each.culprit.sha, each.fix.sha, each.relanded_by) for each in reverts(repo)]
+    assert found == [(culprit, first, None), (again, second, None)]
+    last = repo.revert(second)
+    assert [each.relanded_by.sha for each in reverts(repo)] == [last, last]
+
+
+@pytest.mark.parametrize("later", [False, True])
+@pytest.mark.parametrize(
+    "message", ["Revert\n\nThis reverts commit {}.", 'Revert "Add it"', "Revert #12", "Revert"]
+)
+def test_the_addition_of_a_file_is_blamed_and_not_its_rename(repo, message, later):
+    culprit = repo.commit("Add it (#12)", {"old.py": SETTINGS})
+    repo.commit("Rename it", {"old.py": None, "new.py": SETTINGS})
+    if later:
+        repo.commit("Later")
+    repo.commit(message.format(culprit), {"new.py": None})
+    assert [commit.sha for commit in only(repo).undone] == [culprit]
+
+
+def test_a_rename_that_is_reverted_is_blamed(repo):
+    repo.commit("Add it", {"z.py": SETTINGS})
+    rename = repo.commit("Rename it", {"z.py": None, "a.py": SETTINGS})
+    repo.commit("Later")
+    repo.revert(rename, message="Revert the new name")
+    assert only(repo).culprit.sha == rename
 
 
 def test_a_clean_up_that_is_reverted_is_a_culprit(repo):
