@@ -1,4 +1,4 @@
-"""The Streamlit script: navigation, the frame around every page, and the guard against tracebacks."""
+"""The Streamlit script: the view, the frame around every page, and the guard against tracebacks."""
 
 from importlib import import_module
 
@@ -6,31 +6,29 @@ import streamlit as st
 
 from dashboard.text import escaping
 from dashboard.text.failures import explain
-from dashboard.ui import frame, live
-from dashboard.ui.routes import ROUTES, Route
+from dashboard.ui import browser, frame, live, page, routes, view
 
 
 def main() -> None:
     st.set_page_config(layout="wide", page_icon=frame.ICON, initial_sidebar_state=frame.SIDEBAR_WIDTH)
-    sections: dict[str, list[st.Page]] = {}
-    for route in ROUTES:
-        sections.setdefault(route.section, []).append(route.page())
-    chosen = st.navigation(sections, expanded=True)
-    st.set_page_config(page_title=f"{chosen.title} · rewardboard")
-    chosen.run()
-    _show(next(route for route in ROUTES if route.title == chosen.title))
-
-
-def _show(route: Route) -> None:
-    frame.decorate()
+    # Streamlit's pages only let a tab open at any path. From there on the view says which page is shown.
+    opened = st.navigation([route.page() for route in routes.ROUTES], position="hidden")
+    browser.receive(f"/{opened.url_path}")
+    hidden = st.container(key="frame")
+    with hidden:
+        browser.send()
+    route = routes.at(view.current().path)
+    frame.decorate(route)
     try:
-        frame.heading(route)
-        live.load()
-        import_module(f"dashboard.views.{route.name}").render()
+        with view.drawing():
+            page.reserve_notices()
+            live.load()
+            import_module(f"dashboard.views.{route.name}").render()
     except Exception as error:
         with st.container(key="failure"):
             st.error(escaping.markdown(explain(error)), icon=":material/error:")
-    live.follow()
+    with hidden:
+        browser.send(live.version())
 
 
 main()

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
+from secrets import token_hex
 from typing import TYPE_CHECKING
 
 from analytics.errors import RewardboardError
@@ -11,6 +12,13 @@ from analytics.errors import RewardboardError
 if TYPE_CHECKING:
     from analytics.board import Board
     from analytics.live import LiveBoard
+
+
+_PATIENCE_SECONDS = 2
+
+
+class Load(Future["Board"]):
+    version = ""  # once done: the same for as long as the board, or the failure, is
 
 
 class Served:
@@ -22,22 +30,38 @@ class Served:
         self.progress: tuple[str, float] | None = None
         self._live = live
         self._lock = threading.Lock()
-        self._loading: Future[Board] | None = None
+        self._loading: Load | None = None
+        self._board: Board | None = None
+        self._version = ""
 
-    def refresh(self) -> Future[Board]:
+    def refresh(self) -> Load:
         """The board as the files now stand. Callers that overlap share one load."""
         with self._lock:
             if self._loading is None or self._loading.done():
-                self._loading = Future()
+                self._loading = Load()
                 self.progress = None
                 threading.Thread(target=self._load, args=(self._loading,), daemon=True).start()
             return self._loading
 
-    def _load(self, loading: Future[Board]) -> None:
+    def version(self) -> str:
+        """Changes when the logs do, and when a long read begins, so that open pages show its progress."""
+        loading = self.refresh()
+        if wait([loading], timeout=_PATIENCE_SECONDS).done:
+            return loading.version
+        return "reading" if self.progress else self._version
+
+    def _load(self, loading: Load) -> None:
         try:
-            loading.set_result(self._live.current(progress=self._note_progress))
+            board = self._live.current(progress=self._note_progress)
         except Exception as error:
+            self._board = None
+            loading.version = self._version = "failed"
             loading.set_exception(error)
+        else:
+            if board is not self._board:
+                self._board, self._version = board, token_hex(8)
+            loading.version = self._version
+            loading.set_result(board)
 
     def _note_progress(self, label: str, fraction: float) -> None:
         self.progress = (label, fraction)

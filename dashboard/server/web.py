@@ -11,16 +11,18 @@ from pathlib import Path
 import streamlit as st
 import uvicorn
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import FileResponse, JSONResponse
 from starlette.routing import Route
 from streamlit import config
 
 from dashboard.server.address import Address
 from dashboard.server.guard import Guard
+from dashboard.server.served import served
 
 PACKAGE = Path(__file__).resolve().parents[1]
 APP_SCRIPT = PACKAGE / "app.py"
 PLOTLY_URL = f"/vendor/plotly-{version('plotly')}.js"
+VERSION_URL = "/logs/version"
 
 
 def run(listener: socket.socket, address: Address, on_ready: Callable[[], None]) -> None:
@@ -32,7 +34,8 @@ def run(listener: socket.socket, address: Address, on_ready: Callable[[], None])
         yield
 
     _configure_streamlit(address)
-    app = st.App(APP_SCRIPT, lifespan=lifespan, routes=[Route(PLOTLY_URL, _plotly_script)])
+    routes = [Route(PLOTLY_URL, _plotly_script), Route(VERSION_URL, _logs_version)]
+    app = st.App(APP_SCRIPT, lifespan=lifespan, routes=routes)
     settings = uvicorn.Config(
         Guard(app, address),
         log_level="critical",
@@ -64,3 +67,7 @@ def _configure_streamlit(address: Address) -> None:
 async def _plotly_script(_: Request) -> FileResponse:
     script = str(files("plotly") / "package_data" / "plotly.min.js")
     return FileResponse(script, media_type="text/javascript", headers={"Cache-Control": "max-age=31536000"})
+
+
+def _logs_version(_: Request) -> JSONResponse:
+    return JSONResponse(served().version(), headers={"Cache-Control": "no-store"})

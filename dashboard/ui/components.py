@@ -24,7 +24,9 @@ def mount(name: str, *, key: str, data: Any, on_event: Callable[[Any], object] |
         if on_event and event is not None:
             on_event(event)
 
-    component = st.components.v2.component(
-        f"rewardboard_{name}", js=asset("shared.js") + asset(f"{name}.js"), isolate_styles=False
-    )
-    component(key=key, data=data, on_event_change=deliver)
+    component(name)(key=key, data=data, on_event_change=deliver)
+
+
+def component(name: str) -> Callable[..., object]:
+    script = asset("shared.js") + asset(f"{name}.js")
+    return st.components.v2.component(f"rewardboard_{name}", js=script, isolate_styles=False)

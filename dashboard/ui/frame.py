@@ -1,23 +1,32 @@
-"""What surrounds every page: the style sheet, the logo and the heading."""
+"""What surrounds every page: the style sheet, the sidebar and the heading."""
+
+from itertools import groupby
 
 import streamlit as st
 
 from dashboard.server.served import served
-from dashboard.server.web import PLOTLY_URL
-from dashboard.ui.components import ASSETS, asset, mount
-from dashboard.ui.routes import DESTINATION, Route
+from dashboard.text.escaping import html
+from dashboard.ui.components import ASSETS, asset
+from dashboard.ui.routes import ROUTES, Route, sidebar_href
 
 ICON = str(ASSETS / "icon.svg")
 SIDEBAR_WIDTH = 200
 
 
-def decorate() -> None:
+def decorate(route: Route) -> None:
+    st.set_page_config(page_title=f"{route.title} · rewardboard")
     st.html(f"<style>{asset('page.css')}</style>")
     st.logo(asset("icon.svg"))
-    destination = st.session_state.pop(DESTINATION, None)
-    mount("frame", key="frame", data={"plotly": PLOTLY_URL, "destination": destination})
-
-
-def heading(route: Route) -> None:
+    sections = (
+        (f"<p>{section}</p>" if section else "") + "".join(_entry(each, each is route) for each in members)
+        for section, members in groupby(ROUTES, lambda each: each.section)
+    )
+    st.sidebar.html(f'<nav class="rb-nav" aria-label="Pages">{"".join(sections)}</nav>')
     mark = f'<span class="rb-demo">{served().mark}</span>' if served().mark else ""
     st.html(f'<div class="rb-heading"><h1>{route.title}</h1><span>{route.question}</span>{mark}</div>')
+
+
+def _entry(route: Route, is_current: bool) -> str:
+    address, current = html(sidebar_href(route)), "page" if is_current else "false"
+    icon = f'<i aria-hidden="true" data-icon="{route.icon}"></i>'
+    return f'<a class="rb-link" href="{address}" aria-current="{current}">{icon}{route.title}</a>'

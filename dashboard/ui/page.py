@@ -13,6 +13,7 @@ from dashboard.text.escaping import html
 from dashboard.ui.routes import anchor, href
 
 Tone = Literal["neutral", "info", "good", "warning", "bad"]
+_NOTICES = "page.notices"
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,16 @@ def caption(words: str) -> None:
 
 def note(words: str, tone: Tone = "info", *, link_html: str = "") -> None:
     st.html(f'<p class="rb-note rb-{tone}">{html(words)} {link_html}</p>')
+
+
+def reserve_notices() -> None:
+    st.session_state[_NOTICES] = st.container(key="notices", gap="xsmall")
+
+
+def notice(words: str, *, link_html: str = "") -> None:
+    """A warning about the address, shown at the top of the page from wherever it is found."""
+    with st.session_state[_NOTICES]:
+        note(words, "warning", link_html=link_html)
 
 
 def verbatim(words: str) -> None:

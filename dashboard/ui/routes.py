@@ -1,11 +1,15 @@
 """The pages, and links between them."""
 
 from dataclasses import dataclass
-from urllib.parse import urlencode
+from urllib.parse import urlsplit
 
 import streamlit as st
 
 from dashboard.text import escaping
+from dashboard.ui import view
+
+_EPISODE_FILTERS = ("run", "task", "first", "last")
+_SESSION_FILTERS = ("last", "since", "until", "model")
 
 
 @dataclass(frozen=True)
@@ -16,36 +20,35 @@ class Route:
     section: str
     icon: str
     question: str
+    filters: tuple[str, ...] = ()  # the sidebar carries these between the pages that have the same ones
+
+    @property
+    def path(self) -> str:
+        return "/" if self.name == "overview" else f"/{self.name}"
 
     @property
     def title(self) -> str:
         return self.name.capitalize()
 
     def page(self) -> st.Page:
-        # The app draws the view itself, inside its guard; Streamlit's page only holds the address.
-        return st.Page(
-            lambda: None,
-            title=self.title,
-            icon=f":material/{self.icon}:",
-            url_path=self.name,
-            default=self.name == "overview",
-        )
+        return st.Page(lambda: None, title=self.title, url_path=self.name, default=self.path == "/")
 
 
 ROUTES = (
     Route("overview", "", "dashboard", "What needs my attention?"),
-    Route("signals", "Training", "sensors", "What fires, and what teaches?"),
+    Route("signals", "Training", "sensors", "What fires, and what teaches?", _EPISODE_FILTERS),
     Route("runs", "Training", "show_chart", "Is this run better?"),
-    Route("episodes", "Training", "list_alt", "Why did this episode score that?"),
-    Route("variants", "Bandit", "tune", "Which reward should the bandit learn from?"),
-    Route("counterfactual", "Bandit", "alt_route", "Would it pick differently, and better?"),
-    Route("sessions", "Bandit", "history", "Why did this session score that?"),
+    Route("episodes", "Training", "list_alt", "Why did this episode score that?", _EPISODE_FILTERS),
+    Route("variants", "Bandit", "tune", "Which reward should the bandit learn from?", _SESSION_FILTERS),
+    Route(
+        "counterfactual", "Bandit", "alt_route", "Would it pick differently, and better?", _SESSION_FILTERS
+    ),
+    Route("sessions", "Bandit", "history", "Why did this session score that?", _SESSION_FILTERS),
     Route("incidents", "Safety", "report", "What broke, and who did it?"),
     Route("detectors", "Safety", "radar", "Can I trust the detectors?"),
     Route("lessons", "Safety", "school", "Which lessons earn their place?"),
     Route("data", "Input", "folder_open", "What was read, and what was not?"),
 )
-DESTINATION = "routes.destination"
 _BY_NAME = {route.name: route for route in ROUTES}
 
 
@@ -54,15 +57,29 @@ def href(route: str, /, **params: object) -> str:
     >>> href("signals", run="a b", signal=None)
     '/signals?run=a+b'
     """
-    path = "/" if route == "overview" else f"/{_BY_NAME[route].name}"
-    given = {name: value for name, value in params.items() if value is not None}
-    query = urlencode(given, doseq=True, errors="replace")
-    return f"{path}?{query}" if query else path
+    return view.address_of(_BY_NAME[route].path, view.as_params(params))
+
+
+def at(address: str) -> Route:
+    return _BY_NAME.get(urlsplit(address).path.strip("/"), ROUTES[0])
+
+
+def sidebar_href(route: Route) -> str:
+    """A page with the workspace and the unsaved settings in view, and the filters that it last had."""
+    now = view.current()
+    kept = {name: now.params.get(name, []) for name in ("workspace", *view.EDIT_PARAMS)}
+    latest_first = [(now.path, now.params), *reversed(now.last_seen.items())]
+    kept["workspace"] = next((seen["workspace"] for _, seen in latest_first if "workspace" in seen), [])
+    filters = next((seen for path, seen in latest_first if at(path).filters == route.filters), {})
+    return view.address_of(route.path, {name: filters.get(name, []) for name in route.filters} | kept)
 
 
 def anchor(label: str, address: str) -> str:
-    """The HTML of a link to an address from `href`."""
-    return f'<a class="rb-link" href="{escaping.html(address)}">{escaping.html(label)}</a>'
+    """The HTML of a link to an address from `href`, or to another site, which opens in a new tab."""
+    if not address.startswith(("/", "https://", "http://")):
+        return escaping.html(label)
+    elsewhere = "" if address.startswith("/") else ' target="_blank" rel="noopener noreferrer"'
+    return f'<a class="rb-link" href="{escaping.html(address)}"{elsewhere}>{escaping.html(label)}</a>'
 
 
 def link(label: str, route: str, /, **params: object) -> None:
@@ -71,6 +88,7 @@ def link(label: str, route: str, /, **params: object) -> None:
 
 def go(route: str, /, **params: object) -> None:
     """Leaves for another page, as after a click on a chart."""
-    # The browser makes the move, because st.switch_page spoils the address that Back returns to.
-    st.session_state[DESTINATION] = href(route, **params)
-    st.rerun()
+    now = view.current()
+    now.go(href(route, **params))
+    if now.is_drawing:
+        st.rerun()

@@ -23,7 +23,7 @@ SESSIONS_EXAMPLE = """
 def select_run(runs: Sequence[Run], *, default: Run | None = None, clears: Sequence[str] = ()) -> Run:
     """One of `runs`, which must not be empty."""
     names = [run.name for run in runs]
-    chosen = _remembered("Run", names, "run", default.name if default else names[0], clears)
+    chosen = _pinned("Run", names, "run", default.name if default else names[0], clears)
     return runs[names.index(chosen)]
 
 
@@ -39,16 +39,12 @@ def select_workspace(
         return workspaces[0]
     names = [workspace.name for workspace in workspaces]
     with st.sidebar:
-        return workspaces[names.index(_remembered("Workspace", names, "workspace", names[0], clears))]
+        return workspaces[names.index(_pinned("Workspace", names, "workspace", names[0], clears))]
 
 
-def _remembered(label: str, names: list[str], param: str, default: str, clears: Sequence[str]) -> str:
-    """The choice follows the user from page to page, and stays put when a new name appears."""
-    asked, last = url.get(param), st.session_state.get(f"last.{param}")
-    if asked and asked not in names:
-        page.note(f"There is no {param} named {asked} here.", "warning")
-    elif not asked and last in names and last != default:
-        url.put(**{param: last})
+def _pinned(label: str, names: list[str], param: str, default: str, clears: Sequence[str]) -> str:
+    """The address names even the default, so that it means the same once another name has appeared."""
+    if not url.get(param):
+        url.put(**{param: default})
     chosen: str = url.select(label, names, param, default=default, clears=clears)
-    st.session_state[f"last.{param}"] = chosen
     return chosen

@@ -1,29 +1,39 @@
-"""Filters and selections, kept in the page's address so that any view can be shared or reloaded.
+"""The parameters of the view, and the controls that set them. `view` says how to write a page with these.
 
-Each control reads its parameter, writes it when the user changes it, and ignores a value that makes no
-sense. `clears` names parameters that a change makes stale.
+Each control shows its parameter and writes it when the user changes it. A value that makes no sense gets a
+notice at the top of the page. `clears` names parameters that a change makes stale.
 """
 
 import math
+import re
 from collections.abc import Callable, Sequence
+from datetime import date, datetime
 from typing import Any
 
 import streamlit as st
 
-from dashboard.text import escaping
+from dashboard.text import escaping, formatting
+from dashboard.ui import page, view
+from dashboard.ui.routes import anchor
+
+_LARGEST = 2**53 - 1  # what a browser can hold exactly
 
 
 def get(param: str) -> str | None:
-    return st.query_params.get(param) or None
+    return view.current().params.get(param, [""])[-1] or None
 
 
 def get_all(param: str) -> list[str]:
-    return [value for value in st.query_params.get_all(param) if value]
+    return [value for value in view.current().params.get(param, []) if value]
 
 
 def get_number(param: str) -> float | None:
+    return as_number(get(param) or "")
+
+
+def as_number(typed: str) -> float | None:
     try:
-        value = float(get(param) or "")
+        value = float(typed.replace("−", "-"))
     except ValueError:
         return None
     return value if math.isfinite(value) else None
@@ -31,15 +41,25 @@ def get_number(param: str) -> float | None:
 
 def put(**params: object) -> None:
     """Sets parameters; None removes one and a list repeats it."""
-    changed: dict[str, Any] = {}
-    for param, value in params.items():
-        texts = [str(item) for item in (value if isinstance(value, list) else [value]) if item is not None]
-        if not texts:
-            st.query_params.pop(param, None)
-        elif texts != st.query_params.get_all(param):
-            changed[param] = texts
-    if changed:
-        st.query_params.update(changed)
+    view.current().put(params)
+
+
+def href(**params: object) -> str:
+    """The present address with these changes."""
+    now = view.current()
+    return view.address_of(now.path, now.params | view.as_params(params))
+
+
+def unknown(param: str, noun: str, instead: str | None = None, *, asked: str | None = None) -> None:
+    """Says that the address names a `noun` that is not here, and what the page shows instead."""
+    asked = asked or get(param) or ""
+    outcome = f"this shows {instead}" if instead else "it is ignored"
+    others = [value for value in get_all(param) if value != asked]
+    _refuse(param, f"There is no {noun} “{formatting.shorten(asked, 80)}” here, so {outcome}.", others)
+
+
+def _refuse(param: str, words: str, kept: object = None) -> None:
+    page.notice(words, link_html=anchor("Dismiss", href(**{param: kept})))
 
 
 def select(
@@ -51,19 +71,28 @@ def select(
     optional: bool = False,
     show: Callable[[str], str] = str,
     clears: Sequence[str] = (),
+    noun: str | None = None,
     **widget: Any,
 ) -> Any:
     """One of `options`: the first unless there is a `default`. An `optional` choice may be None."""
     if default is None and options and not optional:
         default = options[0]
-    value = get(param) if get(param) in options else default
-    return st.selectbox(
+    value = _one_of(options, param, default, noun or label.lower(), show)
+    offered = ["", *options] if optional else list(options)
+    none = widget.pop("placeholder", "None")
+
+    def write(chosen: str) -> None:
+        if chosen in offered:
+            _write(param, chosen or None, clears)
+
+    st.selectbox(
         label,
-        options,
-        index=None if optional else 0,
-        format_func=lambda option: escaping.one_line(show(option)),
-        **_bound(param, value, None, clears) | widget,
+        offered,
+        offered.index(value or "") if offered else None,
+        lambda option: escaping.one_line(show(option)) if option else none,
+        **bound(param, (value or "") if offered else None, write) | widget,
     )
+    return value
 
 
 def choose(
@@ -78,15 +107,25 @@ def choose(
 ) -> str:
     """One of a few options, all in view as buttons."""
     default = default or options[0]
-    value = get(param) if get(param) in options else default
-    chosen = st.segmented_control(
+    value = _one_of(options, param, default, "choice", show) or default
+    st.segmented_control(
         label,
         options,
+        default=value,
         required=True,
         format_func=lambda option: escaping.markdown(show(option)),
-        **_bound(param, value, default, clears) | widget,
+        **bound(param, value, lambda new: _write(param, None if new == default else new, clears)) | widget,
     )
-    return str(chosen or default)
+    return value
+
+
+def _one_of(
+    options: Sequence[str], param: str, default: str | None, noun: str, show: Callable[[str], str]
+) -> str | None:
+    asked = get(param)
+    if asked and asked not in options:
+        unknown(param, noun, default and show(default))
+    return asked if asked in options else default
 
 
 def multiselect(
@@ -95,24 +134,33 @@ def multiselect(
     param: str,
     *,
     default: Sequence[str] = (),
+    show: Callable[[str], str] = str,
     clears: Sequence[str] = (),
     **widget: Any,
 ) -> list[str]:
-    asked, known = st.query_params.get_all(param), set(options)
-    value = [option for option in dict.fromkeys(asked) if option in known] if asked else list(default)
-    bound = _bound(param, value, list(default), clears)
-    return st.multiselect(label, options, format_func=escaping.one_line, **bound | widget)
+    asked, known = list(dict.fromkeys(get_all(param))), set(options)
+    for missing in [option for option in asked if option not in known][:3]:
+        unknown(param, label.lower().removesuffix("s"), asked=missing)
+    value = [option for option in asked if option in known] if param in view.current().params else [*default]
+    # An empty parameter tells "nothing chosen" from "the default choice".
+    binding = bound(param, value, lambda new: _write(param, new or ("" if default else None), clears))
+    st.multiselect(label, options, value, lambda option: escaping.one_line(show(option)), **binding | widget)
+    return value
 
 
 def text(label: str, param: str, *, clears: Sequence[str] = (), **widget: Any) -> str:
-    return st.text_input(label, **_bound(param, get(param) or "", "", clears) | widget) or ""
+    value = get(param) or ""
+    box(label, param, value, lambda new: _write(param, new or None, clears), **widget)
+    return value
 
 
 def toggle(
     label: str, param: str, *, default: bool = False, clears: Sequence[str] = (), **widget: Any
 ) -> bool:
     value = {"true": True, "false": False}.get((get(param) or "").lower(), default)
-    return st.toggle(label, **_bound(param, value, default, clears) | widget)
+    binding = bound(param, value, lambda new: _write(param, None if new == default else new, clears))
+    st.toggle(label, value, **binding | widget)
+    return value
 
 
 def number(
@@ -127,30 +175,64 @@ def number(
     **widget: Any,
 ) -> Any:
     """A number, or None while the box is empty and there is no default."""
-    value = _within(get_number(param), low, high, default)
-    kind = int if whole else float
-    value, low, high = (None if item is None else kind(item) for item in (value, low, high))
-    looks = {"step": 1} if whole else {"format": "%g", "step": 0.01}
-    chosen = st.number_input(label, low, high, None, **looks | _bound(param, value, default, clears) | widget)
-    return default if chosen is None else chosen
+    typed, value = get(param), get_number(param)
+    if value is not None:
+        value = min(max(value, -_LARGEST if low is None else low), _LARGEST if high is None else high)
+        value = int(value) if whole else value
+        if value != get_number(param):
+            _refuse(param, f"{label} cannot be {formatting.shorten(typed or '', 40)}, so {value:g} is used.")
+    elif typed:
+        _refuse(param, f"{label} is ignored, since “{formatting.shorten(typed, 40)}” is not a number.")
+
+    def write(new: str) -> None:
+        _write(
+            param, None if default is not None and as_number(new) == default else new.strip() or None, clears
+        )
+
+    widget.pop("step", None)
+    box(label, param, typed or ("" if default is None else f"{default:g}"), write, **widget)
+    return value if value is not None else int(default) if whole and default is not None else default
 
 
-def _within(value: float | None, low: float | None, high: float | None, default: Any) -> Any:
-    if value is None:
-        return default
-    largest = 2**53 - 1  # what a browser can hold exactly
-    return min(max(value, -largest if low is None else low), largest if high is None else high)
+def day(label: str, param: str, *, clears: Sequence[str] = (), **widget: Any) -> date | None:
+    typed = text(label, param, clears=clears, **{"placeholder": "YYYY-MM-DD", "width": 120} | widget).strip()
+    try:
+        return datetime.strptime(re.sub(r"[/. ]", "-", typed), "%Y-%m-%d").date() if typed else None
+    except ValueError:
+        shown = formatting.shorten(typed, 40)
+        _refuse(param, f"{label} is ignored, since “{shown}” is not a date written as 2025-03-31.")
+        return None
 
 
-def _bound(param: str, value: Any, default: Any, clears: Sequence[str]) -> dict[str, Any]:
-    """Widget arguments that make the address the one source of the widget's value."""
-    key = f"url.{param}"
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+def box(label: str, name: str, value: str, on_change: Callable[[str], object], **widget: Any) -> None:
+    """A text box bound as by `bound`. It serves for numbers and dates too, since Streamlit's boxes for
+    those cannot be both filled and clearable, and its date box does not apply on Enter."""
+    st.text_input(label, value, autocomplete="off", **bound(name, value, on_change) | widget)
 
-    def write() -> None:
-        chosen = st.session_state[key]
-        # An empty parameter tells "nothing chosen" from "the default choice".
-        put(**dict.fromkeys(clears), **{param: None if chosen == default else "" if chosen == [] else chosen})
 
-    return {"key": key, "on_change": write}
+def bound(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """The arguments that make a widget show `value`, which must also be given as its default.
+
+    `on_change` gets what the user changes it to, and should put that in the view.
+    """
+    now = view.current()
+    control = now.controls.get(name)
+    # Setting a widget's value would race with the user's next change, so a new widget takes its place.
+    if control is None or control.value != value:
+        now.widgets_made += 1
+        control = now.controls[name] = view.Control(f"url.{name}.{now.widgets_made}", value, on_change)
+    control.on_change = on_change
+    return {"key": control.key, "on_change": read_controls}
+
+
+def read_controls() -> None:
+    """Acts once on each change, however often it is called: Streamlit drops callbacks when interrupted."""
+    for control in list(view.current().controls.values()):
+        value = st.session_state.get(control.key, control.value)
+        if value != control.value:
+            control.on_change(value)
+            control.value = value
+
+
+def _write(param: str, value: object, clears: Sequence[str]) -> None:
+    put(**dict.fromkeys(clears) | {param: value})

@@ -1,8 +1,6 @@
 """The choices that the three bandit pages share, and carry along in their links to each other."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 
 import streamlit as st
 
@@ -88,7 +86,7 @@ def edited_note(scope: Scope) -> None:
 def _filter(workspace: Workspace) -> SessionFilter:
     models, has_times = workspace.memo("session filters", lambda: _filterable(workspace))
     last = url.number("Last sessions", "last", low=1, whole=True, placeholder="All", width=140)
-    since, until = (_day("From", "since"), _day("To", "until")) if has_times else (None, None)
+    since, until = (url.day("From", "since"), url.day("To", "until")) if has_times else (None, None)
     model = None
     if len(models) > 1:
         model = url.select("Model", models, "model", optional=True, placeholder="All", width=170)
@@ -109,22 +107,3 @@ def _families(workspace: Workspace) -> tuple[PenaltyFamily, ...]:
         return workspace.settings.penalties
     keep_edits(workspace, edits)
     return families
-
-
-def _day(label: str, param: str) -> date | None:
-    day = None
-    with suppress(ValueError):
-        day = date.fromisoformat(url.get(param) or "")
-    key = f"url.{param}"
-    st.session_state[key] = day
-    st.date_input(
-        label,
-        None,
-        min(day or date.max, date(1970, 1, 1)),
-        max(day or date.min, date(2100, 1, 1)),
-        key=key,
-        format="YYYY-MM-DD",
-        width=135,
-        on_change=lambda: url.put(**{param: st.session_state[key]}),
-    )
-    return day

@@ -11,7 +11,7 @@ from analytics.agents.lessons.rules import NEGLIGIBLE
 from dashboard.charts.forest import GRADE_TITLES, forest_plot
 from dashboard.text import formatting as fmt
 from dashboard.text import lesson_text
-from dashboard.ui import page, routes, url
+from dashboard.ui import page, routes, url, view
 from dashboard.ui.chart import chart
 from dashboard.ui.columns import Column
 from dashboard.ui.selectors import select_workspace
@@ -68,10 +68,9 @@ def render() -> None:
     _all_lessons(result.lessons)
 
 
-def _view(lesson: str | None) -> dict[str, str | None]:
+def _view(lesson: str | None) -> dict[str, object]:
     """The address's parameters with another lesson, so that going back finds the page as it was left."""
-    kept = {name: value for name, value in st.query_params.items() if name not in lesson_detail.PARAMETERS}
-    return {**kept, "lesson": lesson}
+    return {**view.current().params, **dict.fromkeys(lesson_detail.PARAMETERS), "lesson": lesson}
 
 
 def _open(label: str) -> None:

@@ -11,8 +11,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if Path(__file__).parent in item.path.parents:
             item.add_marker(pytest.mark.browser)
-            # A starved browser can miss a deadline. The summary lists every rerun.
-            item.add_marker(pytest.mark.flaky(reruns=2, only_rerun=["TimeoutError", "Locator expected"]))
 
 
 @pytest.fixture(scope="session")

@@ -4,20 +4,18 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard.ui.routes import ROUTES
-from tests.support.server import failures, settle
+from tests.support.server import failures, open_from_sidebar, settle
 
 
 def test_every_page_of_the_demo_answers_is_marked_and_fits(demo_server, visit):
     page = visit(demo_server)
-    assert page.get_by_test_id("stNavSectionHeader").locator("p").all_inner_texts()[:3] == [
+    assert page.locator(".rb-nav p").all_inner_texts()[:3] == [
         "Training",
         "Bandit",
         "Safety",
     ]
     for route in ROUTES:
-        page.get_by_test_id("stSidebarNavLink").filter(has_text=route.title).click()
-        expect(page.locator("h1")).to_have_text(route.title)
-        settle(page)
+        open_from_sidebar(page, route.title)
         assert not failures(page), route.name
         expect(page.locator(".rb-demo")).to_have_text("Synthetic demo data")
         expect(page.locator(".rb-answer").first).not_to_be_empty()

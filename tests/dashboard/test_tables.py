@@ -42,7 +42,7 @@ def test_csv_keeps_numbers_whole_and_missing_values_empty():
 
 def test_every_part_of_a_cell_is_escaped():
     text = '"><b>bold</b>'
-    same = {name: lambda row: row for name in ("detail", "colour", "link")}
+    same = {name: lambda row: row for name in ("detail", "colour")} | {"link": lambda row: f"/{row}"}
     markup = table_html([text], [Column(text, lambda row: row, help=text, **same)], [text], text, "")
     assert "<b>" not in markup
     assert markup.count("&quot;&gt;&lt;b&gt;") == 6

@@ -42,7 +42,7 @@ def test_both_pages_draw_an_awkward_run(case, tmp_path):
     [
         ("signals", {"first": "9", "last": "2"}, "No episode of"),
         ("signals", {"first": "x", "last": "1e99", "signal": "gone", "catalogue_sort": "-"}, "Episodes 6"),
-        ("signals", {"run": "gone"}, "There is no run named gone"),
+        ("signals", {"run": "gone"}, "There is no run “gone”"),
         ("signals", {"task": "t0", "signal": "odd"}, "None of these episodes logs it"),
         ("episodes", {"episode": "99"}, "episodes 1 to 6, and no 99"),
         ("episodes", {"signal": "odd", "state": "below zero"}, "No episode of"),

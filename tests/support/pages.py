@@ -13,10 +13,21 @@ from dashboard.server.served import Served, install
 def _script(route):
     from importlib import import_module
 
-    from dashboard.ui import live
+    import streamlit as st
 
-    live.load()
-    import_module(f"dashboard.views.{route}").render()
+    from dashboard.ui import live, page, routes, url, view
+
+    # `query_params` stands in for the address bar: a test may set it between drawings, and read it after.
+    now, typed = view.current(), {name: st.query_params.get_all(name) for name in st.query_params}
+    if typed != st.session_state.get("address"):
+        now.return_to(routes.href(route, **typed))
+    url.read_controls()
+    with view.drawing():
+        page.reserve_notices()
+        live.load()
+        import_module(f"dashboard.views.{routes.at(now.path).name}").render()
+    st.query_params.from_dict(now.params)
+    st.session_state["address"] = now.params
 
 
 def draw_page(route, paths, *, may_review=True, load=None, **params):

@@ -14,7 +14,7 @@ TIMEOUT_MS = 90_000
 # True once the script has finished and every table and chart has been drawn, and has stayed so a moment.
 _SETTLED = """() => {
     const parts = [...document.querySelectorAll('[class*="st-key-chart-"], [class*="st-key-rows-"]')];
-    const calm = document.querySelector('[data-test-script-state="notRunning"] .rb-heading')
+    const calm = document.querySelector('[data-view="drawn"] [data-test-script-state="notRunning"]')
         && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
         && parts.every((part) => part.querySelector('.rb-table, .rb-chart[aria-busy="false"]'));
     window.calmSince = calm ? window.calmSince ?? performance.now() : null;
@@ -40,6 +40,12 @@ def settle(page):
     except Exception as error:
         error.add_note(f"waiting on {page.evaluate(_UNSETTLED)}")
         raise
+
+
+def open_from_sidebar(page, title):
+    page.get_by_role("navigation", name="Pages").get_by_role("link", name=title, exact=True).click()
+    page.get_by_role("heading", name=title, level=1).wait_for()
+    settle(page)
 
 
 def failures(page):

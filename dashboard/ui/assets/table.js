@@ -15,13 +15,13 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
 
   const send = (event) => setTriggerValue("event", event);
-  root.onclick = ({ target }) => {
+  root.onclick = ({ target, detail }) => {
     const header = target.closest("th");
     const turn = target.closest("[data-start]");
     const row = target.closest("[data-row]");
     if (header) send({ sort: header.cellIndex });
     else if (turn) send({ start: Number(turn.dataset.start) });
-    else if (row && !target.closest("a") && !String(getSelection())) {
+    else if (row && detail < 2 && !target.closest("a") && !String(getSelection())) {
       root.justClicked = true;
       send({ row: data.ids[row.dataset.row] });
     }

@@ -36,7 +36,7 @@ def test_a_nonsensical_address_is_ignored(log, route):
 def test_dates_that_match_nothing_can_be_changed_again(log, route):
     app = draw_page(route, [log], since="2030-01-01")
     assert "No session" in page_text(app)
-    assert app.date_input
+    assert "2030-01-01" in [box.value for box in app.text_input]
 
 
 @pytest.mark.parametrize("route", PAGES)
