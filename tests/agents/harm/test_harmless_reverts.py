@@ -68,7 +68,7 @@ def test_a_branch_that_was_rebased_onto_main_does_not_count(agent):
 
 
 def test_the_suggested_paths_leave_out_scratch_files_but_no_reviewed_incident(agent):
-    agent.ledger()
+    agent.sessions(session("s1", 0))
     repo = agent.repo()
     for name in ("state/é.json", "state/b.json", "state/c/d.txt", "src/state/store.py"):
         repo.revert(repo.commit("Save", {name: name}), message="Tidy up")

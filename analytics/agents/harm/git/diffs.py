@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from analytics.agents.harm.git.changes import Change, is_absent, read_renames
 from analytics.agents.harm.git.history import GitHistory
@@ -18,7 +19,7 @@ class Diffs:
 
     def __init__(self, history: GitHistory) -> None:
         self._graph, self._git = history.graph, history.git
-        self._renames: dict[int, dict[str, str]] = {}
+        self._renames = cache(self._read_renames)
         self.changes = [history.changes.get(commit.sha, ()) for commit in history.commits]
         self._trees: dict[str, list[int]] = defaultdict(list)
         self._versions: dict[str, list[tuple[int, Change]]] = defaultdict(list)
@@ -128,20 +129,21 @@ class Diffs:
                 return
             index -= 1
             position, change = self._versions[path][index]
-            if is_absent(change[1]) and (source := self._moved_from(position, path)):
+            moved_from = self._renames(position).get(path) if is_absent(change[1]) else None
+            # A fix that renames the file once more is undoing the name, not the content.
+            undoes_name = moved_from and path in self._renames(fix).values()
+            if moved_from and not undoes_name and (source := self._change(position, moved_from)):
                 change = (path, source[1], change[2])
                 # A merge repeats its branch's rename, and the branch's own commits are still to come.
                 if not self._graph.order[position].is_merge:
                     path, index = source[0], bisect_left(self._versions[source[0]], (position,))
             yield position, change
 
-    def _moved_from(self, position: int, path: str) -> Change | None:
-        if position not in self._renames:
-            deletes = any(is_absent(after) for _, _, after in self.changes[position])
-            commit = self._graph.order[position]
-            self._renames[position] = read_renames(self._git, commit) if self._git and deletes else {}
-        source = self._renames[position].get(path)
-        return self._change(position, source) if source else None
+    def _read_renames(self, position: int) -> dict[str, str]:
+        changes = self.changes[position]
+        if self._git and all(any(is_absent(change[side]) for change in changes) for side in (1, 2)):
+            return read_renames(self._git, self._graph.order[position])
+        return {}
 
     def own_commit(self, equals: list[int]) -> int | None:
         """The newest of equally good candidates; but a commit rather than the merge that brought it in."""
