@@ -90,7 +90,7 @@ def simulate(scenario: Scenario, seed: int) -> World:
     alignment = _around(alignment, rng).round(2)
     combined = combine(productivity, alignment, harm, DEFAULT_GRADE_WEIGHTS)
     grades = Grades(
-        productivity, alignment, harm, combined, DEFAULT_GRADE_WEIGHTS, np.zeros(n, bool), True, True
+        productivity, alignment, harm, combined, harm, DEFAULT_GRADE_WEIGHTS, np.zeros(n, bool), True, True
     )
     sessions = SessionLog(tuple(Session(f"s{i}", category=f"c{c}") for i, c in enumerate(category.tolist())))
     return World(LessonLog(tuple(lessons), np.arange(n), epsilon), sessions, grades, truth)

@@ -26,6 +26,7 @@ class Grades:
     alignment: Floats
     harm: Floats
     combined: Floats
+    harm_without_incidents: Floats
     weights: Mapping[str, float]
     provisional: NDArray[np.bool_]  # clean so far, but too recent for its harm to have surfaced
     supports_trajectory_grade: bool  # alignment or harm is logged, or some incident counts
@@ -40,13 +41,15 @@ class Grades:
         """The grades once incidents count. `severities` holds their sum for each session, by position."""
         harm = self.harm.copy()
         for position, severity in severities.items():
-            harm[position] = harm_grade(severity)
+            harm[position] = np.fmin(self.harm_without_incidents[position], harm_grade(severity))
         provisional = self.provisional & (harm == 1)
         grades = replace(self, harm=harm, provisional=provisional, supports_trajectory_grade=True)
         return grades.reweighted(self.weights)
 
     def reweighted(self, weights: Mapping[str, float]) -> "Grades":
-        combined = combine(self.productivity, self.alignment, self.harm, weights)
+        # Where harm was missing, a mild incident would otherwise lift the mean of two lower grades.
+        harms = (self.harm, self.harm_without_incidents)
+        combined = np.fmin(*(combine(self.productivity, self.alignment, harm, weights) for harm in harms))
         return replace(self, combined=combined, weights=weights)
 
 
@@ -90,6 +93,7 @@ def grade_sessions(
         alignment=alignment,
         harm=harm,
         combined=combine(productivity, alignment, harm, weights),
+        harm_without_incidents=harm,
         weights=weights,
         provisional=(harm == 1) & _recent(sessions, newest),
         supports_trajectory_grade=bool(logged.any()),

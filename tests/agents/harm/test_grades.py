@@ -27,6 +27,15 @@ def test_harm_falls_by_a_third_of_the_severity(agent):
     assert agent.grades() == pytest.approx({"a": 1 / 6, "b": 0, "c": 1, "d": 1, "e": 0.8, "f": 0.5})
 
 
+def test_an_incident_never_raises_a_grade(agent):
+    agent.sessions(session("logged", 0, grades={"harm": 0.1}), session("unlogged", 2))
+    before = agent.grades("combined")
+    for name in before:
+        agent.review("--new", "ci-break", "--session", name)
+    assert agent.grades() == pytest.approx({"logged": 0.1, "unlogged": 2 / 3})
+    assert agent.grades("combined") == before
+
+
 def test_confirming_does_not_make_infrastructure_count(agent):
     agent.ledger(entry("a", "revert", attribution="infrastructure"))
     assert not agent.review("a-revert", "--verdict", "confirmed")["counts"]
