@@ -209,7 +209,7 @@ class Board:
 
         where = SessionFilter(last, since, until, model)
         return variants_of(
-            self.workspace(), where, by=by, decay=decay, include_unplayed=include_unplayed, seed=seed
+            self._bandit_workspace(), where, by=by, decay=decay, include_unplayed=include_unplayed, seed=seed
         )
 
     def sessions(
@@ -227,7 +227,7 @@ class Board:
         from analytics.agents.bandit.selection import SessionFilter
         from analytics.agents.bandit.session_list import find_sessions, score_sessions
 
-        rewards = rewards_of(self.workspace(), by=by)
+        rewards = rewards_of(self._bandit_workspace(), by=by)
         return score_sessions(
             rewards, find_sessions(rewards, SessionFilter(last, since, until, model), arm=arm)
         )
@@ -244,7 +244,7 @@ class Board:
         from analytics.agents.bandit.analyses import decay_of, rewards_of
         from analytics.agents.bandit.next_arm import draw_next_arm
 
-        workspace = self.workspace()
+        workspace = self._bandit_workspace()
         return draw_next_arm(rewards_of(workspace, by=by), variant, decay_of(workspace, decay), seed)
 
     def simulate(
@@ -266,7 +266,7 @@ class Board:
         from analytics.agents.bandit.selection import SessionFilter
 
         return counterfactual_of(
-            self.workspace(),
+            self._bandit_workspace(),
             SessionFilter(last, since, until, model),
             by=by,
             yardstick=yardstick,
@@ -372,6 +372,13 @@ class Board:
         if not self.training_runs:
             self._nothing_usable("No training run was found")
         return self.training_runs
+
+    def _bandit_workspace(self) -> Workspace:
+        from analytics.agents.bandit.rewards import NAME_THE_ARMS
+
+        if not self.workspaces:
+            self._nothing_usable("No session records or bandit log were recognised", NAME_THE_ARMS)
+        return self.workspace()
 
     def _readable_workspace(self) -> Workspace:
         """No incidents is an answer only where something was read."""

@@ -1,8 +1,10 @@
 """Sorting an agent's files into workspaces, which are never pooled."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from analytics.agents.files import WorkspaceFiles
@@ -11,6 +13,7 @@ from analytics.path_endings import shortest_endings
 from analytics.producers.kinds import Kind, Probe, workspace_folder
 from analytics.store.settings_files import SettingsFinder
 
+_COMPANIONS = (Kind.CI_RUNS, Kind.MERGES)  # these say nothing of whose they are
 _SESSION_JOURNAL = re.compile(r"/\d{4}-\d\d-\d\d/[^/]+-[^/]+$")
 
 
@@ -29,14 +32,53 @@ def group_workspaces(
     finder: SettingsFinder,
     reviews: Path | None = None,
 ) -> list[WorkspaceFiles]:
-    members = _members_by_root(probes)
+    """`probes` may be of any kind. Those that are no agent's are passed over."""
+    members = _members_by_root(_of_agents(probes))
     repos_by_root = _repos_by_root(list(members), [path for path in paths if is_repository(path)], repos)
     roots = sorted({*members, *repos_by_root})
     allowed = tuple(path.resolve() for path in paths)
-    return [
-        _workspace(name, root, members.get(root, []), repos_by_root.get(root, []), allowed, finder, reviews)
-        for name, root in zip(shortest_endings([root.parts for root in roots]), roots, strict=True)
-    ]
+    workspaces = []
+    for name, root in zip(shortest_endings([root.parts for root in roots]), roots, strict=True):
+        own, its_repos = members.get(root, []), repos_by_root.get(root, [])
+        review_files = (reviews,) if reviews else _review_files(root, own, its_repos, roots)
+        workspaces.append(_workspace(name, root, own, its_repos, allowed, finder, review_files))
+    return workspaces
+
+
+def _of_agents(probes: Sequence[Probe]) -> list[Probe]:
+    """A table that only looks like a bandit's log must not join or rival an agent's own records."""
+    certain = [probe for probe in probes if probe.kind not in (Kind.TABLE, Kind.UNREADABLE)]
+    taken = {probe.found.given for probe in certain}
+
+    def is_wanted(probe: Probe) -> bool:
+        given = probe.found.given
+        is_in_code = probe.path.parent != given and is_repository(given)
+        return probe.found.named or not (given in taken or is_in_code)
+
+    likely = (probe for probe in probes if probe.kind == Kind.TABLE and probe.is_bandit_log)
+    return certain + [replace(probe, kind=Kind.SESSIONS) for probe in likely if is_wanted(probe)]
+
+
+def _review_files(
+    root: Path, members: Sequence[Probe], repos: Sequence[Path], roots: Sequence[Path]
+) -> tuple[Path, ...]:
+    """Every place where fewer paths would have put the reviews. New ones go to the first.
+
+    That is one that already exists, so that they stay together, but never for being beside a CI export:
+    the folder of downloads may hold another project's.
+    """
+
+    def places(*kinds: Kind) -> list[Path]:
+        tables = [probe for probe in members if probe.kind in kinds]
+        marked = (folder.parent for probe in tables if (folder := workspace_folder(probe.found)))
+        return [*marked, *(probe.path.parent for probe in tables)]
+
+    def files(folders: Sequence[Path]) -> list[Path]:
+        return [each / REVIEWS_FILE for each in dict.fromkeys(folders) if each == root or each not in roots]
+
+    homes = files([root, *places(Kind.SESSIONS, Kind.LEDGER), *repos])
+    first = next(filter(os.path.isfile, homes), homes[0])
+    return tuple(dict.fromkeys([first, *homes, *files(places(*_COMPANIONS))]))
 
 
 def _members_by_root(probes: Sequence[Probe]) -> dict[Path, list[Probe]]:
@@ -53,9 +95,21 @@ def _members_by_root(probes: Sequence[Probe]) -> dict[Path, list[Probe]]:
         roots = [marked[probe.path] for probe in named if probe.path in marked]
         roots += list(members) if len(members) == 1 else []
         members[roots[0] if roots else named[0].path.parent] += named
+    _join_companions(members)
     # Notes in a folder that happens to be called `journal` make no workspace, unless they are all there is.
     logged = {root: held for root, held in members.items() if any(item.kind != Kind.JOURNAL for item in held)}
     return logged or {root: held for root, held in members.items() if any(map(_is_session_journal, held))}
+
+
+def _join_companions(members: dict[Path, list[Probe]]) -> None:
+    """A path that adds only CI exports belongs with the one workspace that the other paths hold."""
+    hosts = [root for root, held in members.items() if any(probe.kind not in _COMPANIONS for probe in held)]
+    if len(hosts) != 1:
+        return
+    own_paths = {probe.found.given for probe in members[hosts[0]]}
+    for root in [root for root in members if root != hosts[0]]:
+        if all(probe.found.given not in own_paths for probe in members[root]):
+            members[hosts[0]] += members.pop(root)
 
 
 def _is_session_journal(probe: Probe) -> bool:
@@ -81,7 +135,7 @@ def _workspace(
     repos: Sequence[Path],
     allowed: tuple[Path, ...],
     finder: SettingsFinder,
-    reviews: Path | None,
+    review_files: tuple[Path, ...],
 ) -> WorkspaceFiles:
     def of(kind: Kind) -> tuple[Path, ...]:
         return tuple(probe.path for probe in members if probe.kind == kind)
@@ -90,7 +144,8 @@ def _workspace(
     return WorkspaceFiles(
         name=name,
         root=root,
-        reviews=reviews or root / REVIEWS_FILE,
+        reviews=review_files[0],
+        other_reviews=review_files[1:],
         settings=next(nearest, None) or finder.for_folder(root),
         allowed=allowed,
         sessions=of(Kind.SESSIONS),

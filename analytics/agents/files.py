@@ -11,7 +11,7 @@ from analytics.settings import Settings
 class WorkspaceFiles:
     name: str
     root: Path
-    reviews: Path  # may not exist yet
+    reviews: Path  # where reviews are saved; it may not exist yet
     settings: Settings = field(default_factory=Settings)
     allowed: tuple[Path, ...] = ()  # the paths given, resolved: nothing outside them may be opened
     sessions: tuple[Path, ...] = ()  # archives included, backups not
@@ -26,6 +26,7 @@ class WorkspaceFiles:
     lessons_shown: tuple[Path, ...] = ()
     lessons_withheld: tuple[Path, ...] = ()
     file_settings: Mapping[Path, Settings] = field(default_factory=dict)
+    other_reviews: tuple[Path, ...] = ()  # where fewer paths would have saved reviews; these apply too
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -34,6 +35,10 @@ class WorkspaceFiles:
             *(*self.ledgers, *self.merges, *self.ci_runs),
             *(*self.lessons, *self.lessons_shown, *self.lessons_withheld),
         )
+
+    @property
+    def review_files(self) -> tuple[Path, ...]:
+        return *self.other_reviews, self.reviews
 
     def settings_for(self, path: Path) -> Settings:
         """The settings nearest to one file, which say how its fields are named."""

@@ -32,7 +32,7 @@ T = TypeVar("T")
 class _SinceReview:
     """What was worked out under one state of the reviews file."""
 
-    stamp: Stamp | None = None
+    stamp: tuple[Stamp | None, ...] = ()
     parts: Memo = field(default_factory=Memo)  # kept apart, so that many results never push these out
     results: Memo = field(default_factory=Memo)
 
@@ -128,7 +128,7 @@ class Workspace:
         return cast(T, self._read[name])
 
     def _since_last_review(self) -> _SinceReview:
-        (stamp,) = stamps([self.files.reviews])
+        stamp = stamps(self.files.review_files)
         if stamp != self._with_reviews.stamp:
             self._with_reviews = _SinceReview(stamp)
         return self._with_reviews

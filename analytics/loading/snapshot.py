@@ -12,7 +12,7 @@ from analytics.agents.files import WorkspaceFiles
 from analytics.agents.workspace import Workspace, stamps
 from analytics.database import Database
 from analytics.errors import Problem
-from analytics.files import REVIEWS_FILE, FoundFile, Listing, Stamp, list_files
+from analytics.files import FoundFile, Listing, Stamp, list_files
 from analytics.loading.request import Request
 from analytics.producers.kinds import Kind, Probe, probe_file
 from analytics.store import cache
@@ -43,20 +43,7 @@ class Snapshot:
         unreadable = [probe.problem for probe in self.probes.values() if probe and probe.problem]
         in_logs = [problem for file in self.training_files.values() for problem in file.problems]
         in_logs += unmatched_settings(list(self.training_files.values()))
-        return [*self.listing.problems, *unreadable, *in_logs, *self._stray_reviews()]
-
-    def _stray_reviews(self) -> Iterator[Problem]:
-        """Giving other paths can move a workspace's root away from the reviews made earlier."""
-        in_use = {workspace.files.reviews for workspace in self.workspaces}
-        for files in (workspace.files for workspace in self.workspaces if not self.request.reviews):
-            folders = {
-                *files.repos,
-                *(path.parent for path in (*files.sessions, *files.ledgers, *files.ci_runs)),
-            }
-            for path in sorted({folder / REVIEWS_FILE for folder in folders} - in_use):
-                if stamps([path]) != (None,):
-                    message = f"not applied, since the reviews in use are {files.reviews}; see --reviews"
-                    yield Problem(str(path), None, message)
+        return [*self.listing.problems, *unreadable, *in_logs]
 
     def is_current(self) -> bool:
         if self.db.lost_a_part or stamps(self.watched) != tuple(self.watched.values()):
@@ -80,10 +67,12 @@ def take_snapshot(
     _read_training_files(snapshot, [probe for probe in probes if probe.kind == Kind.TABLE], earlier, progress)
     logs = [log for file in snapshot.training_files.values() for log in file.used]
     snapshot.runs = assemble_runs(logs, snapshot.db, earlier.runs)
-    of_agents = [probe for probe in probes if probe.kind not in (Kind.TABLE, Kind.UNREADABLE)]
-    for files in group_workspaces(of_agents, request.paths, request.repos, finder, request.reviews):
+    for files in group_workspaces(probes, request.paths, request.repos, finder, request.reviews):
         snapshot.workspaces.append(_workspace(files, snapshot, earlier))
-    watched = [*finder.candidates(), *(workspace.files.reviews for workspace in snapshot.workspaces)]
+    watched = [
+        *finder.candidates(),
+        *(path for each in snapshot.workspaces for path in each.files.review_files),
+    ]
     snapshot.watched |= zip(watched, stamps(watched), strict=True)
     return snapshot
 

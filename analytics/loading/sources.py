@@ -53,7 +53,11 @@ def _each_source(snapshot: Snapshot, workspaces: Sequence[Workspace]) -> Iterato
     furthest = {log for run in snapshot.runs for log in run.logs}
     owners = {path: workspace.name for workspace in workspaces for path in workspace.files.paths}
     for probe in filter(None, snapshot.probes.values()):
-        if file := snapshot.training_files.get(probe.path):
+        file = snapshot.training_files.get(probe.path)
+        if file and probe.path in owners:  # a bandit's log, which may be a run as well
+            yield _of_agent_file(replace(probe, kind=Kind.SESSIONS), owners[probe.path], skipped)
+            yield from _of_training_file(file, runs, furthest) if file.used else ()
+        elif file:
             yield from (
                 _of_training_file(file, runs, furthest) if file.used or is_hinted(probe.found) else ()
             )

@@ -8,6 +8,7 @@ from pathlib import Path
 from analytics.errors import Problem
 from analytics.files import REVIEWS_FILE, FoundFile
 from analytics.names import fold
+from analytics.producers.bandit_logs import bandit_fields
 from analytics.readers.dialect import Dialect, sniff
 from analytics.readers.records import sample_records
 from analytics.readers.text import UnreadableFile
@@ -41,6 +42,7 @@ class Probe:
     dialect: Dialect | None = None
     names: tuple[str, ...] = ()  # top-level fields seen in the sample
     problem: Problem | None = None
+    is_bandit_log: bool = False  # a table whose names suggest arms and rewards; it may be a run as well
 
     @property
     def path(self) -> Path:
@@ -70,7 +72,10 @@ def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
     if {"v", "author"} <= folded and folded & {"verdict", "incident"}:
         return None  # reviews, under another name
     kind = _kind_by_fields(folded, settings) or _kind_by_name(path) or Kind.TABLE
-    return Probe(found, kind, settings, dialect, tuple(names))
+    is_bandit_log = kind == Kind.TABLE and not settings.session_fields and bandit_fields(records) is not None
+    if is_bandit_log and found.named and "reward" not in folded:
+        kind = Kind.SESSIONS  # or its column of 0 and 1 would pass for the one metric of a run
+    return Probe(found, kind, settings, dialect, tuple(names), is_bandit_log=is_bandit_log)
 
 
 def is_hinted(found: FoundFile) -> bool:

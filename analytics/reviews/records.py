@@ -1,6 +1,8 @@
 """One line of the reviews file. Files of version 1 exist, so what a key means here can never change."""
 
+import heapq
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,12 +10,14 @@ from typing import Any
 
 from analytics.agents.harm_types import harm_type
 from analytics.agents.shas import parse_sha
+from analytics.errors import Problem
 from analytics.reviews.record_file import RecordFile
 
 CONFIRMED = "confirmed"
 REJECTED = "rejected"
 OPEN = "open"
 VERDICTS = (CONFIRMED, REJECTED, OPEN)
+_EARLIEST = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,3 +129,12 @@ def _time(record: dict[str, Any], key: str) -> datetime | None:
 REVIEWS = RecordFile(
     "review", "incident", _encode, _decode, "Use --reviews FILE to keep reviews somewhere else."
 )
+
+
+def read_reviews(paths: Sequence[Path]) -> tuple[list[Review], list[Problem]]:
+    """The reviews of several files, each once: by time, but in the order of its lines within a file."""
+    read = [REVIEWS.read(path) for path in paths]
+    merged: dict[str, Review] = {}
+    for review in heapq.merge(*(reviews for reviews, _ in read), key=lambda each: each.time or _EARLIEST):
+        merged.setdefault(review.id, review)
+    return list(merged.values()), [problem for _, problems in read for problem in problems]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from dashboard.cli import options, output, session_options
 from dashboard.cli.progress import terminal_progress
 from dashboard.text import formatting as fmt
+from dashboard.text.variant_names import policy_label
 
 if TYPE_CHECKING:
     from analytics.agents.bandit.counterfactual import Counterfactual, Policy
@@ -42,6 +43,7 @@ def _show(result: Counterfactual) -> None:
 
     digits = digits_for(policy.value for policy in result.policies)
     output.line(result.verdict, "bold")
+    output.line(result.advice)
     size = f"{fmt.count(result.sessions, 'session')}, {fmt.count(result.replicates, 'replicate')}."
     output.line(" ".join([size, *left_out_note(result.left_out, result.by), ASSUMPTION]), "dim")
     output.line()
@@ -56,7 +58,15 @@ def _show(result: Counterfactual) -> None:
             "Picks most",
         ],
         [
-            (p.name, p.value, p.interval, p.regret, p.difference, p.difference_interval, _favourite(p))
+            (
+                policy_label(p.name),
+                p.value,
+                p.interval,
+                p.regret,
+                p.difference,
+                p.difference_interval,
+                _favourite(p),
+            )
             for p in result.policies
         ],
         digits=digits,

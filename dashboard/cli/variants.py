@@ -33,9 +33,10 @@ def run(args: Namespace) -> None:
 
 
 def _show(result: Variants) -> None:
-    from analytics.agents.bandit.summary import digits_for, headline, notes, spread_note
+    from analytics.agents.bandit.summary import advice, digits_for, headline, notes, spread_note
 
     output.line(headline(result), "bold")
+    output.line(advice(result))
     default = result.variant(result.default_variant)
     if default is None:
         _show_arms("The saved state", result.saved_state, 3)

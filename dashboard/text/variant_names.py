@@ -16,3 +16,8 @@ def short_name(variant: str) -> str:
 
 def meaning(variant: str) -> str | None:
     return _NAMES[variant][1] if variant in _NAMES else None
+
+
+def policy_label(policy: str) -> str:
+    """`logged` and `history` could each be taken for the other, so neither is shown by its name."""
+    return {"logged": "bandit on the log's reward", "history": "past picks, replayed"}.get(policy, policy)

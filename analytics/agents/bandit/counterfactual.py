@@ -71,6 +71,7 @@ class Counterfactual(Result):
     yardstick: str
     reference: str  # `binary`, or `uniform` for a log without outcomes
     verdict: str
+    advice: str  # what to do about the verdict
     sessions: int
     left_out: LeftOut
     replicates: int
@@ -131,10 +132,12 @@ def judge(simulation: Simulation, yardstick: str | None = None) -> Counterfactua
     names = (*variants, *BASELINES)
     obstacle = _obstacle(simulation)
     policies = tuple(_policy(simulation, name, reference, yardstick, judged=not obstacle) for name in names)
+    verdict, advice = obstacle or _verdict(policies, reference, yardstick)
     return Counterfactual(
         yardstick=yardstick,
         reference=reference,
-        verdict=obstacle or _verdict(policies, reference, yardstick),
+        verdict=verdict,
+        advice=advice,
         sessions=len(simulation.positions),
         left_out=simulation.left_out,
         replicates=len(simulation.outcome.values),
@@ -195,36 +198,55 @@ def _side(interval: Interval) -> str:
     return "better" if interval[0] > _ROUNDING else "worse" if interval[1] < -_ROUNDING else "no difference"
 
 
-def _obstacle(simulation: Simulation) -> str | None:
+def _obstacle(simulation: Simulation) -> tuple[str, str] | None:
     sessions, replicates = len(simulation.positions), len(simulation.outcome.values)
     if len(simulation.arms) == 1:
-        return f"Only one arm was played ({simulation.arms[0]}), so every reward would pick the same."
+        return (
+            f"Only one arm was played ({simulation.arms[0]}), so every reward would pick the same.",
+            "Play another arm, or choose another field as the arms.",
+        )
     if sessions < FEWEST_SESSIONS:
-        return f"{_NO_DIFFERENCE}: a verdict needs {FEWEST_SESSIONS} sessions, not {sessions}."
+        return (
+            f"{_NO_DIFFERENCE}: a verdict needs {FEWEST_SESSIONS} sessions, not {sessions}.",
+            "Widen the filters, or log more sessions.",
+        )
     if replicates < FEWEST_REPLICATES:
-        return f"A verdict needs {FEWEST_REPLICATES} replicates, not {replicates}."
+        return f"A verdict needs {FEWEST_REPLICATES} replicates, not {replicates}.", "Raise the replicates."
     return None
 
 
-def _verdict(policies: Sequence[Policy], reference: str, yardstick: str) -> str:
+def _verdict(policies: Sequence[Policy], reference: str, yardstick: str) -> tuple[str, str]:
+    """What the simulation shows, and what to do next."""
     learners = [policy for policy in policies if policy.name not in BASELINES]
     rival = "picking at random" if reference == UNIFORM else reference
     ranked = sorted(learners, key=lambda policy: -(policy.difference or 0))
+    history = next(policy for policy in policies if policy.name == HISTORY)
     if better := [policy for policy in ranked if policy.verdict == "better"]:
-        return (
-            f"Learning from {better[0].name} would pick better than {rival}: {_margin(better[0], yardstick)}."
-        )
+        best, name = better[0], _reward_name(better[0].name)
+        favours = f"it would pick {best.favourite} {best.pick_share[best.favourite]:.0%} of the time"
+        advice = f"Let your bandit learn from {name}: {favours}."
+        if reference == UNIFORM and (history.value or 0) >= (best.value or 0):
+            advice = "Keep your present way of picking: the past picks earned at least as much."
+        return f"Learning from {name} would pick better than {rival}: {_margin(best, yardstick)}.", advice
     if worse := [policy for policy in ranked if policy.verdict == "worse"]:
-        name, margin = worse[-1].name, _margin(worse[-1], yardstick)
-        return f"No reward is shown to beat {rival}, and {name} would pick worse: {margin}."
+        name, margin = _reward_name(worse[-1].name), _margin(worse[-1], yardstick)
+        verdict = f"No reward is shown to beat {rival}, and {name} would pick worse: {margin}."
+        return verdict, f"Keep {rival} for now, and do not switch to {name}."
+    again = "and simulate again when there are more sessions."
     if reference == UNIFORM:
-        did_better = any(policy.name == HISTORY and policy.verdict == "better" for policy in policies)
-        hint = " The picks as logged did beat it." if did_better else ""
-        return f"{_NO_DIFFERENCE} between a new bandit on this reward and {rival}.{hint}"
+        hint = " The past picks did beat it." if history.verdict == "better" else ""
+        verdict = f"{_NO_DIFFERENCE} between a new bandit on this reward and {rival}.{hint}"
+        return verdict, f"Keep your present way of picking, {again}"
     likeliest = max(learners, key=lambda policy: policy.ahead or 0)
     hint = f" {likeliest.name} comes closest, ahead in {likeliest.ahead or 0:.0%} of replicates."
     is_close = (likeliest.ahead or 0) >= _WORTH_A_HINT
-    return f"{_NO_DIFFERENCE} between {rival} and any other reward, judged by {yardstick}.{hint * is_close}"
+    verdict = f"{_NO_DIFFERENCE} between {rival} and any other reward, judged by {_reward_name(yardstick)}."
+    return verdict + hint * is_close, f"Keep the reward that you have, {again}"
+
+
+def _reward_name(variant: str) -> str:
+    """`logged` alone could be taken for the picks that were logged."""
+    return "the log's own reward" if variant == LOGGED else variant
 
 
 def _margin(policy: Policy, yardstick: str) -> str:
@@ -233,7 +255,7 @@ def _margin(policy: Policy, yardstick: str) -> str:
     figures = (
         f"{policy.difference:+.{digits}f} a session (95% interval {low:+.{digits}f} to {high:+.{digits}f})"
     )
-    return f"{figures}, judged by {yardstick}"
+    return f"{figures}, judged by {_reward_name(yardstick)}"
 
 
 def _over_time(simulation: Simulation, yardstick: str) -> PickShares:

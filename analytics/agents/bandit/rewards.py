@@ -28,6 +28,10 @@ VARIANTS = (BINARY, GRADED, PENALISED, RELATIVE, TRAJECTORY, LOGGED)
 
 RELATIVE_WINDOW = 20
 NO_ARM = -1
+NAME_THE_ARMS = (
+    "If a table is your bandit's log, choose its arm and reward on the Data page, or name them as "
+    "category and reward under [fields.sessions] in rewardboard.toml."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +78,7 @@ class Rewards:
         """Why no session teaches the bandit."""
         sessions = self.log.sessions
         if not sessions:
-            return "No sessions were found. They need session_id, category and outcome, or [fields.sessions]."
+            return f"No sessions were found. {NAME_THE_ARMS}"
         if all(session.category is None for session in sessions):
             others = ", ".join(arm_fields(self.log)[1:9])
             hint = f" Choose the arms with --by: {others}." if others else ""
@@ -101,7 +105,8 @@ def reward_table(
     penalised = np.maximum(graded - charged.sum(axis=1), 0).round(12)
     baseline = _baseline(penalised, arm)
     unknown = np.array([session.outcome == UNKNOWN for session in sessions], dtype=np.bool_)
-    logged = _floats(session.reward for session in sessions)
+    low, high = log.reward_range or (0, 1)
+    logged = (_floats(session.reward for session in sessions) - low) / (high - low)
     candidates = {
         BINARY: np.where(np.isnan(graded), np.nan, [session.outcome == PRODUCTIVE for session in sessions]),
         GRADED: graded,

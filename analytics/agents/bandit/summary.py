@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from analytics.agents.bandit.arms import CATEGORY
 from analytics.agents.bandit.beliefs import ArmBelief
-from analytics.agents.bandit.rewards import BINARY, PENALISED
+from analytics.agents.bandit.rewards import BINARY, LOGGED, PENALISED
 from analytics.agents.bandit.selection import LeftOut
 from analytics.agents.bandit.variants import Variant, Variants
 
@@ -49,7 +49,7 @@ def _fall(result: Variants, binary: Variant, penalised: Variant) -> str | None:
 
 def _leader(variant: Variant, played: list[ArmBelief], decay: float | None) -> str:
     best = min(played, key=lambda arm: arm.rank)
-    lead = f"{arm_name(best.arm, 'Arm')} leads under {variant.name} ({_rate(best.mean)})"
+    lead = f"{arm_name(best.arm, 'Arm')} leads {_under(variant)} ({_rate(best.mean)})"
     highest = max(played, key=lambda arm: arm.sample_mean or 0)
     if not decay and best.mean > (highest.sample_mean or 0) > (best.sample_mean or 0):
         return (
@@ -61,10 +61,32 @@ def _leader(variant: Variant, played: list[ArmBelief], decay: float | None) -> s
     return f"{lead} likely to be best" + ("; penalties change no rank." if variant.name == PENALISED else ".")
 
 
+def advice(result: Variants) -> str:
+    """What to do about the headline."""
+    default = result.variant(result.default_variant)
+    played = sorted((arm for arm in default.arms if arm.n), key=lambda arm: arm.rank) if default else []
+    if not played:
+        return "Give its session records too, to compare rewards."
+    if len(played) == 1:
+        return "Play another arm, or choose another field as the arms."
+    binary, penalised = result.variant(BINARY), result.variant(PENALISED)
+    if binary and penalised and _fall(result, binary, penalised):
+        return "Read that arm's sessions, then simulate whether another reward would pick better."
+    best, rival = played[0], max(played[1:], key=lambda arm: arm.p_best)
+    if (best.sample_mean or 0) < (rival.sample_mean or 0) or best.p_best < _SURE:
+        return f"Keep playing {arm_name(best.arm)} and {arm_name(rival.arm)} before you settle on one."
+    return f"Favour {arm_name(best.arm)}, and keep a small share for the others in case they change."
+
+
 def notes(result: Variants) -> list[str]:
     """What was left out, and what the figures rest on."""
     found = [] if result.by == CATEGORY else [f"Arms are by {result.by}."]
     found += left_out_note(result.left_out, result.by)
+    if result.files > 1 and not result.variant(BINARY):
+        found.append(f"{result.files:,} files are read as one log; give one of them to see it alone.")
+    if result.reward_range:
+        low, high = result.reward_range
+        found.append(f"Rewards are scaled, so that 0 stands for {low:g} and 1 for {high:g}.")
     if result.variant(PENALISED) and result.with_journal < result.sessions:
         found.append(
             f"{result.with_journal:,} of {result.sessions:,} sessions have a journal; "
@@ -89,6 +111,8 @@ def spread_note(result: Variants) -> str:
         return ""
     if not clear:
         return "No reward spreads the arms by more than noise would."
+    if [variant.name for variant in measured] == [LOGGED]:
+        return "The arms differ by more than noise would make them."
     verb = "spreads" if len(clear) == 1 else "spread"
     names = "Every reward spreads" if len(clear) == len(measured) > 1 else f"{_listed(clear, 'and')} {verb}"
     return f"{names} the arms by more than noise would, though spread alone does not make a reward good."
@@ -127,6 +151,10 @@ def digits_for(rates: Iterable[float | None]) -> int:
 def arm_name(name: str, noun: str = "arm") -> str:
     """A bare number would read as a figure."""
     return f"{noun} {name}" if name.isdecimal() else name
+
+
+def _under(variant: Variant) -> str:
+    return "on the log's own reward" if variant.name == LOGGED else f"under {variant.name}"
 
 
 def _ordinal(rank: int) -> str:

@@ -30,7 +30,7 @@ class Variant:
     dispersion: float | None
     dispersion_interval: Interval | None
     noise: float | None  # the dispersion that chance and the prior would give arms that were all alike
-    beyond_noise: bool | None  # such arms would reach this dispersion less than 1 time in 20
+    beyond_noise: bool | None  # such arms would differ this much less than 1 time in 20
     discriminability: float | None
     discriminability_interval: Interval | None
     unique_rewards: int
@@ -72,6 +72,8 @@ class Variants(Result):
     saved_state: tuple[ArmBelief, ...]
     decay: float | None
     by: str  # the field whose values are the arms
+    reward_range: Interval | None  # the logged rewards that stand for 0 and 1, where they were scaled
+    files: int = field(metadata=INTERNAL, repr=False)  # the logs that these sessions come from
     positions: Ints = field(metadata=INTERNAL, repr=False, compare=False)
 
     def variant(self, name: str | None) -> Variant | None:
@@ -119,6 +121,8 @@ def compare_variants(
         saved_state=saved,
         decay=decay,
         by=rewards.by,
+        reward_range=rewards.log.reward_range,
+        files=len({rewards.log.sessions[position].file for position in positions.tolist()}),
         positions=positions,
     )
 
@@ -131,18 +135,33 @@ def _variant(name: str, evidence: Evidence, include_unplayed: bool, seed: int) -
         return Variant(name, None, None, None, None, None, None, unique_rewards, beliefs)
     means = np.array([belief.mean for belief in beliefs])
     draws = evidence.posterior_means(evidence.resampled_sums(evidence.reward, seed))[:, shown]
-    by_chance = _dispersion(evidence.posterior_means(evidence.sums_by_chance(seed))[:, shown])
+    sums_by_chance = evidence.sums_by_chance(seed)
+    by_chance = _dispersion(evidence.posterior_means(sums_by_chance)[:, shown])
     return Variant(
         name=name,
         dispersion=float(_dispersion(means)),
         dispersion_interval=spread_interval(means, draws, _dispersion),
         noise=float(by_chance.mean()),
-        beyond_noise=bool(_dispersion(means) > np.percentile(by_chance, 95) + 1e-9),
+        beyond_noise=_is_beyond_noise(evidence, sums_by_chance, shown),
         discriminability=float(_discriminability(means)),
         discriminability_interval=spread_interval(means, draws, _discriminability),
         unique_rewards=unique_rewards,
         arms=beliefs,
     )
+
+
+def _is_beyond_noise(evidence: Evidence, sums_by_chance: Floats, shown: Ints) -> bool:
+    """Two tests share the 5%, since the noise of tiny arms swamps the plain dispersion of large ones.
+
+    The first is the score test for a variance between arms, which weighs each by its size. The second,
+    of the dispersion, still finds a small arm that is far from the rest.
+    """
+    sums = np.vstack([evidence.sums(evidence.reward), sums_by_chance])
+    sizes = evidence.weight_by_arm
+    score = ((sums - np.outer(sums.sum(axis=1), sizes / sizes.sum())) ** 2).sum(axis=1)
+    dispersion = _dispersion(evidence.posterior_means(sums)[:, shown])
+    tests = ((score, 96), (dispersion, 99))
+    return any(statistic[0] > np.percentile(statistic[1:], level) + 1e-9 for statistic, level in tests)
 
 
 def _dispersion(means: Floats) -> Floats:

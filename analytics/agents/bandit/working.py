@@ -74,7 +74,13 @@ def reward_steps(rewards: Rewards, position: int) -> tuple[Step, ...]:
     if TRAJECTORY in own:
         steps.append(Step(_combination(rewards, position), None, TRAJECTORY, own[TRAJECTORY]))
     if LOGGED in own:
-        steps.append(Step("The record's own reward", None, LOGGED, own[LOGGED]))
+        scale = rewards.log.reward_range
+        scaled = (
+            f", {rewards.log.sessions[position].reward:g}, between {scale[0]:g} and {scale[1]:g}"
+            if scale
+            else ""
+        )
+        steps.append(Step(f"The record's own reward{scaled}", None, LOGGED, own[LOGGED]))
     return tuple(steps)
 
 
@@ -117,6 +123,9 @@ def _combination(rewards: Rewards, position: int) -> str:
     grades = {name: float(rewards.grades.dimension(name)[position]) for name in DIMENSIONS}
     weights = {name: rewards.grades.weights.get(name, 0) for name in grades if math.isfinite(grades[name])}
     total = sum(weights.values())
-    return " + ".join(
+    mean = " + ".join(
         f"{weight / total:.0%} of {name} {grades[name]:.2f}" for name, weight in weights.items()
     )
+    unbounded = sum(weight / total * grades[name] for name, weight in weights.items())
+    is_bounded = unbounded > rewards.grades.combined[position] + 1e-9
+    return f"{mean}, but no more than without its incidents" if is_bounded else mean

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
-from pathlib import Path
 
 from analytics.agents.files import WorkspaceFiles
 from analytics.agents.harm.claims import LEDGER, REVIEW, Claim
@@ -17,7 +16,7 @@ from analytics.agents.sessions.model import SessionLog
 from analytics.agents.shas import ShaIndex, parse_sha
 from analytics.errors import Problem, RewardboardError
 from analytics.reviews.decision import in_force
-from analytics.reviews.records import REVIEWS, Review
+from analytics.reviews.records import Review, read_reviews
 
 _UNDATED = datetime.max.replace(tzinfo=UTC)
 
@@ -63,16 +62,16 @@ class Harm:
 
 
 def assess_harm(files: WorkspaceFiles, sessions: SessionLog, evidence: Evidence) -> Harm:
-    reviews, problems = REVIEWS.read(files.reviews)
+    reviews, problems = read_reviews(files.review_files)
     standing = in_force(reviews)
-    cases = Cases([*evidence.claims, *_recorded(standing, files.reviews)])
+    cases = Cases([*evidence.claims, *_recorded(standing)])
     unattached = {review.id for review in reviews if not cases.attach(review)}
     scoring = files.settings.scoring_detectors
     incidents = [settle(case, evidence.attributor, evidence.repositories, scoring) for case in cases.all]
     incidents.sort(key=lambda incident: (incident.time or _UNDATED, incident.id))
     any_counts = any(incident.counts for incident in incidents)
     grades = evidence.grades.harmed(_severities(incidents)) if any_counts else evidence.grades
-    problems += _orphans([review for review in standing if review.id in unattached], files.reviews)
+    problems += _orphans([review for review in standing if review.id in unattached])
     return Harm(
         tuple(incidents),
         grades,
@@ -80,7 +79,7 @@ def assess_harm(files: WorkspaceFiles, sessions: SessionLog, evidence: Evidence)
     )
 
 
-def _recorded(reviews: Iterable[Review], path: Path) -> list[Claim]:
+def _recorded(reviews: Iterable[Review]) -> list[Claim]:
     return [
         Claim(
             source=REVIEW,
@@ -91,7 +90,7 @@ def _recorded(reviews: Iterable[Review], path: Path) -> list[Claim]:
             occurred_at=review.new.occurred_at,
             detected_at=review.new.detected_at or review.time,
             description=review.new.description,
-            file=str(path),
+            file=review.file,
             line=review.line,
         )
         for review in reviews
@@ -107,14 +106,14 @@ def _severities(incidents: Iterable[Incident]) -> dict[int, float]:
     return totals
 
 
-def _orphans(reviews: Sequence[Review], path: Path) -> list[Problem]:
+def _orphans(reviews: Sequence[Review]) -> list[Problem]:
     if not reviews:
         return []
     message = (
         f"Reviews of incidents that are not in this input ({len(reviews):,}, such as "
         f"{reviews[0].incident[:60]!r}) are kept but not applied. Is a --repo or a ledger missing?"
     )
-    return [Problem(str(path), reviews[0].line, message)]
+    return [Problem(reviews[0].file, reviews[0].line, message)]
 
 
 def _absent_sessions(incidents: Iterable[Incident], log: SessionLog) -> list[Problem]:

@@ -79,6 +79,7 @@ class SessionLog:
     duplicates: int = 0  # rows left out as copies of another
     skipped: Mapping[str, int] = field(default_factory=dict)  # unreadable rows, by file
     label_fields: tuple[str, ...] = ()  # the records' other fields that have few values, and so could be arms
+    reward_range: tuple[float, float] | None = None  # of a bandit log whose rewards are not from 0 to 1
 
     @cached_property
     def positions(self) -> Mapping[str, list[int]]:

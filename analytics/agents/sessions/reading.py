@@ -28,11 +28,23 @@ def read_sessions(files: WorkspaceFiles) -> SessionLog:
         sessions = attach_journals(_in_time_order(records.kept.values()), files, problems)
     else:
         sessions = _in_time_order(sessions_from_journals(files, problems))
-    problems += _rewards_out_of_range(sessions)
+    reward_range = _reward_range(sessions) if records.only_bandit_logs else None
+    problems += [] if reward_range else _rewards_out_of_range(sessions)
     categories = {session.category for session in sessions if session.category is not None}
     state = read_saved_state(files.bandit_states, categories, problems)
     labels = tuple(dict.fromkeys(records.label_fields))
-    return SessionLog(tuple(sessions), tuple(problems), state, records.duplicates, records.skipped, labels)
+    return SessionLog(
+        tuple(sessions), tuple(problems), state, records.duplicates, records.skipped, labels, reward_range
+    )
+
+
+def _reward_range(sessions: Sequence[Session]) -> tuple[float, float] | None:
+    """The range of rewards on a scale of their own. A few strays among rates are mistakes, not a scale."""
+    rewards = [session.reward for session in sessions if session.reward is not None]
+    outside = sum(not 0 <= reward <= 1 for reward in rewards)
+    if 4 * outside <= sum(0 < reward <= 1 for reward in rewards) or min(rewards) == max(rewards):
+        return None
+    return min(rewards), max(rewards)
 
 
 def _rewards_out_of_range(sessions: Sequence[Session]) -> list[Problem]:
@@ -61,6 +73,7 @@ class _Records:
     duplicates: int = 0
     skipped: dict[str, int] = field(default_factory=dict)
     label_fields: list[str] = field(default_factory=list)
+    only_bandit_logs: bool = True
 
     def read(self, path: Path, settings: Settings) -> None:
         table = read_table(path, settings)
@@ -75,6 +88,7 @@ class _Records:
                 if reader.is_bandit_log:
                     pulls[key] += 1  # in other bandits' logs an id may be a visit, with several pulls at once
                 self._keep((key, pulls.get(key, 1)), session, is_duplicate=reader.is_duplicate(row))
+        self.only_bandit_logs &= reader.is_bandit_log
         self.label_fields += reader.label_fields()
         self.problems += table.problems
         self.skipped[str(path)] = table.skipped

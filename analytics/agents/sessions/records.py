@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from analytics.agents.sessions.deliverables import parse_deliverable
 from analytics.agents.sessions.model import OUTCOMES, PRODUCTIVE, UNKNOWN, Deliverable, Session
 from analytics.names import fold
+from analytics.producers.bandit_logs import bandit_fields, flag_value
 from analytics.readers.values import MISSING_WORDS
 
 if TYPE_CHECKING:
@@ -44,7 +45,6 @@ FIELDS: Mapping[str, tuple[str, ...]] = {
     "propensity": ("propensity",),
 }
 _OUTCOME_BY_SPELLING = {fold(outcome): outcome for outcome in OUTCOMES}
-_OUTCOME_BY_FLAG = {"true": PRODUCTIVE, "1": PRODUCTIVE, "false": "failed", "0": "failed"}
 _LONGEST_SESSION_SECONDS = 366 * 86400
 _NOT_A_COPY = (None, "False", "false", "FALSE")
 _COUNT = re.compile(r"(0|[1-9][0-9]?)(\.0)?")
@@ -52,6 +52,7 @@ _BETWEEN_COMMITS = re.compile(r"(?<=[0-9a-f]{7}\)),\s*")
 _SAMPLE_ROWS = 500
 _MAX_LABELS = 100
 _MAX_LABEL_LENGTH = 80
+_ROUND = re.compile(r"\d{1,7}(\.\d*)?")  # a simulation's `time` counts rounds or seconds
 _FRACTION = re.compile(r"-?\d*\.\d+")
 _ITEM_KEYS = ("value", "sha", "url", "path")
 
@@ -63,10 +64,14 @@ class RecordReader:
         self._file = str(table.path)
         self._file_name = Path(table.path).name
         self._table = table
-        self._renamed = renamed
+        guessed = None if renamed else bandit_fields([row.raw for row in table.rows[:_SAMPLE_ROWS]])
+        self._renamed = renamed = guessed or renamed
         self._names = _names_in(table, renamed)
         self._has_seen_count = False
-        self.is_bandit_log = "category" in renamed
+        self.is_bandit_log = "category" in renamed or (bool(guessed) and not table.has("session_id"))
+        times = (self._text(row, "timestamp") or "" for row in table.rows[:_SAMPLE_ROWS])
+        if self.is_bandit_log and "timestamp" not in renamed and all(map(_ROUND.fullmatch, times)):
+            self._names.pop("timestamp", None)
 
     def label_fields(self) -> list[str]:
         """The fields with no meaning of their own whose values, in a sample, are short and repeat."""
@@ -115,7 +120,7 @@ class RecordReader:
             model=self._label(row, "model"),
             harness=self._label(row, "harness"),
             lessons=self._lessons(row),
-            reward=self._number(row, "reward"),
+            reward=self._reward(row),
             propensity=self._propensity(row),
             file=self._file,
             line=row.line,
@@ -169,8 +174,8 @@ class RecordReader:
         if logged in OUTCOMES:
             return logged
         spelling = fold(logged)
-        if "outcome" in self._renamed and logged.lower() in _OUTCOME_BY_FLAG:
-            return _OUTCOME_BY_FLAG[logged.lower()]
+        if "outcome" in self._renamed and (flag := flag_value(logged)) is not None:
+            return PRODUCTIVE if flag else "failed"
         if spelling not in _OUTCOME_BY_SPELLING:
             row.report(f"The outcome {logged[:40]!r} counts as unknown: it is none of {', '.join(OUTCOMES)}.")
         return _OUTCOME_BY_SPELLING.get(spelling, UNKNOWN)
@@ -181,6 +186,11 @@ class RecordReader:
             return grade
         row.report(f"{field} must be from 0 to 1, but is {grade:g}; it is left out.")
         return None
+
+    def _reward(self, row: Row) -> float | None:
+        logged = row.value(*self._names.get("reward", ()))
+        flag = flag_value(logged) if isinstance(logged, str) and logged[:1].isalpha() else None
+        return self._number(row, "reward") if flag is None else flag
 
     def _propensity(self, row: Row) -> float | None:
         propensity = self._number(row, "propensity")
@@ -231,7 +241,13 @@ def _names_in(table: Table, renamed: Mapping[str, str]) -> dict[str, tuple[str, 
         elif field in renamed and table.rows:
             message = f"[fields.sessions] says that {field} is {renamed[field]!r}, but no row has that field."
             table.report(None, message)
-    if "reward" in renamed and "outcome" in found and "outcome" not in renamed and _has_other_outcomes(table):
+    if (
+        renamed.keys() & {"reward", "category"}
+        and "reward" in found
+        and "outcome" in found
+        and "outcome" not in renamed
+        and _has_other_outcomes(table)
+    ):
         del found["outcome"]
     return found
 

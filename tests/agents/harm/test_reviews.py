@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from analytics.board import load
 from analytics.reviews.records import REVIEWS, Assignment, Review
 from tests.support.harm import at, runs, session, sha
+from tests.support.repos import Repo
 
 # Users hold files like this one. It must never be edited to suit the code.
 VERSION_1 = Path(__file__).with_name("reviews-v1.jsonl")
@@ -198,3 +199,31 @@ def test_the_command_says_when_it_cannot_write_and_never_writes_into_a_log(agent
         done = agent.run("review", "I-1", "--verdict", "rejected", "--reviews", target)
         assert (done.code, done.out) == (2, "")
     assert ledger.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("first", "added"),
+    [
+        ("agent", "downloads/runs.json"),
+        ("agent", "downloads"),
+        ("agent", "ci/state/runs.json"),
+        ("loose/ledger.jsonl", "ci/state/runs.json"),
+        ("loose/ledger.jsonl", "agent"),
+        ("code", "downloads/runs.json"),
+        ("code", "agent"),
+        ("downloads/runs.json", "agent"),
+    ],
+)
+def test_reviews_stay_in_force_when_a_path_is_added(agent, tmp_path, first, added):
+    for name in ("../downloads/runs.json", "../ci/state/runs.json"):
+        agent.ci(runs("a+ b- c+"), name)
+    agent.lines("../loose/ledger.jsonl", [{"id": "L-1", "harm_type": "human-flag"}])
+    repo = Repo(tmp_path / "code")
+    repo.commit("Start", {"a.txt": "1\n"})
+    repo.revert(repo.commit("Change", {"a.txt": "2\n"}))
+    alone, both = [tmp_path / first], [tmp_path / first, tmp_path / added]
+    name = load(alone).incidents().incidents[0].id
+    load(alone).review(name, verdict="rejected")
+    assert load(both).review(name, note="Still rejected").incident.verdict == "rejected"
+    assert load(both[::-1]).undo_review(name).incident.verdict == "rejected"
+    assert load(both).undo_review(name).incident.verdict == "open"
