@@ -2,8 +2,12 @@
 
 import threading
 import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 from analytics.board import Board
+from analytics.loading import saved_settings
 from analytics.loading.request import PathLike, Paths, make_request
 from analytics.loading.snapshot import Progress, Snapshot, take_snapshot
 
@@ -36,6 +40,14 @@ class LiveBoard:
                 self._board = Board(self._snapshot)
                 self._next_look = time.monotonic() + _LEAST_SECONDS_BETWEEN_LOOKS
             return self._board
+
+    def settings_files(self, edits: Mapping[str, Any]) -> list[Path]:
+        """Where these edits could be saved, as of the last load."""
+        return saved_settings.files_for(self._snapshot, edits) if self._snapshot else []
+
+    def save_settings(self, path: Path, edits: Mapping[str, Any]) -> None:
+        saved_settings.save(path, edits)
+        self._next_look = 0.0
 
     def _is_current(self) -> bool:
         started = time.monotonic()

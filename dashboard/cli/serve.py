@@ -34,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     listener, address = listen(args.host, args.port, tuple(args.allow_host))
     with listener:
-        served = _open_logs(args, may_review=args.allow_remote_review or not address.is_shared)
+        served = _open_logs(args, is_shared=address.is_shared)
         _await_first_load(served)
         install(served)
 
@@ -44,7 +44,7 @@ def run(args: Namespace) -> None:
             web.run(listener, address, on_ready=lambda: _on_ready(address, served, args.no_browser))
 
 
-def _open_logs(args: Namespace, *, may_review: bool) -> Served:
+def _open_logs(args: Namespace, *, is_shared: bool) -> Served:
     from analytics.live import LiveBoard
     from dashboard.demo import is_demo, served_demo
 
@@ -54,7 +54,13 @@ def _open_logs(args: Namespace, *, may_review: bool) -> Served:
         paths, chosen["reviews"] = [folder], args.reviews or reviews
     demos = [is_demo(Path(path)) for path in paths]
     mark = "" if not any(demos) else "Synthetic demo data" if all(demos) else "Includes synthetic demo data"
-    return Served(LiveBoard(paths, **chosen), mark=mark, may_review=may_review)
+    return Served(
+        LiveBoard(paths, **chosen),
+        mark=mark,
+        may_review=args.allow_remote_review or not is_shared,
+        # The built-in demo lives in the cache, where a saved file would not last.
+        may_save_settings=not is_shared and bool(args.paths or args.repo or args.config),
+    )
 
 
 def _await_first_load(served: Served) -> None:

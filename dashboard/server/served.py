@@ -24,11 +24,14 @@ class Load(Future["Board"]):
 class Served:
     """Loads on a thread of its own, so that any tab can show the progress and none can cut a load short."""
 
-    def __init__(self, live: LiveBoard, *, mark: str = "", may_review: bool = True) -> None:
+    def __init__(
+        self, live: LiveBoard, *, mark: str = "", may_review: bool = True, may_save_settings: bool = True
+    ) -> None:
         self.mark = mark  # shown on every page, to say that the data is synthetic
         self.may_review = may_review
+        self.may_save_settings = may_save_settings
         self.progress: tuple[str, float] | None = None
-        self._live = live
+        self.live = live
         self._lock = threading.Lock()
         self._loading: Load | None = None
         self._board: Board | None = None
@@ -52,7 +55,7 @@ class Served:
 
     def _load(self, loading: Load) -> None:
         try:
-            board = self._live.current(progress=self._note_progress)
+            board = self.live.current(progress=self._note_progress)
         except Exception as error:
             self._board = None
             loading.version = self._version = "failed"

@@ -1,0 +1,68 @@
+"""Saving edited settings: which files they could go in, and writing one."""
+
+import os
+import shutil
+import tempfile
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from analytics.errors import RewardboardError
+from analytics.loading.snapshot import Snapshot
+from analytics.readers.text import read_text
+from analytics.settings.reading import parse_settings
+from analytics.settings.writing import with_edits
+from analytics.store.settings_files import SETTINGS_FILE, SettingsFinder, read_settings
+
+_AGENT_SECTIONS = {"variants", "penalties", "grades", "harm", "lessons"}
+_saving = threading.Lock()
+
+
+def files_for(snapshot: Snapshot, edits: Mapping[str, Any]) -> list[Path]:
+    """The settings files of the logs that the edits bear on. Logs with none would get one beside them."""
+    finder = SettingsFinder(snapshot.request.config)
+    owners = [(workspace.settings, workspace.files.root) for workspace in snapshot.workspaces]
+    if not (owners and set(edits) <= _AGENT_SECTIONS):
+        given = [path if path.is_dir() else path.parent for path in snapshot.request.paths]
+        owners = [(finder.for_folder(folder), folder) for folder in given] + owners
+        owners += [(run.settings, run.folder) for run in snapshot.runs if run.settings.path]
+    bare = {folder for settings, folder in owners if not settings.path}
+    outermost = {folder for folder in bare if bare.isdisjoint(folder.parents)}
+    paths = (
+        each.path or folder / SETTINGS_FILE for each, folder in owners if each.path or folder in outermost
+    )
+    return list(dict.fromkeys(paths))
+
+
+def saved_text(path: Path) -> str:
+    if not path.exists():
+        return ""
+    read_settings(path)  # says what is wrong with a file that has been spoilt since it was loaded
+    return read_text(path)
+
+
+def edited_text(path: Path, edits: Mapping[str, Any]) -> str:
+    """The file as it now stands, with the edits merged in. Raises RewardboardError unless that is valid."""
+    text = with_edits(saved_text(path), edits)
+    parse_settings(text, path)
+    return text
+
+
+def save(path: Path, edits: Mapping[str, Any]) -> None:
+    """Replaces the file in one step, in UTF-8, keeping its line ends, its permissions and any link to it."""
+    with _saving:
+        text, real = edited_text(path, edits), path.resolve()
+        try:
+            if not real.exists():
+                real.write_text(text, "utf-8")
+                return
+            if not os.access(real, os.W_OK):
+                raise RewardboardError(f"{path} is read-only.")
+            with tempfile.TemporaryDirectory(dir=real.parent, prefix=".rewardboard-") as folder:
+                draft = Path(folder, SETTINGS_FILE)
+                draft.write_text(text, "utf-8", newline="\r\n" if b"\r" in real.read_bytes() else "\n")
+                shutil.copymode(real, draft)
+                draft.replace(real)
+        except OSError as error:
+            raise RewardboardError(f"{path} cannot be written: {error.strerror or error}.") from None
