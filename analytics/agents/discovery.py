@@ -14,7 +14,7 @@ from analytics.producers.kinds import Kind, Probe, workspace_folder
 from analytics.store.settings_files import SettingsFinder
 
 _COMPANIONS = (Kind.CI_RUNS, Kind.MERGES)  # these say nothing of whose they are
-_SESSION_JOURNAL = re.compile(r"/\d{4}-\d\d-\d\d/[^/]+-[^/]+$")
+_SESSION_JOURNAL = re.compile(r"/\d{4}-\d\d-\d\d/?[^/]+$")
 
 
 def is_repository(folder: Path) -> bool:
@@ -96,6 +96,7 @@ def _members_by_root(probes: Sequence[Probe]) -> dict[Path, list[Probe]]:
         roots += list(members) if len(members) == 1 else []
         members[roots[0] if roots else named[0].path.parent] += named
     _join_companions(members)
+    _join_shared_lessons(members)
     # Notes in a folder that happens to be called `journal` make no workspace, unless they are all there is.
     logged = {root: held for root, held in members.items() if any(item.kind != Kind.JOURNAL for item in held)}
     return logged or {root: held for root, held in members.items() if any(map(_is_session_journal, held))}
@@ -112,8 +113,17 @@ def _join_companions(members: dict[Path, list[Probe]]) -> None:
             members[hosts[0]] += members.pop(root)
 
 
+def _join_shared_lessons(members: dict[Path, list[Probe]]) -> None:
+    """Lessons with no logs of their own, as in a submodule, belong to the workspace around them."""
+    for root in sorted(members, reverse=True):
+        host = next((folder for folder in root.parents if folder in members), None)
+        if host and all(probe.kind == Kind.LESSON for probe in members[root]):
+            members[host] += members.pop(root)
+
+
 def _is_session_journal(probe: Probe) -> bool:
-    return probe.found.named or bool(_SESSION_JOURNAL.search(probe.path.as_posix()))
+    is_asked_for = probe.found.named or probe.found.given == workspace_folder(probe.found)
+    return is_asked_for or bool(_SESSION_JOURNAL.search(probe.path.as_posix()))
 
 
 def _repos_by_root(roots: list[Path], found: Sequence[Path], given: Sequence[Path]) -> dict[Path, list[Path]]:

@@ -38,7 +38,7 @@ def _show(history: CiHistory) -> None:
                 each.start,
                 each.end or "still red",
                 each.failures,
-                short_sha(each.culprit),
+                " or ".join(map(short_sha, each.candidates)) or None,
                 len(each.nested),
                 each.outcome,
             )

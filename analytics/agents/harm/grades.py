@@ -103,7 +103,10 @@ def grade_sessions(
 
 
 def _productivity(session: Session) -> float | None:
-    return deliverable_grade(session) if session.productivity is None else session.productivity
+    # gptme's older records have one grade, which became productivity when the others were added.
+    only_grade = session.trajectory_grade if session.alignment is session.harm is None else None
+    logged = only_grade if session.productivity is None else session.productivity
+    return deliverable_grade(session) if logged is None else logged
 
 
 def _floats(values: Iterable[float | None]) -> Floats:

@@ -6,7 +6,15 @@ from datetime import datetime, time
 from typing import TypeVar
 
 from analytics.agents.harm.attribution import BY_WINDOW, Attribution, Attributor, Culprit
-from analytics.agents.harm.claims import DETECTORS, INFRASTRUCTURE, LEDGER, REGRESSION_DETECTOR, Claim
+from analytics.agents.harm.claims import (
+    CI_DETECTOR,
+    DETECTORS,
+    INFRASTRUCTURE,
+    LEDGER,
+    REGRESSION_DETECTOR,
+    REVERT_DETECTOR,
+    Claim,
+)
 from analytics.agents.harm.merging import Case
 from analytics.agents.harm.repositories import Located, Repositories, label
 from analytics.agents.harm_types import usual_severity
@@ -15,6 +23,12 @@ from analytics.reviews.decision import decide, in_force
 from analytics.reviews.records import CONFIRMED, OPEN, REJECTED, Review
 
 T = TypeVar("T")
+
+_DOUBTS = {
+    REVERT_DETECTOR: "The fix does not say that it is a revert",
+    REGRESSION_DETECTOR: "The fix does not name the culprit",
+    CI_DETECTOR: "Another commit may be the culprit",
+}
 
 
 @dataclass(frozen=True)
@@ -168,8 +182,7 @@ def _counts(
         if claim.source in scoring and not claim.needs_confirmation:
             return True, f"The {claim.source} detector found it, and writes harm scores."
     if any(claim.needs_confirmation for claim in claims):
-        unsaid = "name the culprit" if claims[0].source == REGRESSION_DETECTOR else "say that it is a revert"
-        return False, f"The fix does not {unsaid}, so it counts once it is confirmed."
+        return False, f"{_DOUBTS.get(claims[0].source, 'It is in doubt')}, so it counts once it is confirmed."
     if claims[0].source in DETECTORS:
         return (
             False,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, filterfalse
 
 import numpy as np
 
@@ -52,6 +52,7 @@ def measure_lessons(log: LessonLog, categories: Indices, grades: Mapping[str, Fl
     """The arrays are in the order of the sessions. Results are in the order of the lessons."""
     shown = [lesson for lesson in log.lessons if len(lesson.shown)]
     tossed = [lesson for lesson in log.lessons if design_of(lesson) == "randomised"]
+    tossed.sort(key=_chance_varies)
     # From here on, a row is a session's place among those that have a lesson record.
     row = np.zeros(len(categories), np.intp)
     row[log.recorded] = np.arange(len(log.recorded))
@@ -145,10 +146,25 @@ def _trials(
     """Kept sessions, and all that were tossed for. A toss is fair only among those with the same chance."""
     percent = np.nan_to_num(100 * epsilon).round().astype(np.intp)
     strata = np.unique(percent * (categories.max() + 1) + categories, return_inverse=True)[1]
-    for batch in _batches(lessons, strata):
+    batches = [(batch, strata) for batch in _batches([*filterfalse(_chance_varies, lessons)], strata)]
+    own = (([lesson], _by_own_chance(lesson, row, strata)) for lesson in filter(_chance_varies, lessons))
+    for batch, within in chain(batches, own):
         kept = [row[lesson.kept] for lesson in batch]
         tossed = [row[np.concatenate([lesson.kept, lesson.withheld])] for lesson in batch]
-        yield Groups(kept, strata), Groups(tossed, strata)
+        yield Groups(kept, within), Groups(tossed, within)
+
+
+def _chance_varies(lesson: Lesson) -> bool:
+    return len(set(lesson.chances.values())) > 1
+
+
+def _by_own_chance(lesson: Lesson, row: Indices, strata: Indices) -> Indices:
+    """Splits the strata by the lesson's own chance. A session that logs none has that of the nearest."""
+    positions, chances = zip(*sorted(lesson.chances.items()), strict=True)
+    logged = row[list(positions)]
+    nearest = np.searchsorted((logged[1:] + logged[:-1]) / 2, np.arange(len(strata)))
+    percent = (100 * np.array(chances)).round().astype(np.intp)[nearest]
+    return np.unique(percent * (strata.max() + 1) + strata, return_inverse=True)[1]
 
 
 def _batches(lessons: Sequence[Lesson], strata: Indices) -> list[Sequence[Lesson]]:

@@ -10,6 +10,11 @@ from analytics.names import clean_text
 
 _FOLDER = "lessons"
 _NOT_LESSONS = re.compile(r"(?i).*/(?:_?templates?/.*|(?:readme|todo|index|(?:lesson[-_]|_)?template)\.md)")
+_ARCHIVE = re.compile(r"(?i)/[._]?archived?(?=/)")
+
+
+def is_in_archive(key: str) -> bool:
+    return _ARCHIVE.search(key) is not None
 
 
 def is_scaffolding(key: str) -> bool:
@@ -31,16 +36,22 @@ class LessonKeys:
         self._endings: dict[str, set[str]] = defaultdict(set)
         owners: dict[str, str] = {}
         # Links come last, so that a link to another lesson becomes that lesson's second name.
-        for path in sorted(paths, key=lambda path: (os.path.realpath(path) != os.path.abspath(path), path)):  # noqa: PTH100
+        for path in sorted(
+            paths, key=lambda path: (_is_link(path), not path.is_relative_to(root / _FOLDER), path)
+        ):
             inside = path.is_relative_to(root / _FOLDER)
             parts = _parts((path.relative_to(root) if inside else path).as_posix())
             key = "/".join(parts) if inside else _from_folder(parts)[-1]
+            if key in self.files and path.is_relative_to(root):
+                key = path.relative_to(root).as_posix()  # a shared lesson beside the agent's own copy
             owner = owners.setdefault(os.path.realpath(path), key)
             self._aliases[key] = owner
             if owner == key and os.path.realpath(self.files.setdefault(key, path)) != os.path.realpath(path):
                 self.clashes[key] = path
             for start in range(len(parts := key.split("/"))):
                 self._endings["/".join(parts[start:]).removesuffix(".md")].add(owner)
+        for key in filter(is_in_archive, self.files):  # the logs know it by its path before the move
+            self._aliases.setdefault(_ARCHIVE.sub("", key), key)
 
     def matches(self, logged: str) -> list[str]:
         """The key that a logged path or name means, whether or not its file exists; several if in doubt."""
@@ -50,11 +61,18 @@ class LessonKeys:
         if not parts[-1].lower().endswith(".md"):
             parts[-1] += ".md"
         candidates = _from_folder(parts)
-        if known := next((self._aliases[key] for key in candidates if key in self._aliases), None):
+        longer = ("/".join(parts[start:]) for start in range(len(parts) - candidates[-1].count("/")))
+        if known := next((self._aliases[key] for key in longer if key in self._aliases), None):
             return [known]
         if _FOLDER not in parts[:-1] and (named := self._endings.get("/".join(parts).removesuffix(".md"))):
             return sorted(named)
-        return candidates[-1:]
+        namesakes = self._endings.get(parts[-1].removesuffix(".md"), set())
+        archived = [key for key in namesakes if _ARCHIVE.sub("", key) == f"{_FOLDER}/{parts[-1]}" != key]
+        return archived if len(archived) == len(namesakes) == 1 else candidates[-1:]
+
+
+def _is_link(path: Path) -> bool:
+    return os.path.realpath(path) != os.path.abspath(path)  # noqa: PTH100 (resolve would follow the link)
 
 
 def _parts(path: str) -> list[str]:

@@ -1,5 +1,6 @@
 """What is known about lessons once their files and logs are read."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -39,6 +40,7 @@ class Lesson:
     shown: Indices = field(default_factory=_no_sessions)
     kept: Indices = field(default_factory=_no_sessions)  # by each session's first toss
     withheld: Indices = field(default_factory=_no_sessions)
+    chances: Mapping[int, float] = field(default_factory=dict)  # its own epsilon, by session, where logged
 
 
 @dataclass(frozen=True, eq=False)

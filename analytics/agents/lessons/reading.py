@@ -1,5 +1,6 @@
 """Joins lesson files with the logs of which sessions were shown them, and which had them withheld."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -9,8 +10,8 @@ from numpy.typing import NDArray
 
 from analytics.agents.files import WorkspaceFiles
 from analytics.agents.lessons.files import read_lesson_file
-from analytics.agents.lessons.keys import LessonKeys, is_scaffolding
-from analytics.agents.lessons.model import Lesson, LessonFile, LessonLog
+from analytics.agents.lessons.keys import LessonKeys, is_in_archive, is_scaffolding
+from analytics.agents.lessons.model import RETIRED, Lesson, LessonFile, LessonLog
 from analytics.agents.lessons.records import LessonRecord, RecordReader
 from analytics.agents.sessions.model import SessionLog
 from analytics.errors import Problem
@@ -26,9 +27,14 @@ def read_lessons(files: WorkspaceFiles, sessions: SessionLog) -> LessonLog:
     records = reader.read()
     problems = reader.problems
     tossed, epsilon = _tosses(records, len(sessions.sessions))
-    exposures = _exposures(records, _resolve(records, keys, problems), tossed)
+    resolved = _resolve(records, keys, problems)
+    exposures = _exposures(records, resolved, tossed)
+    chances: defaultdict[str | None, dict[int, float]] = defaultdict(dict)
+    for record in sorted((each for each in records if each.chances), key=lambda each: each.time):
+        for path, chance in record.chances:
+            chances[resolved.get(path)].setdefault(record.position, chance)
     lessons = [
-        Lesson(key, _file(key, keys, files, problems), *exposures.get(key, ()))
+        replace(Lesson(key, _file(key, keys, files, problems), *exposures.get(key, ())), chances=chances[key])
         for key in sorted({*exposures, *(key for key in keys.files if not is_scaffolding(key))})
     ]
     recorded = np.unique(np.array([record.position for record in records], np.intp))
@@ -42,6 +48,8 @@ def _file(key: str, keys: LessonKeys, files: WorkspaceFiles, problems: list[Prob
     if key in keys.clashes:
         file = replace(file, fault=f"the logs cannot tell this file from {keys.clashes[key]}")
         problem = Problem(str(file.path), None, f"{file.fault}; neither lesson is ever changed")
+    if is_in_archive(key) and file.status not in RETIRED:
+        file = replace(file, status="archived")
     problems += [problem] if problem else []
     return file
 

@@ -26,6 +26,7 @@ class LessonRecord:
     epsilon: float | None = None  # None where nothing was tossed; NaN where the chance is not logged
     file: str = ""
     line: int | None = None
+    chances: Sequence[tuple[str, float]] = ()  # the lessons that were tossed for with an epsilon of their own
 
 
 class RecordReader:
@@ -62,7 +63,8 @@ class RecordReader:
                     continue
                 # With no chance of withholding, nothing was tossed.
                 epsilon = None if epsilon == 0 and not withheld else epsilon
-                yield LessonRecord(position, time, shown, withheld, epsilon, file, row.line)
+                chances = _chances(row, [*withheld, *shown]) if tossed else ()
+                yield LessonRecord(position, time, shown, withheld, epsilon, file, row.line, chances)
         self.problems += table.problems
 
     def _position(self, row: Row, time: float) -> int | None:
@@ -105,7 +107,7 @@ def _paths(row: Row, field: str) -> list[str] | None:
     """None where one cannot be read: a lesson that was shown would otherwise count as not shown."""
     paths = []
     for item in row.items(field):
-        path = (item.get("path") or _respelt_path(item)) if isinstance(item, dict) else item
+        path = (item.get("path") or _respelt(item, "path")) if isinstance(item, dict) else item
         if not isinstance(path, str):
             row.skip(f"{field} holds {shortened(str(item))}, which names no lesson")
             return None
@@ -113,8 +115,19 @@ def _paths(row: Row, field: str) -> list[str] | None:
     return paths
 
 
-def _respelt_path(item: dict[str, Any]) -> Any:
-    return next((value for name, value in item.items() if fold(name) == "path"), None)
+def _respelt(item: dict[str, Any], wanted: str) -> Any:
+    return next((value for name, value in item.items() if fold(name) == wanted), None)
+
+
+def _chances(row: Row, paths: Sequence[str]) -> list[tuple[str, float]]:
+    chances = []
+    for path, item in zip(paths, [*row.items("withheld"), *row.items("matched")], strict=True):
+        chance = _respelt(item, "effectiveepsilon") if isinstance(item, dict) else None
+        if isinstance(chance, int | float) and 0 <= chance <= 1:
+            chances.append((path, float(chance)))
+        elif chance is not None:
+            row.report(f"effective_epsilon must be a number from 0 to 1, and is {shortened(str(chance))}")
+    return chances
 
 
 def _epsilon(row: Row) -> float:

@@ -1,7 +1,8 @@
 """Reading what a session produced, and grading it by how many distinct things that is."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -64,11 +65,11 @@ def _repo(match: re.Match[str]) -> str | None:
 
 
 def distinct_deliverables(deliverables: Iterable[Deliverable]) -> list[Deliverable]:
-    """The first mention of each commit, pull request and other text.
+    """The first mention of each commit, pull request and other text. A pull request and a commit are one.
 
     >>> listed = map(parse_deliverable, ["9fceb02d0ae5", "fix (9fceb02)", "PR #4", "merge PR #4"])
     >>> [each.text for each in distinct_deliverables(listed)]
-    ['9fceb02d0ae5', 'PR #4']
+    ['9fceb02d0ae5']
     """
     listed = list(deliverables)
     if len(listed) < 2 or _are_plainly_distinct(listed):
@@ -78,20 +79,43 @@ def distinct_deliverables(deliverables: Iterable[Deliverable]) -> list[Deliverab
     # An entry that gives both a commit and a pull request goes first, because it joins the two.
     in_order = sorted(enumerate(listed), key=lambda pair: (-len(_names(pair[1])), pair[1].text))
     owners: dict[object, int] = {}
-    first_mention: dict[int, int] = {}
+    mentions: defaultdict[int, list[int]] = defaultdict(list)
     for place, each in in_order:
         names = [fullest.get(name, name) for name in _names(each)]
         owner = next((owners[name] for name in names if name in owners), place)
-        first_mention[owner] = min(first_mention.get(owner, place), place)
+        mentions[owner].append(place)
         owners |= {name: owners.get(name, owner) for name in names}
-    return [listed[place] for place in sorted(first_mention.values())]
+    things = {min(places): [listed[place] for place in places] for places in mentions.values()}
+    return [listed[place] for place in sorted(things.keys() - _requests_for_commits(things))]
+
+
+def _requests_for_commits(things: dict[int, list[Deliverable]]) -> Iterator[int]:
+    """A pull request that a session opened holds one of its commits, and no record says which."""
+    commits: Counter[str] = Counter()  # by repository, which is empty where it is not known
+    opened = []
+    for place, forms in things.items():
+        repo = max(each.repo or "" for each in forms)
+        own = [each for each in forms if not (each.merged or each.text.startswith(_MERGE_COMMIT))]
+        has_sha, has_number = (
+            any(each.sha for each in own),
+            any(each.pull_request is not None for each in forms),
+        )
+        if has_sha and not has_number:
+            commits[repo] += 1
+        elif own and has_number and not has_sha:
+            opened.append((repo, place))
+    for repo, place in sorted(opened, reverse=True):
+        if (
+            paid := next((name for name in ((repo, "") if repo else commits) if commits[name]), None)
+        ) is not None:
+            commits[paid] -= 1
+            yield place
 
 
 def _are_plainly_distinct(listed: list[Deliverable]) -> bool:
     """The usual case, which needs no sorting out."""
     openings = {each.sha[:7] if each.sha else each.text.removeprefix("./") for each in listed}
-    about_pulls = sum(each.pull_request is not None or each.text.startswith(_MERGE_COMMIT) for each in listed)
-    return len(openings) == len(listed) and about_pulls < 2
+    return len(openings) == len(listed) and all(each.pull_request is None for each in listed)
 
 
 def _with_merges_paired(listed: list[Deliverable]) -> list[Deliverable]:

@@ -20,6 +20,8 @@ from analytics.readers.text import UnreadableFile, read_text
 _JOURNAL_ENDINGS = (".md", ".markdown", ".txt")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _SHORT_HEX = re.compile(r"[0-9a-f]{1,6}")
+_HEX_ID = re.compile(r"[0-9a-f]{4,}")
+_SCAFFOLDING = re.compile(r"(?i)/(?:_?templates?/[^/]+|(?:readme|index|(?:\w*[-_])?template)\.\w+)$")
 _CHANCE_COLLISION = 0.01
 _DEEPEST_ENDING = 12
 
@@ -56,13 +58,14 @@ def attach_journals(
 def sessions_from_journals(files: WorkspaceFiles, problems: list[Problem]) -> Iterator[Session]:
     """With no records, each journal stands for a session, described by its front matter."""
     shelf = _Shelf(files, problems)
-    for path in sorted(files.journals):
+    paths = sorted(path for path in files.journals if not _SCAFFOLDING.search(path.as_posix()))
+    for path, default_id in _ids(paths).items():
         if (text := shelf.text(path)) is None:
             continue
         day = _day_of(path)
         outcome = (front_matter_field(text, "outcome") or "").lower()
         yield Session(
-            id=front_matter_field(text, "session_id") or path.stem.rpartition("-")[2] or path.stem,
+            id=front_matter_field(text, "session_id") or default_id,
             time=datetime.combine(day, time(), UTC) if day else None,
             category=front_matter_field(text, "category"),
             outcome=outcome if outcome in OUTCOMES else "unknown",
@@ -70,6 +73,21 @@ def sessions_from_journals(files: WorkspaceFiles, problems: list[Problem]) -> It
             journal_path=str(path),
             file=str(path),
         )
+
+
+def _ids(paths: Sequence[Path]) -> dict[Path, str]:
+    """The id that ends a file's name, as in `DAY/session-9f3a.md`; else as much of its path as is unique."""
+    endings = {path: path.stem.rpartition("-")[2] or path.stem for path in paths}
+    uses, stems = Counter(endings.values()), Counter(path.stem for path in paths)
+
+    def id_of(path: Path, ending: str) -> str:
+        if _DAY.fullmatch(path.parent.name):  # short ids do collide, and the day then tells them apart
+            is_id = uses[ending] == 1 or bool(_HEX_ID.fullmatch(ending))
+        else:
+            is_id = uses[ending] == 1 and bool(_HEX_ID.fullmatch(ending)) and not ending.isdecimal()
+        return ending if is_id else path.stem if stems[path.stem] == 1 else f"{path.parent.name}/{path.stem}"
+
+    return {path: id_of(path, ending) for path, ending in endings.items()}
 
 
 def _missing_journals(sessions: Sequence[Session]) -> list[Problem]:
@@ -94,7 +112,7 @@ def _names_journal(logged: str | None) -> bool:
 
 @lru_cache(maxsize=4096)
 def _day_of(path: Path) -> date | None:
-    if found := _DAY.match(path.parent.name) or _DAY.match(path.name):
+    if found := _DAY.match(path.parent.name) or _DAY.search(path.name):
         with suppress(ValueError):
             return date.fromisoformat(found[0])
     return None

@@ -111,3 +111,35 @@ def test_real_exports(shared, folder, count, failures, missing):
     if folder == "no-sha":
         assert {each["culprit"] for each in found["episodes"]} == {None}
         assert sum(run.passed is None for run in load([shared / "real/ci/no-sha"]).ci().all_runs()) == 23
+
+
+def test_runs_that_each_have_a_name_are_one_workflow_by_its_id(agent):
+    story = runs("a+ b- c- d+", workflow=None, workflow_id=1, path=".github/workflows/ci.yml")
+    agent.ci([run | {"name": f"Deploy change {number}"} for number, run in enumerate(story)])
+    assert [(each["workflow"], each["failures"]) for each in episodes(agent)] == [("ci.yml", 2)]
+    assert agent.only_incident()["culprit"] == sha("b")
+
+
+def test_a_cancelled_run_before_the_red_one_makes_two_candidates_and_neither_scores(agent):
+    agent.ci(runs("a+ a? b? c- d+"))
+    agent.write("rewardboard.toml", '[harm]\nscoring = ["ci"]\n')
+    assert [(each["culprit"], each["candidates"]) for each in episodes(agent)] == [
+        (None, [sha("b"), sha("c")])
+    ]
+    assert [(each["culprit"], each["counts"]) for each in agent.incidents()] == [
+        (sha("b"), False),
+        (sha("c"), False),
+    ]
+
+
+@pytest.mark.parametrize("event", ["issues", "issue_comment", "schedule", "workflow_dispatch"])
+def test_a_run_that_no_commit_started_blames_none(agent, event):
+    agent.ci(runs("a+ b-", event=event))
+    assert ([each["culprit"] for each in episodes(agent)], agent.incidents()) == ([None], [])
+
+
+@pytest.mark.parametrize(("on_main", "culprits"), [("a+ b- c- d- e+", [sha("b")]), ("a+ b- c+", [])])
+def test_a_pass_in_the_merge_queue_excuses_one_failure_only(agent, on_main, culprits):
+    queue = runs("a+ b+ c+ d+ e+", branch="gh-readonly-queue/main/pr-1", start=-0.5, event="merge_group")
+    agent.ci(queue + runs(on_main, event="push"))
+    assert [each["culprit"] for each in agent.incidents()] == culprits

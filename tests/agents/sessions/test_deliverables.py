@@ -61,6 +61,11 @@ def test_each_form(text, sha, number, repo):
         (["merge PR #7", f"merge-commit ({SHA})", "PR #7", "9fceb02"], 1),
         (["merge PR #7", "merge PR #8", f"merge-commit ({SHA})", "merge-commit (1a2b3c4)"], 2),
         (["PR #7", f"merge-commit ({SHA})"], 2),
+        (["9fceb02 fix", SHA, "https://github.com/a/b/pull/7"], 1),
+        ([SHA, "1a2b3c4", "PR #7"], 2),
+        ([SHA, "PR #7", "PR #8"], 2),
+        ([SHA, "merge PR #7"], 2),
+        (["a/b@9fceb02", "a/c#7"], 2),
     ],
 )
 def test_one_thing_in_two_forms_counts_once(texts, count):

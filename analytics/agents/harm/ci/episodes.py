@@ -25,7 +25,8 @@ class RedEpisode:
     start: datetime
     end: datetime | None  # the success that ended it; None while it is still red
     failures: int
-    culprit: str | None  # None without SHAs, or when no earlier run in the export passed
+    culprit: str | None  # the candidate, if there is just one
+    candidates: tuple[str, ...]  # its first commit, after any since the last success whose run was cancelled
     nested: tuple[str, ...]  # commits that arrived while it was already red
     flaky: bool  # its first commit also passed this workflow
     on_default_branch: bool
@@ -41,7 +42,7 @@ class RedEpisode:
 
     @property
     def is_incident(self) -> bool:
-        return self.on_default_branch and self.culprit is not None and not self.flaky
+        return self.on_default_branch and bool(self.candidates) and not self.flaky
 
     @property
     def outcome(self) -> str:
@@ -54,7 +55,9 @@ class RedEpisode:
             return "not on the default branch"
         if self.runs[0].sha is None:
             return "no SHA"
-        return "incident" if self.culprit else "red from the first run"
+        if self.candidates:
+            return "incident" if self.culprit else f"one of {len(self.candidates):,} commits"
+        return "red from the first run" if _blames_code(self.runs) else "not started by a commit"
 
 
 @dataclass(frozen=True)
@@ -89,8 +92,12 @@ def find_red_episodes(lanes: Sequence[Lane]) -> CiHistory:
 
 
 def _episodes(lane: Lane, passes: set[tuple[str | None, str, str]]) -> Iterator[RedEpisode]:
-    for red, ending, was_green in _red_stretches(lane.runs):
+    passed_here = {run.sha for run in lane.runs if run.passed and run.sha}
+    for red, ending, undecided in _red_streaks(lane.runs):
         first = red[0].sha
+        untested = [run.sha for run in undecided or () if run.sha and run.sha not in passed_here]
+        blames = first and undecided is not None and _blames_code(red)
+        candidates = tuple(dict.fromkeys([*untested, first])) if first and blames else ()
         yield RedEpisode(
             repo=lane.repo,
             branch=lane.branch,
@@ -98,36 +105,44 @@ def _episodes(lane: Lane, passes: set[tuple[str | None, str, str]]) -> Iterator[
             start=red[0].time,
             end=ending.time if ending else None,
             failures=len(red),
-            culprit=first if was_green else None,
+            culprit=first if len(candidates) == 1 else None,
+            candidates=candidates,
             nested=tuple(dict.fromkeys(run.sha for run in red if run.sha and run.sha != first)),
-            flaky=(lane.repo, lane.workflow, first) in passes,
+            # A merge queue or another branch may run fewer steps, so a pass there excuses just one failure.
+            flaky=first in passed_here or (len(red) == 1 and (lane.repo, lane.workflow, first) in passes),
             on_default_branch=lane.on_default_branch,
             fix=ending.sha if ending else None,
             runs=tuple(red),
         )
 
 
-def _red_stretches(runs: Sequence[CiRun]) -> Iterator[tuple[list[CiRun], CiRun | None, bool]]:
-    """Each stretch of failures, the success that ended it, and whether one came before it."""
+def _blames_code(red: Sequence[CiRun]) -> bool:
+    return any(run.tests_its_commit and run.sha == red[0].sha for run in red)
+
+
+def _red_streaks(runs: Sequence[CiRun]) -> Iterator[tuple[list[CiRun], CiRun | None, list[CiRun] | None]]:
+    """Each streak of failures, the success that ended it, and the runs since the success before, if any."""
     red: list[CiRun] = []
-    was_green = False
+    undecided: list[CiRun] | None = None
     for run in runs:
         if run.passed is False:
             red.append(run)
         elif run.passed:
             if red:
-                yield red, run, was_green
-            red, was_green = [], True
+                yield red, run, undecided
+            red, undecided = [], []
+        elif not red and undecided is not None:
+            undecided.append(run)
     if red:
-        yield red, None, was_green
+        yield red, None, undecided
 
 
 def ci_claims(history: CiHistory) -> list[Claim]:
-    """One claim for each culprit, however many workflows it turned red."""
+    """One claim for each candidate, however many workflows it turned red."""
     by_culprit: defaultdict[str, list[RedEpisode]] = defaultdict(list)
     for episode in history.episodes:
-        if episode.is_incident and episode.culprit:
-            by_culprit[episode.culprit].append(episode)
+        for candidate in episode.candidates if episode.is_incident else ():
+            by_culprit[candidate].append(episode)
     return [_claim(culprit, episodes) for culprit, episodes in by_culprit.items()]
 
 
@@ -141,6 +156,8 @@ def _claim(culprit: str, episodes: list[RedEpisode]) -> Claim:
     failures = sum(episode.failures for episode in episodes)
     runs = "1 failed run" if failures == 1 else f"{failures:,} failed runs"
     state = "still red" if last_to_end.end is None else "since green again"
+    rivals = min(len(episode.candidates) for episode in episodes)
+    subject = "It" if rivals == 1 else f"Runs were cancelled, so any of {rivals:,} commits may have"
     return Claim(
         source=CI_DETECTOR,
         id=incident_id(CI_BREAK, culprit),
@@ -149,7 +166,8 @@ def _claim(culprit: str, episodes: list[RedEpisode]) -> Claim:
         fix=last_to_end.fix,
         repo=first.repo,
         detected_at=first.time,
-        description=f"It turned {named} red on {first.branch} ({runs}, {state}).",
+        description=f"{subject} turned {named} red on {first.branch} ({runs}, {state}).",
+        needs_confirmation=rivals > 1,
         file=first.file,
         line=first.line,
         url=first.url,

@@ -1,9 +1,9 @@
 """Reading CI runs, as `gh run list` or GitHub's REST API gives them."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from analytics.agents.harm.repositories import repo_name
@@ -16,6 +16,8 @@ UNNAMED_WORKFLOW = "(unnamed)"
 _FIELDS = {
     "time": ("created_at", "started_at", "run_started_at", "updated_at", "timestamp", "time", "date"),
     "workflow": ("workflow_name", "workflow/name", "workflow", "name"),
+    "workflow_id": ("workflow_id", "workflow_database_id", "path"),
+    "path": ("path",),
     "conclusion": ("conclusion",),
     "sha": ("head_sha", "sha", "commit", "head_commit/id"),
     "branch": ("head_branch", "branch"),
@@ -29,6 +31,7 @@ _PASSED = dict.fromkeys(("success", "succeeded", "passed"), True) | dict.fromkey
     ("failure", "failed", "timed_out", "startup_failure"), False
 )
 _UNDECIDED = {"", "cancelled", "canceled", "skipped", "neutral", "stale", "action_required"}
+_CODE_EVENTS = ("push", "merge_group", "pull_request", "pull_request_target", "")
 _RUN_URL = re.compile(r"/([^/]+/[^/]+)/actions/runs/\d")
 
 
@@ -42,7 +45,9 @@ class CiRun:
     repo: str | None = None
     number: float | None = None  # the run's id, which orders runs that began in the same second
     attempt: float = 1
-    proposed: bool = False  # it tests a pull request, whose branch may be a fork's `main`
+    event: str = ""  # what started it
+    workflow_id: str = ""
+    workflow_file: str = ""
     url: str | None = None
     file: str = ""
     line: int | None = None
@@ -51,6 +56,16 @@ class CiRun:
     def passed(self) -> bool | None:
         """None for a run that was cancelled, skipped or has not finished."""
         return _PASSED.get(self.conclusion)
+
+    @property
+    def proposed(self) -> bool:
+        """It tests a pull request, whose branch may be a fork's `main`."""
+        return self.event.startswith("pull_request")
+
+    @property
+    def tests_its_commit(self) -> bool:
+        """A run that an issue, a timer or a person started only happens to be on the branch's tip."""
+        return self.event in _CODE_EVENTS
 
 
 def read_runs(tables: Iterable[Table]) -> tuple[list[CiRun], list[Problem]]:
@@ -63,7 +78,21 @@ def read_runs(tables: Iterable[Table]) -> tuple[list[CiRun], list[Problem]]:
         # Exports list the newest first, and runs of one second without ids have only that order.
         runs += listed if listed and listed[0].time < listed[-1].time else reversed(listed)
         problems += [*table.problems, *_unknown_conclusions(listed)]
-    return sorted(_distinct(runs), key=lambda run: (run.time, run.number or 0, run.attempt)), problems
+    distinct = _with_steady_names(_distinct(runs))
+    return sorted(distinct, key=lambda run: (run.time, run.number or 0, run.attempt)), problems
+
+
+def _with_steady_names(runs: list[CiRun]) -> list[CiRun]:
+    """`run-name` gives each run of a workflow its own name, so such a workflow goes by its file or id."""
+    names = defaultdict(set)
+    for run in runs:
+        names[run.repo, run.workflow_id].add(run.workflow)
+    return [
+        replace(run, workflow=run.workflow_file or f"workflow {run.workflow_id}")
+        if run.workflow_id and (len(names[run.repo, run.workflow_id]) > 1 or run.workflow == UNNAMED_WORKFLOW)
+        else run
+        for run in runs
+    ]
 
 
 def _run(row: Row, names: Mapping[str, Sequence[str]], file: str) -> CiRun | None:
@@ -84,7 +113,9 @@ def _run(row: Row, names: Mapping[str, Sequence[str]], file: str) -> CiRun | Non
         repo=_repo(url, row.value(*names["repo"])),
         number=float(number) if number.isdecimal() else None,
         attempt=float(attempt) if attempt.isdecimal() else 1.0,
-        proposed=text("event").lower().startswith("pull_request"),
+        event=text("event").lower(),
+        workflow_id=text("workflow_id"),
+        workflow_file=text("path").rpartition("/")[2],
         url=url or None,
         file=file,
         line=row.line,
