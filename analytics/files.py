@@ -1,15 +1,15 @@
 """Listing the files under the paths given."""
 
+import contextlib
 import os
 import re
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from analytics.errors import Problem, RewardboardError
-
-Stamp = tuple[int, int, int, int]
 
 REVIEWS_FILE = "rewardboard-reviews.jsonl"
 
@@ -23,6 +23,15 @@ _NEVER_TABLES = frozenset(
 )
 _BACKUP = re.compile(r"~$|\.orig$|\.bak(?![a-z])|\.pre_resume_")
 _NEVER_LOGS = {"tokenizer.json", "vocab.json", "merges.txt", "package-lock.json", "tokenizer.model"}
+
+
+class Stamp(NamedTuple):
+    """Changes whenever the file does, even if it keeps its size and its modification time is set back."""
+
+    size: int = 0
+    modified: int = 0
+    changed: int = 0
+    inode: int = 0
 
 
 @dataclass(frozen=True)
@@ -48,8 +57,17 @@ def absolute(path: str | os.PathLike[str]) -> Path:
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
-    """Changes whenever the file does, even if it keeps its size and its modification time is set back."""
-    return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+    return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+
+def stamps(paths: Iterable[Path]) -> tuple[Stamp | None, ...]:
+    """None for a file that is not there."""
+    found: list[Stamp | None] = []
+    for path in paths:
+        found.append(None)
+        with contextlib.suppress(OSError):
+            found[-1] = stamp_of(path.stat())
+    return tuple(found)
 
 
 def list_files(paths: Sequence[Path], never: Path | None = None) -> Listing:

@@ -4,6 +4,11 @@ import re
 import unicodedata
 from functools import lru_cache
 
+TIMES = ("wall_time", "timestamp", "ts", "time", "created_at", "datetime", "date")
+
+_PROSE_WORDS = {"prompt", "question", "completion", "response", "output", "generation", "text", "solution"}
+_PROSE_WORDS |= {"answer", "prediction", "pred", "predicted", "target", "truth", "gt", "gts", "gold", "label"}
+_PROSE_WORDS |= {"expected", "extracted", "parsed", "reference", "guess", "input"}
 _PUNCTUATION = re.compile(r"[\W_]+")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])")
 
@@ -25,6 +30,15 @@ def words(name: str) -> tuple[str, ...]:
     (('is', 'correct'), ('grade', 'total'))
     """
     return tuple(word.casefold() for word in _WORD_BREAK.split(name) if word)
+
+
+def holds_prose(name: str) -> bool:
+    """Whether its values are text even where they look like numbers.
+
+    >>> holds_prose("ground_truth"), holds_prose("answer_length")
+    (True, False)
+    """
+    return not _PROSE_WORDS.isdisjoint(words(name)[-1:])
 
 
 def clean_text(text: str) -> str:

@@ -84,11 +84,11 @@ def _list(request: Request) -> Listing:
 def _read_training_files(
     snapshot: Snapshot, probes: Sequence[Probe], earlier: Snapshot, progress: Progress | None
 ) -> None:
-    total, done, has_written = sum(probe.found.stamp[0] for probe in probes) or 1, 0, False
+    total, done, has_written = sum(probe.found.stamp.size for probe in probes) or 1, 0, False
 
     def advance(offset: int) -> None:
         if progress:
-            progress(f"Reading {probe.path.name}", (done + min(offset, probe.found.stamp[0])) / total)
+            progress(f"Reading {probe.path.name}", (done + min(offset, probe.found.stamp.size)) / total)
 
     for probe in probes:
         file = earlier.training_files.get(probe.path)
@@ -99,7 +99,7 @@ def _read_training_files(
             has_written |= bool(file.cached and file.cached.bytes_read)
         if file:
             snapshot.training_files[probe.path] = file
-        done += probe.found.stamp[0]
+        done += probe.found.stamp.size
     if has_written:
         in_use = {file.cached.entry.folder for file in snapshot.training_files.values() if file.cached}
         cache.trim(cache.cache_root(), in_use)

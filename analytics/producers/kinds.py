@@ -1,7 +1,7 @@
 """What a file holds, judged from a sample of it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -9,8 +9,9 @@ from analytics.errors import Problem
 from analytics.files import REVIEWS_FILE, FoundFile
 from analytics.names import fold
 from analytics.producers.bandit_logs import bandit_fields
-from analytics.readers.dialect import Dialect, sniff
-from analytics.readers.records import sample_records
+from analytics.producers.layouts import layout_of
+from analytics.readers.dialect import Dialect
+from analytics.readers.registry import reader_of, sniff
 from analytics.readers.text import UnreadableFile
 from analytics.settings import Settings
 
@@ -60,7 +61,7 @@ def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
         return Probe(found, kind, settings)  # there may be one for each session
     try:
         dialect = sniff(path, settings)
-        records = [] if dialect.container == "tfevents" else sample_records(path, dialect)
+        records = reader_of(dialect).sample(path, dialect)
     except UnreadableFile as error:
         # An agent's file that is empty so far still says what it is, and its reader says that it is empty.
         if kind := _kind_by_name(path):
@@ -72,6 +73,8 @@ def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
     if {"v", "author"} <= folded and folded & {"verdict", "incident"}:
         return None  # reviews, under another name
     kind = _kind_by_fields(folded, settings) or _kind_by_name(path) or Kind.TABLE
+    if kind == Kind.TABLE and (layout := layout_of(records)):
+        dialect = replace(dialect, layout=layout)
     is_bandit_log = kind == Kind.TABLE and not settings.session_fields and bandit_fields(records) is not None
     if is_bandit_log and found.named and "reward" not in folded:
         kind = Kind.SESSIONS  # or its column of 0 and 1 would pass for the one metric of a run

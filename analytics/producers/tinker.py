@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from analytics.producers.roles import Outline, Roles
 from analytics.producers.usual_names import usual_roles
+from analytics.readers.batch import Record
 
 
 def recognise(outline: Outline) -> Roles | None:
@@ -19,3 +20,13 @@ def recognise(outline: Outline) -> Roles | None:
         return None
     roles = usual_roles(outline, "tinker", "step")
     return replace(roles, step=roles.step or outline.find_number("progress/batch"), splits_steps=True)
+
+
+def rollout_rows(record: Record) -> list[Record] | None:
+    """A rollout keeps its metrics, such as `correct`, in a list of turns. The last turn's are its own."""
+    turns = record.get("steps")
+    if "total_reward" not in record or "traj_idx" not in record or not isinstance(turns, list):
+        return None
+    each = (turn.get("metrics") for turn in turns if isinstance(turn, dict))
+    metrics = {name: value for own in each if isinstance(own, dict) for name, value in own.items()}
+    return [{"metrics": metrics} | record]

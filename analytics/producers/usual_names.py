@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from analytics.names import fold, words
+from analytics.names import TIMES, fold, words
 from analytics.producers.roles import Outline, Roles, Unit
 
 EPISODE_TOTALS = (
@@ -19,7 +19,6 @@ COMPONENT_OBJECTS = ("reward_breakdown", "reward_components", "components", "rew
 TASKS = ("task_id", "example_id", "problem_id", "task", "task/id", "task/name")
 GROUPS = ("group_id", "example_id", "prompt_id")
 STEPS = ("step", "global_step", "update", "iteration", "time/total_timesteps", "_step")
-TIMES = ("wall_time", "timestamp", "ts", "time", "created_at", "datetime", "date")
 EPISODE_IDS = ("episode", "episode_id")
 WORKERS = ("env", "env_id", "env_idx", "env_index", "worker", "worker_id", "seed")
 RUNS = ("run", "run_name")

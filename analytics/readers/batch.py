@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from analytics.readers.chunks import START, Position
+
 Record = dict[str, Any]
 
 
@@ -13,6 +15,10 @@ class Batch:
     problems: list[tuple[int | None, str]] = field(default_factory=list)
     skipped: int = 0
     awaiting: bool = False  # the last line is unfinished
+    end: Position = START  # where reading can go on from
+    is_tail: bool = False  # it lies past `end`, and is read again when the file grows
+    run: str | None = None  # for a file that holds several runs,
+    table: str = ""  # or several tables of one run
 
     def add(self, line: int, record: Record) -> None:
         self.lines.append(line)

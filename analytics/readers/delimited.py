@@ -11,8 +11,9 @@ from analytics.names import clean_text
 from analytics.readers import limits
 from analytics.readers.batch import Batch
 from analytics.readers.chunks import Chunk, after_last_newline
+from analytics.readers.dialect import Header
 from analytics.readers.json_lines import NOT_DATA
-from analytics.readers.text import decode
+from analytics.readers.text import UnsupportedEncoding, decode
 from analytics.readers.values import parse_nested, parse_number
 
 SUM_LABELS = ("Total", "TOTAL", "Totals", "Grand Total", "Grand total")
@@ -26,13 +27,6 @@ _HEADER_CHANGES = (
 _DATE_OR_SHA = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d\d|(?=.*\d)[0-9a-f]{7,}$")
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-
-
-@dataclass(frozen=True)
-class Header:
-    separator: str
-    names: tuple[str, ...]  # "" for a column with no name
-    lines: int  # up to and including the header's own
 
 
 @dataclass(frozen=True)
@@ -67,7 +61,15 @@ def whole_records(data: bytes, separator: str) -> int:
 
 
 def parse_chunk(chunk: Chunk, header: Header) -> Batch:
-    batch, lines = Batch(), split_lines(decode(chunk.data))
+    batch = Batch()
+    try:
+        lines = split_lines(decode(chunk.data))
+    except UnsupportedEncoding as error:
+        batch.skip(
+            chunk.start.line + error.lines_before,
+            f"{error}; its rows up to line {chunk.end.line} are left out",
+        )
+        return Batch(awaiting=True) if chunk.is_tail else batch
     width = len(_without_blank_end(header.names))
     for row in _rows(lines, header.separator):
         line, cells = chunk.start.line + row.first, [cell.strip() for cell in row.cells]

@@ -4,12 +4,17 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from analytics.names import fold
 from analytics.readers import limits
 from analytics.readers.batch import Batch, Record
-from analytics.readers.json_lines import LENIENT, is_too_deep, without_trailing_commas
+from analytics.readers.chunks import START, Position
+from analytics.readers.dialect import Dialect
+from analytics.readers.json_lines import LENIENT, NOT_DATA, is_too_deep, recover, without_trailing_commas
+from analytics.readers.reader import Head, Reader
+from analytics.readers.text import read_head, read_text
 
 # A list under one of these is the table. Failing that, the longest list of objects is.
 TABLE_KEYS = {"loghistory", "workflowruns", "episodes", "sessions", "incidents", "results", "records"}
@@ -20,6 +25,8 @@ _COUNTERS = {"step", "globalstep", "update", "iteration", "episode"}
 _FILLER = re.compile(r"(?:[\s,\ufeff\0]|//[^\n]*|#[^\n]*|```\w*|/\*.*?\*/)*+", re.DOTALL)
 _COLON = re.compile(r"\s*:\s*")
 _RECORD_OPENING = re.compile(r'\{\s*"[^"\\]*"')
+_ARRAY_OPENING = re.compile(r'\[\s*([\[\]{"\d]|//|$)')
+_LINES_TO_JUDGE = 20
 _BATCH_RECORDS = 50_000
 _MOST_BROKEN_RECORDS = 100
 
@@ -33,9 +40,23 @@ class _Found:
     fault: str = ""
 
 
+class JsonReader(Reader):
+    containers = ("json",)
+
+    def sniff(self, head: Head) -> Dialect | None:
+        return head.text_dialect("json") if json_container(head.path, head.text) == "json" else None
+
+    def records(self, path: Path, dialect: Dialect, start: Position = START) -> Iterator[Batch]:
+        return parse_document(read_text(path))
+
+    def sample(self, path: Path, dialect: Dialect) -> list[Record]:
+        head = read_head(path, dialect.packing, limits.MIB).decode(errors="replace")
+        return next(parse_document(head)).records
+
+
 def parse_document(text: str) -> Iterator[Batch]:
     batch, line, counted = Batch(), 1, 0
-    for found in _Reader(text).everything():
+    for found in _Scanner(text).everything():
         line, counted = line + text.count("\n", counted, found.at), max(counted, found.at)
         if found.record is None:
             batch.skip(line, found.fault)
@@ -55,7 +76,7 @@ def parse_value(text: str) -> Any:
     return LENIENT.raw_decode(text, _skip_filler(text, 0))[0]
 
 
-class _Reader:
+class _Scanner:
     """Walks the outer brackets by hand, so that one broken record does not lose its neighbours."""
 
     def __init__(self, text: str) -> None:
@@ -181,3 +202,43 @@ def _pandas_rows(members: Record) -> list[Record]:
 def _skip_filler(text: str, at: int) -> int:
     filler = _FILLER.match(text, at)
     return filler.end() if filler else at
+
+
+def json_container(path: Path, head: str) -> str | None:
+    """The word "json" for a document, "jsonl" for a record a line, and None for anything else."""
+    stripped = (
+        line.rstrip().lstrip("\0") for line in head.split("\n", 10 * _LINES_TO_JUDGE)[: 10 * _LINES_TO_JUDGE]
+    )
+    lines = [line for line in stripped if line and not line.lstrip().startswith(NOT_DATA)]
+    if not lines:
+        return None
+    first = lines[0].lstrip()
+    named_as_lines = bool({".jsonl", ".ndjson"} & {suffix.lower() for suffix in path.suffixes})
+    if _ARRAY_OPENING.match(first):
+        return "json"
+    if first.startswith("{"):
+        if re.match(r'\{\s*("total_count": ?\d+,\s*)?"workflow_runs"', first):
+            return "json"
+        if len(lines) == 1:
+            return "jsonl" if named_as_lines and not _holds_a_table(first) else "json"
+        goes_on = lines[1][0].isspace() or lines[1][0] in '"}]' or first.endswith(("[", "{"))
+        if not goes_on or _is_record(first):
+            return "jsonl"
+        return "jsonl" if named_as_lines and _is_record(lines[1]) else "json"
+    # A banner, or the torn end of a record, may stand above the first whole one.
+    is_log = any(line.startswith("{") and _is_record(line) for line in lines[:_LINES_TO_JUDGE])
+    return "jsonl" if is_log else None
+
+
+def _is_record(line: str) -> bool:
+    records, fault = recover(line)
+    return bool(records) and not fault
+
+
+def _holds_a_table(line: str) -> bool:
+    records, _ = recover(line)
+    return any(
+        fold(key) in TABLE_KEYS and isinstance(value, list) and value and isinstance(value[0], dict)
+        for record in records
+        for key, value in record.items()
+    )

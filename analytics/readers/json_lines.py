@@ -11,7 +11,7 @@ import orjson
 from analytics.readers import limits
 from analytics.readers.batch import Batch, Record
 from analytics.readers.chunks import Chunk
-from analytics.readers.text import decode
+from analytics.readers.text import UnsupportedEncoding, decode
 
 # Unlike orjson, this reads NaN and Infinity, which Python's own writer emits.
 LENIENT = json.JSONDecoder(strict=False)
@@ -33,9 +33,9 @@ def parse_lines(lines: Iterable[tuple[int, bytes]], may_be_unfinished: bool = Fa
     for number, line in lines:
         try:
             record = orjson.loads(line)
-            records, fault = ([record], None) if type(record) is dict else recover(decode(line))
+            records, fault = ([record], None) if type(record) is dict else _recover_bytes(line)
         except orjson.JSONDecodeError:
-            records, fault = recover(decode(line))
+            records, fault = _recover_bytes(line)
         for record in records:
             if line.count(b"{") + line.count(b"[") > limits.NESTING and is_too_deep(record):
                 fault = limits.NESTED_TOO_DEEP
@@ -46,6 +46,13 @@ def parse_lines(lines: Iterable[tuple[int, bytes]], may_be_unfinished: bool = Fa
         elif fault:
             batch.skip(number, fault)
     return batch
+
+
+def _recover_bytes(line: bytes) -> tuple[list[Record], str | None]:
+    try:
+        return recover(decode(line))
+    except UnsupportedEncoding as error:
+        return [], str(error)
 
 
 def recover(line: str) -> tuple[list[Record], str | None]:

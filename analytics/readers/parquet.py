@@ -1,12 +1,40 @@
 """Parquet files, in batches. A row's number stands for its line."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from analytics.readers import text
-from analytics.readers.batch import Batch
+from analytics.readers.batch import Batch, Record
+from analytics.readers.chunks import START, Position
+from analytics.readers.dialect import Dialect
+from analytics.readers.reader import Head, Reader
 from analytics.readers.text import Packing, UnreadableFile
+
+if TYPE_CHECKING:
+    from analytics.readers.columns.block import Block
+
+_BATCH_BYTES = 32 << 20
+
+
+class ParquetReader(Reader):
+    containers = ("parquet",)
+
+    def sniff(self, head: Head) -> Dialect | None:
+        return head.binary_dialect("parquet") if head.data.startswith(b"PAR1\x15") else None
+
+    def records(self, path: Path, dialect: Dialect, start: Position = START) -> Iterator[Batch]:
+        return (as_records(*batch) for batch in arrow_batches(path, dialect.packing, 10_000))
+
+    def blocks(self, path: Path, dialect: Dialect, start: Position = START) -> Iterator[Block]:
+        from analytics.readers.columns.fast_tables import parse_parquet
+
+        return (parse_parquet(*batch, dialect) for batch in arrow_batches(path, dialect.packing, 1 << 17))
+
+    def sample(self, path: Path, dialect: Dialect) -> list[Record]:
+        return next((as_records(*batch).records for batch in arrow_batches(path, dialect.packing, 50)), [])
 
 
 def arrow_batches(path: Path, packing: Packing, rows: int) -> Iterator[tuple[int, Any]]:
@@ -18,8 +46,11 @@ def arrow_batches(path: Path, packing: Packing, rows: int) -> Iterator[tuple[int
         with (
             pa.BufferReader(text.read_bytes(path, packing)) if packing.gzipped else path.open("rb") as source
         ):
-            first = 1
-            for batch in pq.ParquetFile(source).iter_batches(rows):
+            first, file = 1, pq.ParquetFile(source)
+            size = sum(file.metadata.row_group(at).total_byte_size for at in range(file.num_row_groups))
+            for batch in file.iter_batches(
+                min(rows, _BATCH_BYTES * file.metadata.num_rows // (size + 1) + 1)
+            ):
                 yield first, batch
                 first += batch.num_rows
     except (pa.ArrowException, OSError) as error:

@@ -3,11 +3,12 @@
 import codecs
 import gzip
 import io
+import re
 import zlib
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, cast
 
@@ -17,6 +18,8 @@ from analytics.readers import limits
 HEAD_BYTES = 1 << 16
 _BLOCK_BYTES = 4 * limits.MIB
 _SUSPECT_RATIO = 25  # far below the limit, because gzip reads ahead of what it has unpacked
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -33,6 +36,13 @@ class UnreadableFile(Exception):
         super().__init__(str(self.problem))
 
 
+class UnsupportedEncoding(Exception):
+    def __init__(self, encoding: str | None, lines_before: int) -> None:
+        self.lines_before = lines_before
+        found = f"seems to be {encoding}" if encoding else "is unknown"
+        super().__init__(f"the text's encoding {found}, which is not supported; save it as UTF-8")
+
+
 class EmptyFile(UnreadableFile):
     def __init__(self, path: Path) -> None:
         super().__init__(path, "the file is empty")
@@ -45,20 +55,34 @@ class Packing:
     gzipped: bool = False
     wide_encoding: str | None = None
     carriage_returns: bool = False  # alone, as line ends
+    hole: int = 0  # NUL bytes at the top, as rotating a log leaves under a writer that has it open
 
     @property
     def is_plain(self) -> bool:
         """Offsets in the text are then offsets in the file, so an append can be read by itself."""
-        return self == Packing()
+        return self == Packing(hole=self.hole)
 
 
 def inspect(path: Path) -> Packing:
     with reporting(path):
         with path.open("rb") as file:
-            gzipped = file.read(2) == b"\x1f\x8b"
-        wide_encoding = _wide_encoding(read_head(path, Packing(gzipped)))
-        head = read_head(path, Packing(gzipped, wide_encoding))
-    return Packing(gzipped, wide_encoding, b"\n" not in head and b"\r" in head[:-1])
+            opening = file.read(4)
+            packing = Packing(opening[:2] == b"\x1f\x8b", hole=_hole(file) if opening == bytes(4) else 0)
+        packing = replace(packing, wide_encoding=_wide_encoding(read_head(path, packing)))
+        head = read_head(path, packing)
+    return replace(packing, carriage_returns=b"\n" not in head and b"\r" in head[:-1])
+
+
+def _hole(file: IO[bytes]) -> int:
+    while (block := file.read(limits.MIB)) and not block.lstrip(b"\0"):
+        pass
+    return file.tell() - len(block.lstrip(b"\0"))
+
+
+def is_binary(head: bytes) -> bool:
+    start = head.strip(b"\0")[:4_096]
+    has_records = b'{"' in start and b"}\n" in start
+    return len(_CONTROL.findall(start)) > max(2, len(start) // 50) and not has_records
 
 
 def refuse_gzip_bomb(path: Path) -> None:
@@ -82,7 +106,7 @@ def blocks(path: Path, packing: Packing, start: int = 0, size: int = _BLOCK_BYTE
     """The text in pieces. `start` is an offset in a plain file."""
     decoder = packing.wide_encoding and codecs.getincrementaldecoder(packing.wide_encoding)("replace")
     with reporting(path), path.open("rb") as file:
-        file.seek(start)
+        file.seek(max(start, packing.hole))
         for block in _unzipped(path, file, size) if packing.gzipped else _to_line_ends(file, size):
             text = decoder.decode(block).encode() if decoder else block
             yield text.replace(b"\r", b"\n") if packing.carriage_returns else text
@@ -98,22 +122,35 @@ def read_bytes(path: Path, packing: Packing) -> bytes:
             for block in blocks(path, packing):
                 if (unpacked := unpacked + len(block)) > limits.DOCUMENT_BYTES:
                     raise UnreadableFile(path, limits.DOCUMENT_TOO_LARGE)
-        return path.read_bytes() if packing.is_plain else b"".join(blocks(path, packing))
+        return path.read_bytes() if packing == Packing() else b"".join(blocks(path, packing))
 
 
 def read_text(path: Path) -> str:
     """A whole text file, with "\\n" for every line end and no byte-order mark."""
-    text = decode(read_bytes(path, inspect(path))).removeprefix("\ufeff")
+    with reporting(path):
+        text = decode(read_bytes(path, inspect(path))).removeprefix("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, and Windows-1252 for each line that is not: by line, so that pieces agree with the whole."""
+    """UTF-8, with any lines in Windows-1252, as when a file is edited on another machine."""
     try:
         return data.decode()
-    except UnicodeDecodeError:
-        lines = io.BytesIO(data).readlines()
-        return data.decode("cp1252", "replace") if len(lines) == 1 else "".join(map(decode, lines))
+    except UnicodeDecodeError as error:
+        lines_before = data.count(b"\n", 0, error.start)
+    from charset_normalizer import from_bytes
+
+    lines = [line.decode(errors="surrogateescape") for line in io.BytesIO(data)]
+    foreign = {
+        at: line.encode(errors="surrogateescape") for at, line in enumerate(lines) if _UNDECODED.search(line)
+    }
+    sample = b"".join(foreign.values())[:HEAD_BYTES]
+    if not from_bytes(sample, cp_isolation=["utf_8", "cp1252"]):
+        guess = from_bytes(sample).best()
+        raise UnsupportedEncoding(guess.encoding if guess else None, lines_before)
+    return "".join(
+        foreign[at].decode("cp1252", "replace") if at in foreign else line for at, line in enumerate(lines)
+    )
 
 
 def _to_line_ends(file: IO[bytes], size: int) -> Iterator[bytes]:
@@ -164,6 +201,8 @@ def _wide_encoding(head: bytes) -> str | None:
 def reporting(path: Path) -> Iterator[None]:
     try:
         yield
+    except UnsupportedEncoding as error:
+        raise UnreadableFile(path, str(error), error.lines_before + 1) from None
     except FileNotFoundError:
         raise UnreadableFile(path, "the file is gone, or is a link to nothing") from None
     except OSError as error:

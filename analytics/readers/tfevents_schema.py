@@ -14,7 +14,13 @@ from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorP
 
 # Each field is (number, type); "*" marks a repeated one. Text is read as bytes, which cannot be invalid.
 _MESSAGES = {
-    "Event": {"wall_time": (1, "double"), "step": (2, "int64"), "summary": (5, "Summary")},
+    "Event": {
+        "wall_time": (1, "double"),
+        "step": (2, "int64"),
+        "summary": (5, "Summary"),
+        "session_log": (7, "SessionLog"),
+    },
+    "SessionLog": {"status": (1, "int32")},
     "Summary": {"value": (1, "*Value")},
     "Value": {
         "tag": (1, "bytes"),

@@ -16,9 +16,9 @@ from pathlib import Path
 import orjson
 
 from analytics.errors import RewardboardError
-from analytics.store.manifest import Manifest, manifest_from_json
+from analytics.store.manifest import Manifest, Part, manifest_from_json
 
-_LAYOUT = "logs-4"  # change it whenever the same file would give other parts
+_LAYOUT = "logs-5"  # change it whenever the same file would give other parts
 _MANIFEST = "manifest"
 _DEFAULT_LIMIT_MB = 5_000
 _GRACE_SECONDS = 600  # another process, or an open page, may still be using a part that was replaced
@@ -44,9 +44,7 @@ class Entry:
             return None
         try:
             manifest = manifest_from_json(orjson.loads(stored))
-            if any(
-                zlib.crc32((self.folder / part.name).read_bytes()) != part.checksum for part in manifest.parts
-            ):
+            if not all(map(self._is_whole, manifest.parts)):
                 return None
         except (OSError, KeyError, TypeError, ValueError):
             return None
@@ -54,8 +52,15 @@ class Entry:
             os.utime(self.folder)  # recently used entries are the last to go
         return manifest
 
+    def _is_whole(self, part: Part) -> bool:
+        with (self.folder / part.name).open("rb") as file:
+            return (
+                zlib.crc32(file.read(part.checked)) == part.checksum
+                and file.seek(0, os.SEEK_END) == part.size
+            )
+
     def write_manifest(self, manifest: Manifest) -> None:
-        self.write(_MANIFEST, orjson.dumps(manifest))
+        self.write(_MANIFEST, orjson.dumps(manifest, default=tuple))
         self._drop_unused({_MANIFEST, *(part.name for part in manifest.parts)})
 
     def add_part(self, data: bytes | memoryview) -> str:
@@ -84,7 +89,11 @@ class Entry:
 
     def read(self, name: str) -> bytes | None:
         try:
-            stored = (self.folder / name).read_bytes()
+            with (self.folder / name).open("rb") as file:
+                # Derived results are pickles, which only their own user can trust.
+                if hasattr(os, "getuid") and os.fstat(file.fileno()).st_uid != os.getuid():
+                    return None
+                stored = file.read()
         except OSError:
             return None
         return stored[4:] if stored[:4] == zlib.crc32(stored[4:]).to_bytes(4) and len(stored) >= 4 else None
@@ -109,7 +118,11 @@ class Entry:
     def _drop_unused(self, used: Collection[str]) -> None:
         with contextlib.suppress(OSError):
             for file in self.folder.iterdir():
-                if file.name not in used and file.stat().st_mtime < time.time() - _GRACE_SECONDS:
+                if (
+                    file.name not in used
+                    and file.suffix != ".derived"
+                    and file.stat().st_mtime < time.time() - _GRACE_SECONDS
+                ):
                     file.unlink()
 
 

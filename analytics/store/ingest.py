@@ -9,8 +9,10 @@ from pathlib import Path
 from analytics.database import connecting
 from analytics.errors import Problem
 from analytics.files import stamp_of
+from analytics.producers.layouts import read_rows
 from analytics.readers import limits
 from analytics.readers.dialect import Dialect
+from analytics.readers.registry import can_resume, reader_of
 from analytics.readers.text import UnreadableFile, reporting
 from analytics.store.cache import CacheUnwritable, Entry, cache_root, spare_root
 from analytics.store.manifest import Manifest, Reading
@@ -71,12 +73,12 @@ def _ingest(
         elif manifest.stamp == stamp:
             return CachedFile(path, dialect, entry, manifest)
         resumed_at = manifest.end.offset
-        manifest = replace(manifest, stamp=stamp, fingerprint=_fingerprint(path, stamp[0]), tail=Reading())
+        manifest = replace(manifest, stamp=stamp, fingerprint=_fingerprint(path, stamp.size), tail=Reading())
         _read_on(path, dialect, entry, manifest, advance)
         if still_holds(manifest, path, dialect):
             entry.retire(set(retired) - {part.name for part in manifest.parts})
             entry.write_manifest(manifest)
-            return CachedFile(path, dialect, entry, manifest, max(1, stamp[0] - resumed_at))
+            return CachedFile(path, dialect, entry, manifest, max(1, stamp.size - resumed_at))
     raise UnreadableFile(path, "the file kept being rewritten while it was read")
 
 
@@ -84,10 +86,12 @@ def still_holds(manifest: Manifest, path: Path, dialect: Dialect) -> bool:
     """Whether the file is as it was, or has only had bytes added."""
     with reporting(path):
         stamp = stamp_of(path.stat())
-    has_grown = dialect.can_grow and stamp[0] > manifest.stamp[0] and stamp[3] == manifest.stamp[3]
+    has_grown = (
+        can_resume(dialect) and stamp.size > manifest.stamp.size and stamp.inode == manifest.stamp.inode
+    )
     if manifest.dialect != repr(dialect) or not (stamp == manifest.stamp or has_grown):
         return False
-    return manifest.fingerprint == _fingerprint(path, manifest.stamp[0])
+    return manifest.fingerprint == _fingerprint(path, manifest.stamp.size)
 
 
 def _fingerprint(path: Path, size: int) -> int:
@@ -106,16 +110,17 @@ def _read_on(
 ) -> None:
     # Imported here because reopening unchanged logs needs none of it.
     with connecting():
-        from analytics.readers.columns.block import TooManyNames
-        from analytics.readers.columns.pieces import read_pieces
+        from analytics.readers.columns.block import TooManyNames, block_of_records
         from analytics.store.part_writer import PartWriter
 
     manifest.awaiting = False
     try:
-        writer = PartWriter(entry, manifest, dialect.can_grow)
-        for piece in read_pieces(path, dialect, manifest.end):
-            writer.add(piece)
-            advance(piece.end.offset)
+        writer = PartWriter(entry, manifest, can_resume(dialect))
+        if dialect.layout:
+            blocks = (block_of_records(batch, dialect) for batch in read_rows(path, dialect, manifest.end))
+        for block in blocks if dialect.layout else reader_of(dialect).blocks(path, dialect, manifest.end):
+            writer.add(block)
+            advance(block.batch.end.offset)
     except TooManyNames:
         raise UnreadableFile(path, limits.TOO_MANY_NAMES) from None
     except UnreadableFile as error:

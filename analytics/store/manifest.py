@@ -6,45 +6,7 @@ from typing import Any
 
 from analytics.files import Stamp
 from analytics.readers.chunks import START, Position
-
-MOST_EXAMPLES = 20
-
-
-@dataclass(slots=True)
-class FieldSummary:
-    count: int = 0  # finite numbers
-    up: int = 0  # those above 0,
-    down: int = 0  # and those below
-    non_finite: int = 0
-    sum: float = 0.0
-    min: float | None = None
-    max: float | None = None
-    last: float | None = None
-    texts: int = 0  # values that are no number
-    examples: list[tuple[int, str]] = field(default_factory=list)  # the first of those, with their lines
-    in_numbers: bool = False  # where its values are: a column of numbers,
-    in_text: bool = False  # a column of text,
-    in_rest: bool = False  # or the map that holds the rare fields of a wide table
-
-    def add(self, later: "FieldSummary") -> None:
-        self.count += later.count
-        self.up += later.up
-        self.down += later.down
-        self.non_finite += later.non_finite
-        self.sum += later.sum
-        if later.min is not None and later.max is not None:
-            self.min = later.min if self.min is None else min(self.min, later.min)
-            self.max = later.max if self.max is None else max(self.max, later.max)
-            self.last = later.last
-        self.texts += later.texts
-        self.examples += later.examples[: MOST_EXAMPLES - len(self.examples)]
-        self.in_numbers |= later.in_numbers
-        self.in_text |= later.in_text
-        self.in_rest |= later.in_rest
-
-    @property
-    def is_numeric(self) -> bool:
-        return self.count >= max(self.texts, 1) or (self.non_finite > 0 and not self.texts)
+from analytics.summary import FieldSummary
 
 
 @dataclass(frozen=True)
@@ -52,9 +14,12 @@ class Part:
     """One immutable Parquet file."""
 
     name: str
-    checksum: int
+    size: int
+    checked: int  # the leading bytes, which hold all but the whole texts,
+    checksum: int  # and their CRC
     rows: int
     run: str | None  # the value of a `run` column
+    table: str
     fields: dict[str, FieldSummary]
     start: Position  # reading from here
     first_record: int  # begins with this record of the file
@@ -72,7 +37,7 @@ class Reading:
 @dataclass
 class Manifest:
     dialect: str
-    stamp: Stamp = (0, 0, 0, 0)
+    stamp: Stamp = field(default_factory=Stamp)
     fingerprint: int = 0  # of the bytes that the file had at `stamp`
     end: Position = START  # of the last whole record
     settled: Reading = field(default_factory=Reading)
@@ -85,7 +50,7 @@ class Manifest:
 
 
 def manifest_from_json(stored: dict[str, Any]) -> Manifest:
-    rebuilt: dict[str, Any] = {"stamp": tuple(stored["stamp"]), "end": Position(**stored["end"])}
+    rebuilt: dict[str, Any] = {"stamp": Stamp(*stored["stamp"]), "end": Position(**stored["end"])}
     rebuilt |= {key: _reading(stored[key]) for key in ("settled", "tail")}
     return Manifest(**stored | rebuilt)
 

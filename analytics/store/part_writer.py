@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,68 +18,64 @@ from analytics.readers.chunks import START, Position
 from analytics.readers.columns.arrow import from_numpy, is_valid, to_numpy, whole, without_nulls
 from analytics.readers.columns.block import Block, TooManyNames, labels
 from analytics.readers.columns.naming import column_id
-from analytics.readers.columns.pieces import Piece
 from analytics.store.cache import Entry
-from analytics.store.manifest import MOST_EXAMPLES, FieldSummary, Manifest, Part
+from analytics.store.manifest import Manifest, Part
+from analytics.summary import MAX_EXAMPLES, FieldSummary
 
-_MOST_PROBLEMS = 1_000
+_Owner = tuple[str | None, str]  # a run and a table
+
+_SMALL_PART_BYTES = 8 * limits.MIB
+_MAX_PROBLEMS = 1_000
 _SMALL_PART_CELLS = 200_000
-_MOST_RUNS_IN_A_PIECE = 2_000
+_MAX_RUNS_IN_A_PIECE = 2_000
 
 
 class PartWriter:
-    """Adds pieces to a manifest. `row` numbers a run's rows in the file, and `record` all of the file's."""
+    """Adds blocks to a manifest. `row` numbers the rows of a run's table, and `record` all of the file's."""
 
-    def __init__(self, entry: Entry, manifest: Manifest, can_grow: bool) -> None:
-        self._entry, self._manifest, self._can_grow = entry, manifest, can_grow
-        self._rows: Counter[str | None] = Counter()
-        self._names: dict[str | None, set[str]] = {}
+    def __init__(self, entry: Entry, manifest: Manifest, can_resume: bool) -> None:
+        self._entry, self._manifest, self._can_resume = entry, manifest, can_resume
+        self._rows: Counter[_Owner] = Counter()
+        self._names: dict[_Owner, set[str]] = {}
         for part in manifest.parts:
-            self._count(part.run, part.rows, part.fields)
+            self._count((part.run, part.table), part.rows, part.fields)
 
-    def add(self, piece: Piece) -> None:
-        manifest, batch = self._manifest, piece.block.batch
-        reading = manifest.tail if piece.is_tail else manifest.settled
+    def add(self, block: Block) -> None:
+        manifest, batch = self._manifest, block.batch
+        reading = manifest.tail if batch.is_tail else manifest.settled
         records = self._rows.total()
-        start = (manifest.end, records) if self._can_grow else (START, 0)
-        table = piece.block.table
-        table = table.append_column("record", from_numpy(np.arange(records, records + table.num_rows)))
-        for run, rows in _by_run(Block(table, piece.block.names), batch.problems):
-            self._write(reading.parts, run, rows, piece.block.names, start)
-        reading.problems += batch.problems[: _MOST_PROBLEMS - len(reading.problems)]
+        start = (manifest.end, records) if self._can_resume else (START, 0)
+        numbers = from_numpy(np.arange(records, records + block.table.num_rows))
+        for run, rows in _by_run(replace(block, table=block.table.append_column("record", numbers))):
+            self._write(reading.parts, (run, batch.table), rows, block.names, start)
+        reading.problems += batch.problems[: _MAX_PROBLEMS - len(reading.problems)]
         reading.skipped += batch.skipped
-        manifest.end, manifest.awaiting = piece.end, batch.awaiting
+        manifest.end, manifest.awaiting = batch.end, batch.awaiting
 
-    def _count(self, run: str | None, rows: int, fields: dict[str, FieldSummary]) -> None:
-        self._rows[run] += rows
-        self._names.setdefault(run, set()).update(fields)
-        if len(self._names[run]) > limits.NAMES:
+    def _count(self, owner: _Owner, rows: int, fields: dict[str, FieldSummary]) -> None:
+        self._rows[owner] += rows
+        self._names.setdefault(owner, set()).update(fields)
+        if len(self._names[owner]) > limits.NAMES:
             raise TooManyNames
 
     def _write(
-        self,
-        parts: list[Part],
-        run: str | None,
-        table: pa.Table,
-        names: list[str],
-        start: tuple[Position, int],
+        self, parts: list[Part], owner: _Owner, table: pa.Table, names: list[str], start: tuple[Position, int]
     ) -> None:
-        first = self._rows[run] + 1
+        first = self._rows[owner] + 1
         table = table.append_column("row", from_numpy(np.arange(first, first + table.num_rows)))
         fields = summarise(table, names)
-        self._count(run, table.num_rows, fields)
+        self._count(owner, table.num_rows, fields)
         # A live log grows by a few lines at a time, which would make thousands of tiny parts.
-        last = next((index for index in reversed(range(len(parts))) if parts[index].run == run), None)
-        if last is not None and _cells(parts[last].rows + table.num_rows, fields) < _SMALL_PART_CELLS:
-            earlier = parts.pop(last)
+        earlier = next((part for part in reversed(parts) if (part.run, part.table) == owner), None)
+        if earlier and _is_small(earlier, table, fields):
+            parts.remove(earlier)
             stored = pq.ParquetFile(pa.BufferReader(self._entry.read_part(earlier.name))).read()
             table = pa.concat_tables([stored, table], promote_options="default")
-            fields, start = (
-                summarise(table, [*earlier.fields, *fields]),
-                (earlier.start, earlier.first_record),
-            )
-        data = _parquet(table)
-        parts.append(Part(self._entry.add_part(data), zlib.crc32(data), table.num_rows, run, fields, *start))
+            fields = summarise(table, [*earlier.fields, *fields])
+            start = (earlier.start, earlier.first_record)
+        data, checked = _parquet(table)
+        stored_as = (self._entry.add_part(data), len(data), checked, zlib.crc32(data[:checked]))
+        parts.append(Part(*stored_as, table.num_rows, *owner, fields, *start))
 
 
 def summarise(table: pa.Table, names: list[str]) -> dict[str, FieldSummary]:
@@ -94,13 +91,12 @@ def summarise(table: pa.Table, names: list[str]) -> dict[str, FieldSummary]:
         if text in columns:
             unread = np.flatnonzero(is_valid(table[text]) & ~has_number)
             summary.in_text, summary.texts = True, len(unread)
-            for row in unread[
-                : MOST_EXAMPLES if summary.count or len(unread) < MOST_EXAMPLES else 1
-            ].tolist():
+            for row in unread[: MAX_EXAMPLES if summary.count or len(unread) < MAX_EXAMPLES else 1].tolist():
                 summary.examples.append((table["line"][row].as_py(), table[text][row].as_py()))
         if name in rare:
             summary = _with_rare(summary, table, numbers, *rare[name])
-        if summary.count or summary.non_finite or summary.texts:
+        summary.in_whole = f"w_{column_id(name)}" in columns
+        if summary.count or summary.non_finite or summary.texts or summary.in_whole:
             summaries[name] = summary
     return summaries
 
@@ -113,6 +109,7 @@ def _of_numbers(values: NDArray[Any]) -> FieldSummary:
         with np.errstate(over="ignore", invalid="ignore"):
             summary.sum = float(finite.sum())
         summary.min, summary.max, summary.last = float(finite.min()), float(finite.max()), float(finite[-1])
+        summary.first, summary.falls = float(finite[0]), int(np.count_nonzero(finite[1:] < finite[:-1]))
         summary.up, summary.down = int(np.count_nonzero(finite > 0)), int(np.count_nonzero(finite < 0))
     return summary
 
@@ -145,41 +142,51 @@ def _places_by_value(codes: NDArray[Any]) -> list[NDArray[Any]]:
     return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
 
 
-def _by_run(block: Block, problems: list[tuple[int | None, str]]) -> Iterator[tuple[str | None, pa.Table]]:
+def _by_run(block: Block) -> Iterator[tuple[str | None, pa.Table]]:
     if not block.table.num_rows:
+        return
+    if block.batch.run is not None:
+        yield block.batch.run, block.table
         return
     column = next((name for name in block.names if "/" not in name and fold(name) in map(fold, RUNS)), None)
     runs: dict[str, int] = {}
     codes = [runs.setdefault(label, len(runs)) for label in labels(block, column)] if column else []
-    if len(runs) > _MOST_RUNS_IN_A_PIECE:
+    if len(runs) > _MAX_RUNS_IN_A_PIECE:
         line = block.table["line"][0].as_py()
-        problems.append(
-            (line, f"{column} has over {_MOST_RUNS_IN_A_PIECE:,} values, so it does not split the file")
+        block.batch.problems.append(
+            (line, f"{column} has over {_MAX_RUNS_IN_A_PIECE:,} values, so it does not split the file")
         )
-    if not 0 < len(runs) <= _MOST_RUNS_IN_A_PIECE:
+    if not 0 < len(runs) <= _MAX_RUNS_IN_A_PIECE:
         yield None, block.table
         return
     for run, places in zip(runs, _places_by_value(np.array(codes)), strict=True):
         yield run or None, block.table.take(from_numpy(places))
 
 
-def _cells(rows: int, fields: dict[str, FieldSummary]) -> int:
-    return rows * max(len(fields), 10)
+def _is_small(earlier: Part, table: pa.Table, fields: dict[str, FieldSummary]) -> bool:
+    cells = (earlier.rows + table.num_rows) * max(len(fields), 10)
+    return bool(cells < _SMALL_PART_CELLS and earlier.size + table.nbytes < _SMALL_PART_BYTES)
 
 
-def _parquet(table: pa.Table) -> memoryview:
-    sink = pa.BufferOutputStream()
+def _parquet(table: pa.Table) -> tuple[memoryview, int]:
+    """The file, and the offset of its whole texts. They come last, so that counting never reads them."""
+    texts = [name for name in table.column_names if name.startswith("w_")]
     counters = dict.fromkeys(("line", "record", "row"), "DELTA_BINARY_PACKED")
+    others = [name for name in table.column_names if not name.startswith("w_")]
+    sink, written = pa.BufferOutputStream(), list[Any]()
     # Rewards repeat a few values, so a small dictionary packs them better and sooner than compression does.
     pq.write_table(
-        table,
+        table.select([*others, *texts]),
         sink,
-        compression="none",
-        use_dictionary=[name for name in table.column_names if name not in counters],
+        row_group_size=table.num_rows,
+        compression=dict.fromkeys(others, "none") | dict.fromkeys(texts, "snappy"),
+        use_dictionary=[name for name in others if name not in counters],
         dictionary_pagesize_limit=1 << 15,
         write_batch_size=1 << 13,
         column_encoding=counters,
         write_statistics=["row"],
         store_schema=False,
+        metadata_collector=written,
     )
-    return memoryview(sink.getvalue())
+    data, rows = memoryview(sink.getvalue()).cast("B"), written[0].row_group(0)
+    return data, rows.column(rows.num_columns - len(texts)).data_page_offset if texts else len(data)

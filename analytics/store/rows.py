@@ -12,8 +12,7 @@ from analytics.errors import Problem
 from analytics.names import clean_text, fold
 from analytics.readers import json_document, limits
 from analytics.readers.batch import Record
-from analytics.readers.dialect import sniff
-from analytics.readers.records import read_batches
+from analytics.readers.registry import reader_of, sniff
 from analytics.readers.text import EmptyFile, UnreadableFile, read_text
 from analytics.readers.times import parse_time, puts_day_first
 from analytics.readers.values import MISSING_WORDS, parse_nested, parse_number, shortened, why_not_a_number
@@ -155,7 +154,7 @@ def read_table(path: Path, settings: Settings | None = None) -> Table:
         table.container, table.decimal_comma = dialect.container, dialect.decimal_comma
         if dialect.header:
             table.spelling(dict.fromkeys(dialect.header.names))
-        for batch in read_batches(path, dialect):
+        for batch in reader_of(dialect).records(path, dialect):
             table.rows += (Row(table, *pair) for pair in zip(batch.lines, batch.records, strict=True))
             table.problems += (Problem(str(path), *problem) for problem in batch.problems)
             table.skipped += batch.skipped

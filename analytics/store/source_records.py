@@ -1,11 +1,11 @@
-"""Reading one record from its log again, with the long text and lists that the cache leaves out."""
+"""Reading one record from its log again, in the shape in which it was logged."""
 
 from collections.abc import Sequence
 from itertools import islice
 
 from analytics.errors import RewardboardError
+from analytics.producers.layouts import read_rows
 from analytics.readers.batch import Record
-from analytics.readers.records import read_batches
 from analytics.readers.text import UnreadableFile
 from analytics.sql import literal
 from analytics.store.ingest import still_holds
@@ -18,7 +18,7 @@ def source_record(members: Sequence[Member], path: str, index: int) -> Record:
     file, part = member.file, [part for part in member.parts if part.first_record <= index][-1]
     try:
         if still_holds(file.manifest, file.path, file.dialect):
-            batches = read_batches(file.path, file.dialect, part.start)
+            batches = read_rows(file.path, file.dialect, part.start)
             records = (record for batch in batches for record in batch.records)
             return next(islice(records, index - part.first_record, None))
     except (UnreadableFile, StopIteration):

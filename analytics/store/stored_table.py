@@ -9,7 +9,8 @@ from analytics.producers.usual_names import is_reward_field
 from analytics.readers.columns.naming import LIST, column_id
 from analytics.sql import literal, literals, read_files
 from analytics.store.ingest import CachedFile
-from analytics.store.manifest import FieldSummary, Part
+from analytics.store.manifest import Part
+from analytics.summary import FieldSummary
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def unmatched_settings(files: Sequence[TrainingFile]) -> Iterator[Problem]:
 
 def _may_be_a_log(probe: Probe, dialect: Dialect) -> bool:
     """Spares reading the whole of a data set, or of a text file, that only happens to lie in a run folder."""
-    is_small = probe.found.stamp[0] <= _ALWAYS_READ_BYTES
+    is_small = probe.found.stamp.size <= _ALWAYS_READ_BYTES
     if probe.found.named or dialect.container == "tfevents" or (is_small and is_hinted(probe.found)):
         return True
     if not is_hinted(probe.found) and dialect.header and any(len(words(name)) > 6 for name in probe.names):

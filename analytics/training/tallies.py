@@ -10,7 +10,7 @@ import numpy as np
 
 from analytics.sql import literal, named_values
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
-from analytics.store.manifest import FieldSummary
+from analytics.summary import FieldSummary
 from analytics.training.weights import MOST_FITTED_SIGNALS, weighted_sum
 
 _FEW_CELLS = 500_000  # below this, numpy has finished before DuckDB has planned its hundred sums

@@ -44,6 +44,6 @@ ODD_LINES = [
 
 
 def content(block):
-    names = {f"{kind}_{column_id(name)}": f"{kind} {name}" for name in block.names for kind in "nt"}
+    names = {f"{kind}_{column_id(name)}": f"{kind} {name}" for name in block.names for kind in "ntw"}
     rows = [{names.get(k, k): v for k, v in row.items() if v is not None} for row in block.table.to_pylist()]
     return json.dumps(rows, sort_keys=True, indent=0), sorted(block.batch.problems)

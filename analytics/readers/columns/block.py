@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,12 +18,14 @@ from analytics.readers.columns.arrow import from_numpy, from_texts, is_valid, to
 from analytics.readers.columns.cells import split_text
 from analytics.readers.columns.naming import LIST, column_id
 from analytics.readers.dialect import Dialect
+from analytics.readers.messages import list_text
 
 Cells = tuple[list[int], list[Any]]  # rows, and the value in each
 
 EXACT_INTEGERS = 2**53
 # Past this many fields, a rare one goes into the `rest` map: a column each would cost rows × names.
 _ALWAYS_COLUMNS = 128
+_MAX_TEXT_COLUMNS = 1_000  # the map holds only numbers
 _RARE_BELOW = 1 / 8
 
 
@@ -33,11 +35,11 @@ class TooManyNames(Exception):
 
 @dataclass
 class Block:
-    """`line`, then for each field `n_<id>` (numbers, NaN for null) and `t_<id>` (text), and maybe `rest`."""
+    """`line`, then the columns of each field, and maybe `rest`."""
 
     table: pa.Table
     names: list[str]
-    batch: Batch = field(default_factory=Batch)  # only for what went wrong
+    batch: Batch = field(default_factory=Batch)  # all but its records
 
 
 class BlockBuilder:
@@ -51,16 +53,20 @@ class BlockBuilder:
         self._add(name, "n", numbers)
 
     def add_text(self, name: str, column: pa.Array) -> None:
-        numbers, text = split_text(name, column, self._dialect)
-        self._add(name, "n", numbers)
-        if text is not None:
-            self._add(name, "t", text)
+        for kind, values in split_text(name, column, self._dialect).items():
+            self._add(name, kind, values)
+
+    def add_lists(self, name: str, rows: list[int], lists: list[Any]) -> None:
+        self._add(name, "t", self._spread(rows, from_texts([LIST] * len(rows))))
+        self._add(name, "w", self._spread(rows, from_texts([list_text(items) for items in lists])))
 
     def add_cells(self, name: str, rows: list[int], cells: list[Any], is_rare: bool) -> None:
-        numbers, texts = _by_type(rows, cells)
+        numbers, texts, lists = _by_type(rows, cells)
         if is_rare:
             self._add_rare(name, numbers, texts)
             return
+        if lists[0]:
+            self.add_lists(name, *lists)
         if numbers[0]:
             self.add_numbers(name, self._spread(numbers[0], from_numpy(np.array(numbers[1], dtype=float))))
         if texts[0]:
@@ -70,7 +76,7 @@ class BlockBuilder:
         if self._rest:
             self._columns["rest"] = self._rest_column()
         table = pa.Table.from_arrays(list(self._columns.values()), list(self._columns))
-        return Block(table, list(self._names), Batch([], [], batch.problems, batch.skipped, batch.awaiting))
+        return Block(table, list(self._names), replace(batch, lines=[], records=[]))
 
     def _add(self, name: str, kind: str, values: pa.Array) -> None:
         if values.null_count < len(values):
@@ -83,7 +89,7 @@ class BlockBuilder:
         self._names[name] = None
         self._rest.append((name, np.array(numbers[0], dtype=int), np.array(numbers[1], dtype=float)))
         if texts[0]:
-            parsed, _ = split_text(name, from_texts(texts[1]), self._dialect)
+            parsed = split_text(name, from_texts(texts[1]), self._dialect)["n"]
             self._rest.append((name, np.array(texts[0]), to_numpy(parsed)))
 
     def _spread(self, rows: list[int], values: pa.Array) -> pa.Array:
@@ -124,6 +130,7 @@ def block_of_records(batch: Batch, dialect: Dialect) -> Block:
     by_frequency = sorted(fields, key=lambda name: -len(fields[name][0]))
     least = len(batch.records) * _RARE_BELOW
     rare = {name for name in by_frequency[_ALWAYS_COLUMNS:] if len(fields[name][0]) < least}
+    rare -= {name for name in by_frequency[:_MAX_TEXT_COLUMNS] if {str, list} & {*map(type, fields[name][1])}}
     builder = BlockBuilder(np.array(batch.lines), dialect)
     for name, (rows, cells) in fields.items():
         builder.add_cells(name, rows, cells, name in rare)
@@ -158,16 +165,21 @@ class _CleanNames(dict[tuple[str, Any], str]):
         return name
 
 
-def _by_type(rows: list[int], cells: list[Any]) -> tuple[Cells, Cells]:
+def _by_type(rows: list[int], cells: list[Any]) -> tuple[Cells, Cells, Cells]:
+    """Numbers, text and lists."""
     if {*map(type, cells)} <= {float, bool}:
-        return (rows, cells), ([], [])
+        return (rows, cells), ([], []), ([], [])
     numbers: Cells = ([], [])
     texts: Cells = ([], [])
+    lists: Cells = ([], [])
     for row, cell in zip(rows, cells, strict=True):
         if cell is None or isinstance(cell, float) or (isinstance(cell, int) and abs(cell) < EXACT_INTEGERS):
             numbers[0].append(row)
             numbers[1].append(math.nan if cell is None else cell)
+        elif isinstance(cell, list | tuple | set):
+            lists[0].append(row)
+            lists[1].append(list(cell))
         else:
             texts[0].append(row)
-            texts[1].append(LIST if isinstance(cell, list | tuple | set) else str(cell))
-    return numbers, texts
+            texts[1].append(str(cell))
+    return numbers, texts, lists

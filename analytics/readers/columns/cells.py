@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analytics.names import clean_text, fold, words
-from analytics.producers.usual_names import TIMES
+from analytics.names import TIMES, clean_text, fold, holds_prose, words
 from analytics.readers.columns.arrow import from_numpy, from_texts, to_numpy, whole
 from analytics.readers.dialect import Dialect
 from analytics.readers.times import parse_time, puts_day_first
@@ -22,15 +21,18 @@ _MAYBE_NUMBER = re.compile(r".{0,9}|[^a-df-z]*", re.IGNORECASE)
 _TIME_NAMES = {fold(name) for name in TIMES}
 
 
-def split_text(name: str, column: pa.Array, dialect: Dialect) -> tuple[pa.Array, pa.Array | None]:
-    """A label such as `007` is a number and stays text too, so that it is not taken for `7`."""
+def split_text(name: str, column: pa.Array, dialect: Dialect) -> dict[str, pa.Array]:
+    """By kind of column. A label such as `007` is a number and text too, so that it is not taken for `7`."""
     is_label, is_time = bool(_LABEL_WORDS.intersection(words(name)[-1:])), fold(name) in _TIME_NAMES
     if is_time and (seconds := _iso_seconds(column)) is not None:
-        return seconds, None
+        return {"n": seconds}
+    # A CSV cell is text only for want of types, unless its name says otherwise.
+    keeps_spelling = dialect.header is None or holds_prose(name)
     if not is_label and not dialect.decimal_comma and (numbers := _cast(column, pa.float64())) is not None:
-        return numbers, None
+        return {"n": numbers, "w": column} if keeps_spelling else {"n": numbers}
     encoded = pc.dictionary_encode(whole(column))
-    distinct = [clean_text(text) for text in encoded.dictionary.to_pylist()]
+    logged = encoded.dictionary.to_pylist()
+    distinct = [clean_text(text) for text in logged]
     values = [_number(text, dialect) for text in distinct]
     if is_time:
         day_first = puts_day_first(distinct) if dialect.day_first is None else dialect.day_first
@@ -40,7 +42,16 @@ def split_text(name: str, column: pa.Array, dialect: Dialect) -> tuple[pa.Array,
     is_number = np.array([value is not None for value in values], bool)
     numbers = from_numpy(np.array(values, dtype=float), is_number)
     numbers = numbers.take(encoded.indices) if is_number.any() else pa.nulls(len(column), pa.float64())
-    return numbers, from_texts(texts).take(encoded.indices)
+    columns = {"n": numbers, "t": from_texts(texts).take(encoded.indices)}
+    differs = np.array([text != label for text, label in zip(logged, texts, strict=True)], bool)
+    differs &= keeps_spelling | ~is_number
+    if differs.all():
+        columns["w"] = whole(column)
+    elif differs.any():
+        columns["w"] = encoded.dictionary.take(from_numpy(np.arange(len(logged)), differs)).take(
+            encoded.indices
+        )
+    return columns
 
 
 def _cast(column: pa.Array, target: pa.DataType) -> pa.Array | None:

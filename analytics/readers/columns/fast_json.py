@@ -19,10 +19,9 @@ from analytics.names import clean_text
 from analytics.readers import json_lines, limits
 from analytics.readers.batch import Batch, Record
 from analytics.readers.chunks import Chunk, count_byte, find_byte
-from analytics.readers.columns.arrow import from_numpy, from_texts, is_valid, to_numpy, whole
+from analytics.readers.columns.arrow import from_numpy, is_valid, to_numpy, whole
 from analytics.readers.columns.block import EXACT_INTEGERS, Block, BlockBuilder, block_of_records, joined
 from analytics.readers.columns.memory_files import LentChunk, MemoryFile, as_file
-from analytics.readers.columns.naming import LIST
 from analytics.readers.dialect import Dialect
 from analytics.sql import literal, read_files
 
@@ -89,6 +88,10 @@ def _size(shape: Shape) -> int:
     return sum(_size(kind) if isinstance(kind, dict) else 1 for kind in shape.values())
 
 
+def _has_lists(shape: Shape) -> bool:
+    return any(_has_lists(kind) if isinstance(kind, dict) else kind == "JSON" for kind in shape.values())
+
+
 def _type(kind: "Shape | str") -> str:
     if isinstance(kind, str):
         return kind
@@ -99,7 +102,8 @@ def _type(kind: "Shape | str") -> str:
 def _typed_columns(data: Data, shape: Shape) -> pa.Table | None:
     if data.find(b"\\") >= 0 and re.search(rb'\\u003[aA]|\\": ?null', data):
         return None  # either would upset the count of colons or the change below
-    if b"null" in data[: 1 << 16]:
+    # Within a list, the change could not be told from a logged NaN.
+    if b"null" in data[: 1 << 16] and not _has_lists(shape):
         data = data[:].replace(b'": null', b'": NaN').replace(b'":null', b'":NaN')  # a null must be counted
     columns = ", ".join(f"{literal(key)}: {literal(_type(kind))}" for key, kind in shape.items())
     options = f"format='newline_delimited', ignore_errors=true, records=true, columns={{{columns}}}"
@@ -149,9 +153,8 @@ def _add_column(builder: BlockBuilder, name: str, kind: str, column: pa.Array) -
     if kind == "DOUBLE":
         builder.add_numbers(name, column)
     elif kind == "JSON":
-        builder.add_text(
-            name, from_texts([LIST]).take(from_numpy(np.zeros(len(column), int), is_valid(column)))
-        )
+        lists = [json_lines.LENIENT.decode(text) for text in column.drop_null().to_pylist()]
+        builder.add_lists(name, np.flatnonzero(is_valid(column)).tolist(), lists)
     else:
         builder.add_text(name, column)
 

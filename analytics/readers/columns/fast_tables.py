@@ -11,8 +11,8 @@ from analytics.readers.chunks import Chunk
 from analytics.readers.columns.arrow import is_valid, to_numpy, whole
 from analytics.readers.columns.block import EXACT_INTEGERS, Block, BlockBuilder, block_of_records
 from analytics.readers.columns.cells import epoch_seconds
-from analytics.readers.delimited import SUM_LABELS, Header
-from analytics.readers.dialect import Dialect
+from analytics.readers.delimited import SUM_LABELS
+from analytics.readers.dialect import Dialect, Header
 
 
 def parse_csv(chunk: Chunk, header: Header, dialect: Dialect) -> Block | None:

@@ -11,7 +11,7 @@ from mmap import mmap
 from pathlib import Path
 from typing import IO
 
-from analytics.readers import records
+from analytics.readers import lines
 from analytics.readers.chunks import CHUNK_BYTES, Chunk, Position, position_after
 from analytics.readers.dialect import Dialect
 
@@ -55,11 +55,12 @@ class LentChunk:
 
 
 def lent_chunks(path: Path, dialect: Dialect, start: Position, least: int) -> Iterator[Chunk | LentChunk]:
-    """As `records.text_chunks`, but reading plain JSON Lines straight into files, while `least` bytes remain.
+    """As `lines.text_chunks`, but reading plain JSON Lines straight into files, while `least` bytes remain.
 
     The log itself is not mapped: a writer that truncated it would then kill this process.
     """
     spare: list[MemoryFile] = []
+    start = lines.past_hole(start, dialect)
     if _HAS_MEMORY_FILES and dialect.packing.is_plain and not dialect.header:
         # Whatever stops this, the usual way goes on from there, and reports it if it is the log's fault.
         with suppress(OSError), path.open("rb") as log:
@@ -72,7 +73,7 @@ def lent_chunks(path: Path, dialect: Dialect, start: Position, least: int) -> It
                 memory.resize(whole_lines)
                 yield (chunk := LentChunk(memory, start, position_after(memory, start), spare))
                 start = chunk.end
-    yield from records.text_chunks(path, dialect, start)
+    yield from lines.text_chunks(path, dialect, start)
 
 
 def as_file(data: bytes | MemoryFile) -> Path:

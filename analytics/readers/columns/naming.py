@@ -1,10 +1,14 @@
-"""How a logged field is named in a batch and in the store."""
+"""How a logged field is named in a block and in the store.
+
+A field has up to three columns: `n_<id>` for numbers (NaN for a logged null), `t_<id>` for text as a short,
+tidy label, and `w_<id>` for the whole text wherever that differs from the label.
+"""
 
 import hashlib
 
-LIST = "[…]"  # stands for a list, which is read from the log when a page shows it
+LIST = "[…]"  # the label of a list, whose whole text is its JSON, or its chat messages laid out for reading
 
 
 def column_id(name: str) -> str:
-    """A field's column names are `n_` and `t_` with this, so that no logged text becomes a SQL name."""
+    """So that no logged text becomes a SQL name."""
     return hashlib.blake2b(name.encode(errors="replace"), digest_size=8).hexdigest()

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analytics.readers import records
+from analytics.readers import lines as line_readers
 from analytics.readers.chunks import START
-from analytics.readers.columns import memory_files, pieces
+from analytics.readers.columns import memory_files, parallel
 from analytics.readers.columns.block import block_of_records, joined
 from analytics.readers.columns.memory_files import LentChunk, lent_chunks
 from tests.support.odd_lines import JSONL, ODD_LINES, USUAL, content
@@ -23,7 +23,7 @@ LONGER_THAN_A_CHUNK = '{"reward": 3, "note": "' + "x" * 700 + '"}'
 def small_chunks():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(memory_files, "CHUNK_BYTES", 300)
-        patch.setattr(pieces, "FAST_FROM_BYTES", 20)
+        patch.setattr(parallel, "FAST_FROM_BYTES", 20)
         yield
 
 
@@ -33,13 +33,13 @@ def log_of(folder, lines, ending="\n"):
 
 
 def in_pieces(path):
-    read = list(pieces.read_pieces(path, JSONL, START))
-    return content(joined([piece.block for piece in read])), read[-1].end
+    read = list(parallel.read_blocks(path, JSONL, START))
+    return content(joined(read)), read[-1].batch.end
 
 
 def as_bytes(path):
-    chunks = list(records.text_chunks(path, JSONL, START))
-    blocks = [block_of_records(records.parse_chunk(chunk, JSONL), JSONL) for chunk in chunks]
+    chunks = list(line_readers.text_chunks(path, JSONL, START))
+    blocks = [block_of_records(line_readers.parse_chunk(chunk, JSONL), JSONL) for chunk in chunks]
     return content(joined(blocks)), chunks[-1].end
 
 

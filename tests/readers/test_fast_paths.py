@@ -4,12 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analytics.readers import records
+from analytics.readers import lines as line_readers
 from analytics.readers.chunks import START, cut_into_chunks
 from analytics.readers.columns import fast_json, fast_tables
 from analytics.readers.columns.block import block_of_records
-from analytics.readers.delimited import Header
-from analytics.readers.dialect import Dialect
+from analytics.readers.dialect import Dialect, Header
 from analytics.readers.text import Packing
 from tests.support.odd_lines import JSONL, ODD_LINES, USUAL, content
 
@@ -22,7 +21,7 @@ def chunk_of(lines):
 
 
 def general(chunk, dialect):
-    return content(block_of_records(records.parse_chunk(chunk, dialect), dialect))
+    return content(block_of_records(line_readers.parse_chunk(chunk, dialect), dialect))
 
 
 @pytest.mark.parametrize("odd", ODD_LINES)

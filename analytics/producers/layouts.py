@@ -1,0 +1,150 @@
+"""Records that are not rows as they stand: each layout turns a record into its rows, or passes with None."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from analytics.names import fold, words
+from analytics.producers import tinker, verifiers
+from analytics.producers.usual_names import STEPS
+from analytics.readers.batch import Batch, Record
+from analytics.readers.chunks import Position
+from analytics.readers.dialect import Dialect
+from analytics.readers.messages import are_messages
+from analytics.readers.registry import reader_of
+
+LONG = "long"
+_NAME_KEYS = ("name", "metric", "tag", "key", "metricname", "variable", "component", "criterion", "id")
+_VALUE_KEYS = ("value", "score", "reward", "metricvalue")
+_STEP_KEYS = {fold(name) for name in (*STEPS, "epoch")}
+_BREAKDOWNS = {"components", "rewardcomponents", "rewardbreakdown", "breakdown", "rewardterms", "rewardparts"}
+_NAMED_LISTS = {*_BREAKDOWNS, "rewards", "scores", "rubric"}
+_COMPLETIONS = {"completions", "responses", "outputs", "generations", "completion", "response"}
+_MAX_LONG_COLUMNS = 8
+
+
+def read_rows(path: Path, dialect: Dialect, start: Position) -> Iterator[Batch]:
+    """As a reader's `records`, laid out as rows. Rows of one record share its line."""
+    for batch in reader_of(dialect).records(path, dialect, start):
+        if dialect.layout is None:
+            yield batch
+            continue
+        rows = replace(batch, lines=[], records=[])
+        for line, record in zip(batch.lines, batch.records, strict=True):
+            for row in LAYOUTS[dialect.layout](record) or [record]:
+                rows.add(line, row)
+        yield rows
+
+
+def layout_of(sample: Sequence[Record]) -> str | None:
+    return next((name for name, rows in LAYOUTS.items() if any(map(rows, sample[:20]))), None)
+
+
+def _long_row(record: Record) -> list[Record] | None:
+    """`step,name,value`: the name becomes the field.
+
+    >>> _long_row({"step": 1, "tag": "loss", "value": 0.5})
+    [{'step': 1, 'loss': 0.5}]
+    """
+    keys = {fold(key): key for key in record}
+    name = next((keys[key] for key in _NAME_KEYS[:-1] if key in keys), None)
+    value = keys.get("value") or keys.get("metricvalue")
+    if not (name and value and _STEP_KEYS & keys.keys()) or len(keys) > _MAX_LONG_COLUMNS or "reward" in keys:
+        return None
+    row = {key: held for key, held in record.items() if key not in (name, value)}
+    field = str(record[name])
+    return [row | {f"{name}/{field}" if field in row else field: record[value]}]
+
+
+def _rollout_rows(record: Record) -> list[Record] | None:
+    """A group's completions in one record, with a list of as many rewards, or of rollouts as objects.
+
+    >>> _rollout_rows({"prompt": "p", "completions": ["a", "b"], "rewards": [1, 0]})[1]
+    {'prompt': 'p', 'completion': 'b', 'reward': 0}
+    """
+    for key, items in record.items():
+        if fold(key) not in {*_COMPLETIONS, "rollouts", "samples"} or not isinstance(items, list):
+            continue
+        if items and all(isinstance(item, dict) and _has_reward(item) for item in items):
+            shared = {name: value for name, value in record.items() if name != key}
+            return [_with_components(shared | item) for item in items]
+        paid = (value for name, value in record.items() if _has_reward({name: None}))
+        if not are_messages(items) and any(_is_column(value, len(items)) for value in paid):
+            return [_row_at(record, at, len(items)) for at in range(len(items))]
+    return None
+
+
+def _has_reward(record: Record) -> bool:
+    return any({"reward", "rewards", "score", "scores"}.intersection(words(name)) for name in record)
+
+
+def _is_column(value: Any, size: int) -> bool:
+    if isinstance(value, dict):
+        return any(_is_column(member, size) for member in value.values())
+    return isinstance(value, list) and len(value) == size > 0 and not are_messages(value)
+
+
+def _row_at(record: Record, at: int, size: int, nested: bool = False) -> Record:
+    row: Record = {}
+    for name, value in record.items():
+        if isinstance(value, dict):
+            row[name] = _row_at(value, at, size, nested=True)
+        elif _is_column(value, size):
+            singular = name if nested or name.endswith("ss") else name.removesuffix("s")
+            row[name if singular in record else singular] = value[at]
+        else:
+            row[name] = value
+    return row
+
+
+def _listed_components(record: Record) -> list[Record] | None:
+    row = _with_components(record)
+    return [row] if row != record else None
+
+
+def _with_components(record: Record) -> Record:
+    """Components as a list of named objects, of pairs, or of numbers with their names beside them.
+
+    >>> _with_components({"rewards": [{"name": "a", "value": 1}], "components": [2, 3]})
+    {'rewards': {'a': 1}, 'components': {'0': 2, '1': 3}}
+    """
+    lists = {key: items for key, items in record.items() if isinstance(items, list) and items}
+    names = [items for key, items in lists.items() if words(key)[-1:] in (("names",), ("funcs",), ("keys",))]
+    found = (
+        (key, _as_object(key, items, names)) for key, items in lists.items() if fold(key) in _NAMED_LISTS
+    )
+    return record | {key: members for key, members in found if members}
+
+
+def _as_object(key: str, items: list[Any], names: list[list[Any]]) -> Record | None:
+    if all(item is None or isinstance(item, int | float) for item in items):
+        # With no names, `rewards` may as well be an episode's rewards in turn.
+        numbered = range(len(items)) if fold(key) in _BREAKDOWNS else ()
+        labels = next((each for each in names if len(each) == len(items)), numbered)
+        return dict(zip(map(str, labels), items, strict=False))
+    pairs = [_named_value(item) for item in items]
+    members = dict(filter(None, pairs))
+    return members if len(members) == len(items) else None
+
+
+def _named_value(item: Any) -> tuple[str, Any] | None:
+    if isinstance(item, list) and len(item) == 2 and isinstance(item[0], str):
+        return item[0], item[1]
+    if not isinstance(item, dict):
+        return None
+    name, value = (next((key for key in keys if key in item), None) for keys in (_NAME_KEYS, _VALUE_KEYS))
+    if name is None or value is None:
+        return None
+    return str(item[name]), {"value": item[value], "weight": item["weight"]} if "weight" in item else item[
+        value
+    ]
+
+
+LAYOUTS: dict[str, Callable[[Record], list[Record] | None]] = {
+    "verifiers-traces": verifiers.trace_rows,
+    "tinker-rollouts": tinker.rollout_rows,
+    "groups": _rollout_rows,
+    "listed-components": _listed_components,
+    LONG: _long_row,
+}
