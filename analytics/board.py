@@ -6,7 +6,8 @@ Each method imports its own analysis: importing them all, scipy included, double
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NoReturn
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from analytics.errors import Problem, RewardboardError
 from analytics.files import REVIEWS_FILE
@@ -100,6 +101,15 @@ class Board:
                 f"These paths hold several workspaces. Choose one with --workspace: {names}."
             )
         return self.workspaces[0]
+
+    def with_settings(self, edits: Mapping[str, Any]) -> Board:
+        """The same logs, with part of a settings document laid over the settings. Nothing is saved."""
+        if not edits:
+            return self
+        request = replace(self._snapshot.request, edits=(*self._snapshot.request.edits, edits))
+        return self._memo(
+            ("settings", repr(edits)), lambda: Board(take_snapshot(request, None, self._snapshot))
+        )
 
     def sources(self) -> Sources:
         """Each file found, with its format, its run or workspace, and how many rows were read and skipped."""

@@ -1,9 +1,10 @@
 """What the user asked to have read."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from analytics.errors import RewardboardError
 from analytics.files import absolute
@@ -19,6 +20,7 @@ class Request:
     workspace: str | None = None
     config: Path | None = None
     reviews: Path | None = None
+    edits: tuple[Mapping[str, Any], ...] = ()  # laid over the settings in turn
 
 
 def make_request(

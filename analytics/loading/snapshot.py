@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from analytics.agents.discovery import group_workspaces
 from analytics.agents.files import WorkspaceFiles
-from analytics.agents.workspace import Workspace, stamps
+from analytics.agents.workspace import Workspace
 from analytics.database import Database
 from analytics.errors import Problem
-from analytics.files import FoundFile, Listing, Stamp, list_files
+from analytics.files import FoundFile, Listing, Stamp, list_files, stamps
 from analytics.loading.request import Request
 from analytics.producers.kinds import Kind, Probe, probe_file
 from analytics.store import cache
@@ -58,7 +58,7 @@ def take_snapshot(
     listing = _list(request)
     if earlier is None or earlier.db.lost_a_part:
         earlier = Snapshot(request, Listing(), Database())
-    snapshot, finder = Snapshot(request, listing, earlier.db), SettingsFinder(request.config)
+    snapshot, finder = Snapshot(request, listing, earlier.db), SettingsFinder(request.config, request.edits)
     for found in listing.files:
         settings, known = finder.for_folder(found.path.parent), earlier.probes.get(found)
         is_known = found in earlier.probes and (known is None or known.settings == settings)

@@ -32,6 +32,11 @@ def parse_settings(text: str, path: Path | None = None) -> Settings:
         pasted = set(text) & set("\xa0“”‘’")
         hint = "; it has curly quotes or no-break spaces, as pasted text often does" if pasted else ""
         raise RewardboardError(f"{source} is not valid TOML: {error}{hint}.") from None
+    return settings_of(document, path)
+
+
+def settings_of(document: Mapping[str, Any], path: Path | None = None) -> Settings:
+    source = str(path or "rewardboard.toml")
     sections = ("signals", "runs", "fields", "variants", "penalties", "grades", "harm", "lessons", "findings")
     top = _Section(document, "", source).only(*sections)
     fields = top.section("fields").only("day_first", "decimal_comma", "metrics", "episodes", "sessions")

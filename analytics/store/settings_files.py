@@ -1,11 +1,14 @@
 """Finding the `rewardboard.toml` that applies to a file."""
 
+from collections.abc import Mapping, Sequence
+from functools import reduce
 from pathlib import Path
+from typing import Any
 
 from analytics.errors import RewardboardError
 from analytics.readers.text import UnreadableFile, read_text
 from analytics.settings import Settings
-from analytics.settings.reading import parse_settings
+from analytics.settings.reading import parse_settings, settings_of
 
 SETTINGS_FILE = "rewardboard.toml"
 _SPELLINGS = (SETTINGS_FILE, "rewardboard.TOML", "Rewardboard.toml", "rewardboard.toml.txt")
@@ -14,8 +17,10 @@ _SPELLINGS = (SETTINGS_FILE, "rewardboard.TOML", "Rewardboard.toml", "rewardboar
 class SettingsFinder:
     """The settings given by name, else the nearest at or above a folder."""
 
-    def __init__(self, config: Path | None = None) -> None:
-        self._given = read_settings(config) if config else None
+    def __init__(self, config: Path | None = None, edits: Sequence[Mapping[str, Any]] = ()) -> None:
+        """`edits` are laid over each file's settings."""
+        self._edits = edits
+        self._given = self._edited(read_settings(config)) if config else None
         self._nearest: dict[Path, Settings] = {}
 
     def for_folder(self, folder: Path) -> Settings:
@@ -23,12 +28,18 @@ class SettingsFinder:
             return self._given
         if folder not in self._nearest:
             if found := settings_file_in(folder):
-                self._nearest[folder] = read_settings(found)
+                self._nearest[folder] = self._edited(read_settings(found))
             else:
-                self._nearest[folder] = (
-                    Settings() if folder.parent == folder else self.for_folder(folder.parent)
-                )
+                is_top = folder.parent == folder
+                self._nearest[folder] = self._edited(Settings()) if is_top else self.for_folder(folder.parent)
         return self._nearest[folder]
+
+    def _edited(self, settings: Settings) -> Settings:
+        if not self._edits:
+            return settings
+        from analytics.settings.writing import merged
+
+        return settings_of(reduce(merged, self._edits, settings.document), settings.path)
 
     def candidates(self) -> list[Path]:
         """The files whose change, or appearance, would change an answer given so far."""

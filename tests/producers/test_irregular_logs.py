@@ -127,7 +127,7 @@ NEEDS_AN_OBJECT = 'components need an object such as {"name": 1}'
 @pytest.mark.parametrize(
     ("first", "second", "expected"),
     [
-        ([1, 2], [{"name": "a"}], (1, f"components holds a list here and in 1 more; {NEEDS_AN_OBJECT}")),
+        (["a"], [{"name": "a"}], (1, f"components holds a list here and in 1 more; {NEEDS_AN_OBJECT}")),
         ({"a": 1}, "a=1", (2, f"components holds text; {NEEDS_AN_OBJECT}")),
         (
             {"a": 1, "reason": "fine"},

@@ -26,8 +26,7 @@ def split_text(name: str, column: pa.Array, dialect: Dialect) -> dict[str, pa.Ar
     is_label, is_time = bool(_LABEL_WORDS.intersection(words(name)[-1:])), fold(name) in _TIME_NAMES
     if is_time and (seconds := _iso_seconds(column)) is not None:
         return {"n": seconds}
-    # A CSV cell is text only for want of types, unless its name says otherwise.
-    keeps_spelling = dialect.header is None or holds_prose(name)
+    keeps_spelling = holds_prose(name)  # the answer `0.50` is not the answer `0.5`
     if not is_label and not dialect.decimal_comma and (numbers := _cast(column, pa.float64())) is not None:
         return {"n": numbers, "w": column} if keeps_spelling else {"n": numbers}
     encoded = pc.dictionary_encode(whole(column))
@@ -45,6 +44,8 @@ def split_text(name: str, column: pa.Array, dialect: Dialect) -> dict[str, pa.Ar
     columns = {"n": numbers, "t": from_texts(texts).take(encoded.indices)}
     differs = np.array([text != label for text, label in zip(logged, texts, strict=True)], bool)
     differs &= keeps_spelling | ~is_number
+    if dialect.header:
+        differs &= np.array([bool(text) for text in distinct], bool)  # a blank cell holds no value
     if differs.all():
         columns["w"] = whole(column)
     elif differs.any():

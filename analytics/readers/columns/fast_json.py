@@ -4,6 +4,7 @@ Typed columns drop any key that they were not told of, and any value of another 
 colon, so a line whose colons are all accounted for was read in full. The others go the general way.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -32,6 +33,7 @@ _SAMPLE_LINES = 128
 _MOST_COLUMNS = 500
 _MOST_DEPTH = 8
 _LONGEST_LINE = limits.MIB  # DuckDB's buffers are twice this, and small ones stay in the CPU's cache
+_NAN_AS_NULL = json.JSONDecoder(strict=False, parse_constant=lambda _: None)  # undoes the change to NaN
 
 _SPOILT = -_LONGEST_LINE  # no line has enough colons to make up for it
 
@@ -88,10 +90,6 @@ def _size(shape: Shape) -> int:
     return sum(_size(kind) if isinstance(kind, dict) else 1 for kind in shape.values())
 
 
-def _has_lists(shape: Shape) -> bool:
-    return any(_has_lists(kind) if isinstance(kind, dict) else kind == "JSON" for kind in shape.values())
-
-
 def _type(kind: "Shape | str") -> str:
     if isinstance(kind, str):
         return kind
@@ -102,8 +100,7 @@ def _type(kind: "Shape | str") -> str:
 def _typed_columns(data: Data, shape: Shape) -> pa.Table | None:
     if data.find(b"\\") >= 0 and re.search(rb'\\u003[aA]|\\": ?null', data):
         return None  # either would upset the count of colons or the change below
-    # Within a list, the change could not be told from a logged NaN.
-    if b"null" in data[: 1 << 16] and not _has_lists(shape):
+    if b"null" in data[: 1 << 16]:
         data = data[:].replace(b'": null', b'": NaN').replace(b'":null', b'":NaN')  # a null must be counted
     columns = ", ".join(f"{literal(key)}: {literal(_type(kind))}" for key, kind in shape.items())
     options = f"format='newline_delimited', ignore_errors=true, records=true, columns={{{columns}}}"
@@ -153,7 +150,7 @@ def _add_column(builder: BlockBuilder, name: str, kind: str, column: pa.Array) -
     if kind == "DOUBLE":
         builder.add_numbers(name, column)
     elif kind == "JSON":
-        lists = [json_lines.LENIENT.decode(text) for text in column.drop_null().to_pylist()]
+        lists = [_NAN_AS_NULL.decode(text) for text in column.drop_null().to_pylist()]
         builder.add_lists(name, np.flatnonzero(is_valid(column)).tolist(), lists)
     else:
         builder.add_text(name, column)
