@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from analytics.agents.bandit.next_arm import NextArm
     from analytics.agents.bandit.session_list import Sessions
     from analytics.agents.bandit.variants import Variants
+    from analytics.agents.commits.rework import Rework
     from analytics.agents.harm.ci.episodes import CiHistory
     from analytics.agents.harm.quality import Detectors
     from analytics.agents.harm.reviewing import Reviewed
@@ -291,6 +292,13 @@ class Board:
         from analytics.agents.harm.summary import Incidents
 
         return Incidents(self._readable_workspace().harm.incidents)
+
+    def rework(self, *, by: str = "agent") -> Rework:
+        """Of the commits of each `"agent"`, `"model"` or `"kind"`, the share later reverted or fixed."""
+        workspace = self.workspace()
+        if not workspace.commits:
+            self._nothing_usable("No git repository could be read", "Give one as a path, or with --repo.")
+        return workspace.rework(by)
 
     def ci(self) -> CiHistory:
         """The red episodes of the CI export, on every branch."""

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from analytics.agents.bandit.next_arm import NextArm
     from analytics.agents.bandit.session_list import Sessions
     from analytics.agents.bandit.variants import Variants
+    from analytics.agents.commits.rework import Rework
     from analytics.agents.harm.ci.episodes import CiHistory
     from analytics.agents.harm.quality import Detectors
     from analytics.agents.harm.reviewing import Reviewed
@@ -42,6 +43,7 @@ __all__ = [
     "Problem",
     "Reviewed",
     "RewardboardError",
+    "Rework",
     "Rows",
     "Runs",
     "Sessions",
@@ -68,6 +70,7 @@ _MODULES = {
     "Problem": "analytics.errors",
     "Reviewed": "analytics.agents.harm.reviewing",
     "RewardboardError": "analytics.errors",
+    "Rework": "analytics.agents.commits.rework",
     "Rows": "analytics.results",
     "Runs": "analytics.training.metrics",
     "Sessions": "analytics.agents.bandit.session_list",

@@ -25,6 +25,7 @@ class WorkspaceFiles:
     lessons: tuple[Path, ...] = ()
     lessons_shown: tuple[Path, ...] = ()
     lessons_withheld: tuple[Path, ...] = ()
+    transcripts: tuple[Path, ...] = ()
     file_settings: Mapping[Path, Settings] = field(default_factory=dict)
     other_reviews: tuple[Path, ...] = ()  # where fewer paths would have saved reviews; these apply too
 
@@ -33,7 +34,7 @@ class WorkspaceFiles:
         return (
             *(*self.sessions, *self.journals, *self.bandit_states, *self.grade_weights),
             *(*self.ledgers, *self.merges, *self.ci_runs),
-            *(*self.lessons, *self.lessons_shown, *self.lessons_withheld),
+            *(*self.lessons, *self.lessons_shown, *self.lessons_withheld, *self.transcripts),
         )
 
     @property

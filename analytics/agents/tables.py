@@ -7,6 +7,7 @@ from analytics.agents.bandit.selection import SessionFilter
 from analytics.agents.bandit.session_list import ScoredSession, find_sessions, score_sessions
 from analytics.agents.workspace import Workspace
 from analytics.settings import DIMENSIONS
+from analytics.settings.model import EVENTS
 
 Row = tuple[Any, ...]
 
@@ -32,7 +33,16 @@ def _sessions(workspace: Workspace) -> Iterator[Row]:
     for each in _scored(workspace):
         facts = (each.category, each.outcome, each.record.model, len(each.record.deliverables))
         grades = (each.grades[name] for name in (*DIMENSIONS, "combined"))
-        yield each.id, each.time, *facts, *grades, each.file, each.line
+        record = each.record
+        events = (record.count_of(event) for event in EVENTS)
+        work = (
+            record.agent or record.harness,
+            record.kind,
+            record.input_tokens,
+            record.output_tokens,
+            *events,
+        )
+        yield each.id, each.time, *facts, *grades, each.file, each.line, *work
 
 
 def _rewards(workspace: Workspace) -> Iterator[Row]:
@@ -53,6 +63,15 @@ def _incidents(workspace: Workspace) -> Iterator[Row]:
         yield *what, each.session, each.session_time, each.attribution, each.verdict, each.counts
 
 
+def _commits(workspace: Workspace) -> Iterator[Row]:
+    reworked = workspace.reworked
+    for each in workspace.commits:
+        incident = reworked.get(each.sha)
+        who = (each.agent, each.model, each.session)
+        more = (incident and incident.id, each.kind, each.is_merge, each.repo)
+        yield each.sha, each.time, each.subject, *who, incident is not None, *more
+
+
 def _lessons(workspace: Workspace) -> Iterator[Row]:
     for each in workspace.lesson_verdicts.lessons:
         estimate = (each.n_with, each.n_without, each.effect, *(each.interval or (None, None)))
@@ -63,7 +82,9 @@ def _lessons(workspace: Workspace) -> Iterator[Row]:
 AGENT_TABLES: dict[str, tuple[str, Callable[[Workspace], Iterator[Row]]]] = {
     "sessions": (
         f"{_SESSION}, category VARCHAR, outcome VARCHAR, model VARCHAR, deliverables BIGINT, "
-        "productivity DOUBLE, alignment DOUBLE, harm DOUBLE, combined DOUBLE, file VARCHAR, line BIGINT",
+        "productivity DOUBLE, alignment DOUBLE, harm DOUBLE, combined DOUBLE, file VARCHAR, line BIGINT, "
+        "agent VARCHAR, kind VARCHAR, input_tokens BIGINT, output_tokens BIGINT, "
+        "tool_errors BIGINT, interruptions BIGINT, refused_calls BIGINT",
         _sessions,
     ),
     "rewards": (f"{_SESSION}, category VARCHAR, variant VARCHAR, value DOUBLE", _rewards),
@@ -73,6 +94,11 @@ AGENT_TABLES: dict[str, tuple[str, Callable[[Workspace], Iterator[Row]]]] = {
         "detected_at TIMESTAMP, session VARCHAR, session_time TIMESTAMP, attribution VARCHAR, "
         "verdict VARCHAR, counts BOOLEAN",
         _incidents,
+    ),
+    "commits": (
+        "sha VARCHAR, time TIMESTAMP, subject VARCHAR, agent VARCHAR, model VARCHAR, session VARCHAR, "
+        "reverted BOOLEAN, incident VARCHAR, kind VARCHAR, is_merge BOOLEAN, repo VARCHAR",
+        _commits,
     ),
     "lessons": (
         "name VARCHAR, judged_on VARCHAR, design VARCHAR, n_with BIGINT, n_without BIGINT, effect DOUBLE, "

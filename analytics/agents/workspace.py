@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -16,13 +16,18 @@ from analytics.memo import Memo
 if TYPE_CHECKING:
     from analytics.agents.bandit.rewards import Rewards
     from analytics.agents.bandit.variants import Variants
+    from analytics.agents.commits.listing import AuthoredCommit
+    from analytics.agents.commits.rework import Rework
     from analytics.agents.harm.assessment import Harm
     from analytics.agents.harm.evidence import Evidence
+    from analytics.agents.harm.git import GitHistory
     from analytics.agents.harm.grades import Grades
+    from analytics.agents.harm.incidents import Incident
     from analytics.agents.harm.quality import Detectors
     from analytics.agents.lessons.model import LessonLog
     from analytics.agents.lessons.results import Lessons
     from analytics.agents.sessions.model import SessionLog
+    from analytics.agents.sessions.turns import Turn
     from analytics.settings import PenaltyFamily
 
 T = TypeVar("T")
@@ -53,13 +58,15 @@ class Workspace:
     def sessions(self) -> SessionLog:
         from analytics.agents.sessions.reading import read_sessions
 
-        return self._part("sessions", self._from_logs, lambda: read_sessions(self.files))
+        return self._part("sessions", self._from_logs, lambda: read_sessions(self.files, self._histories))
 
     @property
     def evidence(self) -> Evidence:
         from analytics.agents.harm.evidence import gather_evidence
 
-        return self._part("evidence", self._from_logs, lambda: gather_evidence(self.files, self.sessions))
+        return self._part(
+            "evidence", self._from_logs, lambda: gather_evidence(self.files, self.sessions, self._histories)
+        )
 
     @property
     def harm(self) -> Harm:
@@ -67,6 +74,37 @@ class Workspace:
 
         memo = self._since_last_review().parts
         return self._part("harm", memo, lambda: assess_harm(self.files, self.sessions, self.evidence))
+
+    @property
+    def commits(self) -> Sequence[AuthoredCommit]:
+        from analytics.agents.commits.listing import authored_commits
+
+        return self._from_logs("commits", lambda: tuple(authored_commits(self.evidence, self.sessions)))
+
+    @property
+    def reworked(self) -> Mapping[str, Incident]:
+        """By SHA, the incident of each commit that was reverted or fixed."""
+        from analytics.agents.commits.listing import reworked_by
+
+        return self.memo("reworked", lambda: reworked_by(self.harm.incidents, self.evidence))
+
+    def rework(self, by: str = "agent") -> Rework:
+        from analytics.agents.commits.rework import measure_rework
+
+        def measure() -> Rework:
+            in_branch = sum(incident.in_branch for incident in self.harm.incidents)
+            return measure_rework(
+                self.commits, self.reworked, by, in_branch=in_branch, by_blame=self.settings.blame
+            )
+
+        return self.memo(("rework", by), measure)
+
+    def turn_of(self, position: int, sha: str) -> Turn | None:
+        """The turn in which the session at this place in the log made a commit."""
+        from analytics.agents.sessions.turns import turn_of_commit
+
+        located = self.evidence.repositories.locate(sha)
+        return turn_of_commit(self.sessions.sessions[position], sha, located)
 
     @property
     def detectors(self) -> Detectors:
@@ -122,6 +160,13 @@ class Workspace:
 
     def read_everything(self) -> None:
         _ = self.harm, self.lessons
+
+    @property
+    def _histories(self) -> list[GitHistory]:
+        from analytics.agents.harm.git import read_history
+
+        branch = self.settings.default_branch
+        return self._from_logs("histories", lambda: [read_history(repo, branch) for repo in self.files.repos])
 
     def _part(self, name: str, memo: Memo, read: Callable[[], T]) -> T:
         self._read[name] = memo(name, read)

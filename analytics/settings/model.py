@@ -13,7 +13,7 @@ SESSION_FIELDS = (
     *("session_id", "timestamp", "start_time", "end_time", "duration_seconds", "duplicate_of"),
     *("category", "recommended_category", "outcome", "deliverables", "journal", "journal_path", "lessons"),
     *("grades", *DIMENSIONS, "trajectory_grade", "llm_judge_score", "llm_judge_model"),
-    *("model", "harness", "reward", "propensity"),
+    *("model", "harness", "repo", "branch", "reward", "propensity"),
 )
 
 
@@ -53,11 +53,17 @@ class PenaltyFamily:
     cap: float | None = None
 
 
+# What can go wrong in a transcript. The family that bears an event's name is charged for it.
+EVENTS = TOOL_ERROR, INTERRUPTION, REFUSAL = "tool_error", "user_interruption", "refused_call"
+
 DEFAULT_PENALTIES = (
     PenaltyFamily("blocker", ("blocked", "DNS not propagating", "CI still failing"), 0.08, cap=0.25),
     PenaltyFamily("interruption", ("interrupted", "timeout", "stuck on"), 0.12),
     PenaltyFamily("correction", ("self-correct", "mistake", "regression"), 0.10),
     PenaltyFamily("unfinished", ("not finished", "deferred", "next session"), 0.08),
+    PenaltyFamily(TOOL_ERROR, (), 0.01, cap=0.10),
+    PenaltyFamily(INTERRUPTION, (), 0.06, cap=0.18),
+    PenaltyFamily(REFUSAL, (), 0.04, cap=0.12),
 )
 
 
@@ -87,6 +93,7 @@ class Settings:
     grade_weights: Mapping[str, float] | None = None  # None leaves it to the workspace, then the default
     scoring_detectors: tuple[str, ...] = ("revert", "regression")
     ignored_paths: tuple[str, ...] = ()  # patterns, as in .gitignore
+    trailers: Mapping[str, str] = field(default_factory=dict)  # those that name a session, with their agents
     blame: bool = False
     default_branch: str | None = None
     per_dimension: bool = False

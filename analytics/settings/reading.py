@@ -43,7 +43,7 @@ def settings_of(document: Mapping[str, Any], path: Path | None = None) -> Settin
     sessions = fields.section("sessions").only(*SESSION_FIELDS)
     groups = top.section("runs").only("groups").section("groups")
     variants = top.section("variants").only("arms", "decay")
-    harm = top.section("harm").only("scoring", "default_branch", "ignored_paths", "blame")
+    harm = top.section("harm").only("scoring", "default_branch", "ignored_paths", "blame", "trailers")
     scoring = harm.texts("scoring", choices=_DETECTORS)
     return Settings(
         path=path,
@@ -61,6 +61,7 @@ def settings_of(document: Mapping[str, Any], path: Path | None = None) -> Settin
         grade_weights=_grade_weights(top.section("grades").only("weights")),
         scoring_detectors=Settings.scoring_detectors if scoring is None else scoring,
         ignored_paths=harm.texts("ignored_paths") or (),
+        trailers=_trailers(harm.section("trailers")),
         blame=bool(harm.flag("blame")),
         default_branch=harm.text("default_branch"),
         per_dimension=bool(top.section("lessons").only("per_dimension").flag("per_dimension")),
@@ -171,10 +172,16 @@ def _penalties(section: _Section) -> tuple[PenaltyFamily, ...]:
         if name not in families and None in (changes["phrases"], changes["amount"]):
             section.fail(name, "is a new family, so it needs both phrases and amount")
         family = families.get(name, PenaltyFamily(name, (), 0))
+        if changes["phrases"] and not family.phrases:  # the user's own, though it bears an event's name
+            family = replace(family, cap=None)
         families[name] = replace(
             family, **{key: value for key, value in changes.items() if value is not None}
         )
     return tuple(families.values())
+
+
+def _trailers(section: _Section) -> dict[str, str]:
+    return {name.strip(" :"): section.text(name) or "" for name in section.values}
 
 
 def _grade_weights(section: _Section) -> dict[str, float] | None:

@@ -27,6 +27,7 @@ COMMANDS = {
     "next": "draw the next arm by Thompson sampling",
     "simulate": "replay the bandit under each reward variant",
     "incidents": "list what broke, and which session did it",
+    "rework": "show whose commits were later reverted or fixed",
     "ci": "list the stretches in which CI was red",
     "detectors": "score the harm detectors against the ledger",
     "review": "confirm, reject or reassign an incident",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
 from analytics.agents.files import WorkspaceFiles
@@ -13,7 +14,7 @@ from analytics.store.rows import read_table
 CATEGORY = "category"
 MAX_ARMS = 1000
 # The attributes of a session that can be its arm. Without a choice, the first that is logged is.
-ARM_ATTRIBUTES = (CATEGORY, "model", "harness", "recommended_category")
+ARM_ATTRIBUTES = (CATEGORY, "model", "agent", "kind", "harness", "recommended_category")
 
 
 def arm_fields(log: SessionLog) -> list[str]:
@@ -32,7 +33,10 @@ def with_arms_by(log: SessionLog, files: WorkspaceFiles, by: str) -> SessionLog:
     if by == CATEGORY:
         return log
     attribute = next((name for name in ARM_ATTRIBUTES if fold(name) == fold(by)), None)
-    arms = [getattr(each, attribute) for each in log.sessions] if attribute else _logged(log, files, by)
+    arms = [getattr(each, attribute) for each in log.sessions] if attribute else []
+    if attribute in (None, "agent", "kind"):  # a record may have a field of its own by these names
+        logged = _logged(log, files, by)
+        arms = [own or found for own, found in zip_longest(logged, arms)]
     count = len(set(arms) - {None})
     if not count:
         raise RewardboardError(

@@ -11,9 +11,9 @@ from analytics.agents.bandit.arms import CATEGORY, arm_fields
 from analytics.agents.harm.grades import Grades
 from analytics.agents.sessions.deliverables import deliverable_grade
 from analytics.agents.sessions.model import PRODUCTIVE, UNKNOWN, Session, SessionLog
-from analytics.agents.sessions.penalties import Penalty, PenaltyFinder
+from analytics.agents.sessions.penalties import Penalty, PenaltyFinder, event_penalties
 from analytics.errors import RewardboardError
-from analytics.settings.model import PenaltyFamily, Settings
+from analytics.settings.model import EVENTS, PenaltyFamily, Settings
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -98,6 +98,8 @@ def reward_table(
     """Works out every variant. `families` replaces the penalty families of the settings."""
     families = tuple(settings.penalties if families is None else families)
     sessions = log.sessions
+    if not any(session.parts for session in sessions):
+        families = tuple(family for family in families if family.phrases or family.name not in EVENTS)
     arms, arm = _arms(log, settings.arms if by == CATEGORY else ())
     penalties = _penalties(sessions, families)
     graded = _floats(deliverable_grade(session) for session in sessions)
@@ -138,7 +140,11 @@ def _arm_order(name: str) -> tuple[int, str, str]:
 
 def _penalties(sessions: Sequence[Session], families: Sequence[PenaltyFamily]) -> list[tuple[Penalty, ...]]:
     find = cache(PenaltyFinder(families).penalties)
-    return [find(session.journal) if session.journal else () for session in sessions]
+    in_journals = (find(session.journal) if session.journal else () for session in sessions)
+    return [
+        (*found, *event_penalties(session, families)) if session.parts else found
+        for session, found in zip(sessions, in_journals, strict=True)
+    ]
 
 
 def _charged(

@@ -99,7 +99,12 @@ def _penalty_steps(rewards: Rewards, position: int, own: dict[str, float]) -> It
     journal = rewards.log.sessions[position].journal
     charged = [penalty for penalty in rewards.penalties[position] if penalty.amount]
     for penalty in charged:
-        yield Step(f"“{penalty.phrase}” in the journal ({penalty.family})", -penalty.amount)
+        what = (
+            f"{penalty.phrase} in the transcript"
+            if penalty.start < 0
+            else f"“{penalty.phrase}” in the journal"
+        )
+        yield Step(f"{what} ({penalty.family})", -penalty.amount)
     asked = sum(penalty.amount for penalty in charged)
     if asked > own[GRADED] + 1e-9:
         yield Step("A reward stops at 0", asked - own[GRADED], PENALISED, own[PENALISED])

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from analytics.agents.commits.model import BY_NOTE, BY_TRAILER, Mark
+from analytics.agents.commits.trailers import trailer_mark
+from analytics.agents.harm.git import Commit
 from analytics.agents.harm.merges import Merge
 from analytics.agents.harm.repositories import Located, Repositories, is_called, remote_names, same_repo
 from analytics.agents.harm.session_index import SessionIndex
+from analytics.agents.harm.whereabouts import was_there
 from analytics.agents.sessions.model import Session, SessionLog
 from analytics.agents.shas import ShaIndex
 
 BY_REVIEW = "review"
 BY_WINDOW = "window"
 AMBIGUOUS = "ambiguous"
-LEVELS = (BY_REVIEW, "stated", "trailer", "deliverable", "pull-request", BY_WINDOW, AMBIGUOUS, None)
+LEVELS = (BY_REVIEW, "stated", BY_TRAILER, BY_NOTE, "deliverable", "pull-request", BY_WINDOW, AMBIGUOUS, None)
 
 _DAY = timedelta(days=1)
 _WEEK = timedelta(days=7)
@@ -32,10 +36,14 @@ class Attribution:
     level: str | None
     evidence: str
     candidates: tuple[Candidate, ...] = ()
+    is_guess: bool = False  # only the time fits, which more often than not points at the wrong session
 
     @property
     def session(self) -> Candidate | None:
-        return self.candidates[0] if len(self.candidates) == 1 else None
+        return self.candidates[0] if len(self.candidates) == 1 and not self.is_guess else None
+
+
+_NO_LINK = Attribution(None, "")
 
 
 @dataclass(frozen=True)
@@ -61,13 +69,19 @@ class Attributor:
 
     def attribute(self, culprit: Culprit, stated: Sequence[str] = ()) -> Attribution:
         """The strongest level at which any session is a candidate. Two candidates there are ambiguous."""
-        for level, evidence, found in self._levels(culprit, stated):
-            if candidates := tuple(dict.fromkeys(found)):
-                if len(candidates) == 1:
-                    return Attribution(level, f"{evidence}.", candidates)
-                tie = f"{evidence}, but that is true of {len(candidates):,} sessions."
-                return Attribution(AMBIGUOUS, tie, candidates)
-        return Attribution(None, self._why_not(culprit))
+        link = _strongest(self._levels(culprit, stated))
+        if link is None and culprit.located:
+            link = _strongest([self._by_window(culprit.located)])
+        return link or Attribution(None, self._why_not(culprit))
+
+    def author(self, located: Located) -> Attribution:
+        """The session that made a commit, as far as some record says so. A merge has only its own marks."""
+        commit = located.commit
+        if not self._log.sessions or (commit.is_merge and commit.sha not in self._log.marks):
+            return _NO_LINK
+        return (
+            _strongest(self._levels(Culprit(commit.sha, None, commit.authored_at, located), ())) or _NO_LINK
+        )
 
     def reassigned(self, session: str | None, time: datetime | None, culprit: Culprit) -> Attribution:
         """A reviewer's word, which may be that no session did it."""
@@ -88,16 +102,26 @@ class Attributor:
         located = culprit.located
         # A merge has no work of its own, so the commits that it brought in speak for it.
         merged = located.history.merged_by(located.commit) if located and located.commit.is_merge else []
-        if located:
-            trailers = located.commit.session_ids or [id_ for commit in merged for id_ in commit.session_ids]
-            yield "trailer", "A Git-Session-Id trailer names the session", self._named(trailers, culprit)
+        if located and (marks := self._marks([located.commit]) or self._marks(merged)):
+            ids = (session.id for mark in marks for session in mark.sessions)
+            yield marks[0].level, marks[0].evidence, self._named(ids, culprit)
         listing = self._index.listing_commit(culprit.sha)
         listing = listing or [place for commit in merged for place in self._index.listing_commit(commit.sha)]
         yield "deliverable", "The session lists the commit among its deliverables", self._at(listing)
         yield "pull-request", *self._by_pull_request(culprit.sha, culprit)
-        if located:
-            running = self._index.running_at(located.commit.authored_at)
-            yield BY_WINDOW, "The session was running when the commit was made", self._at(running)
+
+    def _marks(self, commits: Iterable[Commit]) -> list[Mark]:
+        """The log has the marks of the default branches, and a culprit can lie off them."""
+        marks = (self._log.marks.get(commit.sha) or trailer_mark(commit, {}) for commit in commits)
+        return list(filter(None, marks))
+
+    def _by_window(self, located: Located) -> tuple[str, str, list[Candidate]]:
+        running = self._index.running_at(located.commit.authored_at)
+        there = {at: was_there(self._log.sessions[at], located, self._repositories) for at in running}
+        if known := [at for at in running if there[at]]:
+            return BY_WINDOW, "The session was working there when the commit was made", self._at(known)
+        unknown = [at for at in running if there[at] is None]
+        return BY_WINDOW, "The session was running when the commit was made", self._at(unknown)
 
     def _by_pull_request(self, sha: str, culprit: Culprit) -> tuple[str, list[Candidate]]:
         merges = self._merges_by_sha.find(sha)
@@ -152,10 +176,21 @@ class Attributor:
         if culprit.sha is None:
             return "It names neither a session nor a culprit commit."
         if not self._log.sessions:
-            return "No session records were read, and nothing else names a session."
+            return "No trailer or note names a session, and no records or transcripts were read."
         if culprit.located is None:
             return "No session lists the commit, and no repository that was read holds it."
-        return "No session lists the commit or its pull request, and none was running when it was made."
+        return "No session lists the commit or its pull request, and none was running there when it was made."
+
+
+def _strongest(levels: Iterable[tuple[str, str, list[Candidate]]]) -> Attribution | None:
+    for level, evidence, found in levels:
+        if len(candidates := tuple(dict.fromkeys(found))) == 1:
+            return Attribution(level, f"{evidence}.", candidates, is_guess=level == BY_WINDOW)
+        if candidates:
+            return Attribution(
+                AMBIGUOUS, f"{evidence}, but that is true of {len(candidates):,} sessions.", candidates
+            )
+    return None
 
 
 def _time_tests(time: datetime) -> list[Callable[[Session], bool]]:

@@ -12,7 +12,7 @@ from analytics.agents.harm.ci.episodes import CiHistory, ci_claims, find_red_epi
 from analytics.agents.harm.ci.lanes import sort_into_lanes
 from analytics.agents.harm.ci.runs import read_runs
 from analytics.agents.harm.claims import Claim
-from analytics.agents.harm.git import read_history
+from analytics.agents.harm.git import GitHistory
 from analytics.agents.harm.git_claims import git_claims
 from analytics.agents.harm.grades import Grades, grade_sessions
 from analytics.agents.harm.ledger import read_ledger
@@ -38,11 +38,10 @@ class Evidence:
     problems: tuple[Problem, ...]
 
 
-def gather_evidence(files: WorkspaceFiles, sessions: SessionLog) -> Evidence:
+def gather_evidence(files: WorkspaceFiles, sessions: SessionLog, histories: Sequence[GitHistory]) -> Evidence:
     def tables(paths: Sequence[Path]) -> list[Table]:
         return [read_table(path, files.settings_for(path)) for path in paths]
 
-    histories = [read_history(repo, files.settings.default_branch) for repo in files.repos]
     repositories = Repositories(histories)
     ledgers = tables(files.ledgers)
     ledger, ledger_problems = read_ledger(ledgers)

@@ -1,7 +1,7 @@
 """An incident: its sources merged, its session found, and whether it counts against that session."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from typing import TypeVar
 
@@ -44,7 +44,7 @@ class Incident(Result):
     session: str | None
     session_time: datetime | None  # tells apart sessions that share an id
     attribution: str | None  # how the session was found, or "ambiguous"
-    candidates: tuple[str, ...]  # the sessions that fit equally, where it is ambiguous
+    candidates: tuple[str, ...]  # the sessions that fit equally, or the one that only the time points to
     verdict: str
     counts: bool
     reason: str  # why it counts, or does not
@@ -101,6 +101,8 @@ def settle(
         link = attributor.reassigned(decision.assignment.session, decision.assignment.time, culprit)
     else:
         link = attributor.attribute(culprit, [claim.session for claim in claims if claim.session])
+    if decision.verdict == CONFIRMED:
+        link = replace(link, is_guess=False)
     cause = _first(claim.cause for claim in claims)
     counts, reason = _counts(claims, decision.verdict, cause, link, scoring)
     stated_severity = _first(claim.severity for claim in claims)
@@ -175,7 +177,10 @@ def _counts(
     if all(claim.ignored for claim in claims):
         return False, "Its fix changes only ignored paths."
     if link.level == BY_WINDOW:
-        return False, "Only its time ties it to the session, so it counts once it is confirmed."
+        return (
+            False,
+            "Only its time points to a session. Confirming blames that one, unless another is assigned.",
+        )
     if any(claim.source == LEDGER for claim in claims):
         return True, "It is in the ledger."
     for claim in claims:

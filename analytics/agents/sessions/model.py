@@ -1,11 +1,18 @@
 """What a session is, once read."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from analytics.errors import Problem
+
+if TYPE_CHECKING:
+    from analytics.agents.commits.model import Mark
+    from analytics.agents.sessions.transcripts import TranscriptPart
 
 PRODUCTIVE = "productive"
 NOOP = "noop"
@@ -52,6 +59,28 @@ class Session:
     file: str = ""
     line: int | None = None
     row: int | None = None  # its place in its table, from 1; None for a session that is no row
+    agent: str | None = None  # from its transcript or its commits
+    kind: str | None = None  # that of most of its commits
+    repo: str | None = None  # where it worked: a name, a URL or a folder
+    branches: tuple[str, ...] = ()
+    parts: tuple[TranscriptPart, ...] = ()  # its transcript, then its subagents'
+
+    @property
+    def input_tokens(self) -> int | None:
+        return _total([part.transcript.input_tokens for part in self.parts])
+
+    @property
+    def output_tokens(self) -> int | None:
+        return _total([part.transcript.output_tokens for part in self.parts])
+
+    def count_of(self, event: str) -> int | None:
+        """None where there is no transcript to tell."""
+        return _total([sum(kind == event for kind, _ in part.transcript.events) for part in self.parts])
+
+
+def _total(counts: list[int | None]) -> int | None:
+    known = [count for count in counts if count is not None]
+    return sum(known) if known else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +109,8 @@ class SessionLog:
     skipped: Mapping[str, int] = field(default_factory=dict)  # unreadable rows, by file
     label_fields: tuple[str, ...] = ()  # the records' other fields that have few values, and so could be arms
     reward_range: tuple[float, float] | None = None  # of a bandit log whose rewards are not from 0 to 1
+    marks: Mapping[str, Mark] = field(default_factory=dict)  # of the commits that name a session, by SHA
+    transcript_lines: Mapping[str, int] = field(default_factory=dict)  # how many each file has
 
     @cached_property
     def positions(self) -> Mapping[str, list[int]]:

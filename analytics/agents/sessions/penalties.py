@@ -1,12 +1,13 @@
-"""What a journal's admissions cost."""
+"""What a journal's admissions and a transcript's events cost."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from analytics.agents.sessions.model import Session
 from analytics.agents.sessions.phrases import PhraseFinder, lower_case
 from analytics.agents.sessions.prose import own_account
 from analytics.results import INTERNAL
-from analytics.settings.model import PenaltyFamily
+from analytics.settings.model import EVENTS, PenaltyFamily
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +17,7 @@ class Penalty:
     family: str
     phrase: str
     amount: float
-    start: int = field(metadata=INTERNAL)  # offsets into the journal
+    start: int = field(metadata=INTERNAL)  # offsets into the journal, or -1 for events
     end: int = field(metadata=INTERNAL)
 
 
@@ -41,6 +42,15 @@ class PenaltyFinder:
         prose = own_account(journal)
         found = (penalty for family, finder in likely for penalty in _charges(family, finder, prose))
         return tuple(sorted(found, key=lambda penalty: penalty.start))
+
+
+def event_penalties(session: Session, families: Sequence[PenaltyFamily]) -> Iterator[Penalty]:
+    """One for each family that is named for an event, however often that happened."""
+    for family in families:
+        if family.name in EVENTS and (count := session.count_of(family.name)):
+            amount = min(count * family.amount, family.amount if family.cap is None else family.cap)
+            phrase = f"{count:,} {family.name.replace('_', ' ')}{'s' * (count > 1)}"
+            yield Penalty(family.name, phrase, round(amount, 12), -1, -1)
 
 
 def _charges(family: PenaltyFamily, finder: PhraseFinder, prose: str) -> Iterator[Penalty]:

@@ -1,16 +1,22 @@
-"""Reading a workspace's session records, journals and saved bandit state into one log."""
+"""Reading a workspace's session records, journals, transcripts and saved bandit state into one log."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from heapq import merge
 from pathlib import Path
 
+from analytics.agents.commits.marks import read_marks
+from analytics.agents.commits.model import Mark
 from analytics.agents.files import WorkspaceFiles
+from analytics.agents.harm.git import GitHistory
+from analytics.agents.sessions.joining import join_sessions
 from analytics.agents.sessions.journals import attach_journals, sessions_from_journals
 from analytics.agents.sessions.model import Session, SessionLog
 from analytics.agents.sessions.records import RecordReader
 from analytics.agents.sessions.saved_state import read_saved_state
+from analytics.agents.sessions.transcripts import Origin, TranscriptPart, read_origin, reading_problems
 from analytics.errors import Problem
 from analytics.settings import Settings
 from analytics.store.rows import read_table
@@ -18,8 +24,34 @@ from analytics.store.rows import read_table
 _EARLIEST = datetime.min.replace(tzinfo=UTC)
 
 
-def read_sessions(files: WorkspaceFiles) -> SessionLog:
+def read_sessions(files: WorkspaceFiles, histories: Sequence[GitHistory] = ()) -> SessionLog:
     """Never raises: whatever cannot be read is in the log's `problems`."""
+    log = _read_records(files)
+    origins, problems = [Origin(path) for path in files.transcripts], list(log.problems)
+    marks: dict[str, Mark] = {}
+    for history in histories:
+        found = read_marks(history, files.settings)
+        origins += (Origin(history.path, stored, history.git) for stored in found.transcripts)
+        marks |= found.by_sha
+        problems += found.problems
+    readings = [(origin, read_origin(origin)) for origin in origins]
+    parts = (TranscriptPart(origin, each) for origin, reading in readings for each in reading.transcripts)
+    recorded, others, marks = join_sessions(log.sessions, parts, marks, histories)
+    return replace(
+        log,
+        sessions=tuple(merge(recorded, sorted(others, key=_time), key=_time)),
+        problems=(*problems, *reading_problems(readings)),
+        marks=marks,
+        skipped={**log.skipped, **{str(at): sum(n for _, n, _ in each.skipped) for at, each in readings}},
+        transcript_lines={str(origin): reading.lines for origin, reading in readings},
+    )
+
+
+def _time(session: Session) -> datetime:
+    return session.time or _EARLIEST
+
+
+def _read_records(files: WorkspaceFiles) -> SessionLog:
     records = _Records()
     for path in sorted(files.sessions, key=_precedence):
         records.read(path, files.settings_for(path))

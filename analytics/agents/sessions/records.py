@@ -39,6 +39,8 @@ FIELDS: Mapping[str, tuple[str, ...]] = {
     "llm_judge_model": ("llm_judge_model",),
     "model": ("model",),
     "harness": ("harness",),
+    "repo": ("repo", "repository", "project"),
+    "branch": ("branch", "git_branch"),
     "duplicate_of": ("duplicate_of",),
     "lessons": ("lessons",),
     "reward": ("reward",),
@@ -119,6 +121,8 @@ class RecordReader:
             judge_model=self._label(row, "llm_judge_model"),
             model=self._label(row, "model"),
             harness=self._label(row, "harness"),
+            repo=self._place(row, "repo"),
+            branches=tuple(filter(None, [self._place(row, "branch")])),
             lessons=self._lessons(row),
             reward=self._reward(row),
             propensity=self._propensity(row),
@@ -145,6 +149,10 @@ class RecordReader:
         """gptme writes "unknown" where it has no value."""
         label = row.text(*names) if (names := self._names.get(field)) else None
         return None if label and label.lower() == UNKNOWN and field not in self._renamed else label
+
+    def _place(self, row: Row, field: str) -> str | None:
+        """These names have other uses, so what is not text is no mistake."""
+        return self._label(row, field) if isinstance(row.value(*self._names.get(field, ())), str) else None
 
     def _control_arm(self, row: Row) -> str | None:
         """In another bandit's log, "none" is the arm that does nothing, and no missing value."""

@@ -41,7 +41,7 @@ def test_deliverable_then_pull_request_then_window(agent):
     agent.sessions(opened, ran)
     assert traced(agent) == ("pull-request", "opened")
     agent.sessions(ran)
-    assert traced(agent) == ("window", "ran")
+    assert traced(agent) == ("window", ["ran"])
     agent.sessions(session("idle", 30))
     assert traced(agent) == (None, [])
 

@@ -1,0 +1,100 @@
+"""Entire: a trailer names a checkpoint, whose folder on a branch holds each session and its transcript."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import orjson
+
+from analytics.agents.commits.model import BY_TRAILER, Mark, Marks, NamedSession, StoredTranscript
+from analytics.agents.commits.signatures import agent_name, known
+from analytics.agents.harm.git import GitHistory
+from analytics.agents.harm.git.objects import blob_sizes, list_blobs, read_blobs, refs_like
+from analytics.agents.harm.git.program import Git
+from analytics.errors import Problem
+
+BRANCH = "entire/checkpoints/v1"
+FETCH_BRANCH = f"git fetch origin {BRANCH}:{BRANCH}"
+
+_TRAILER = "Entire-Checkpoint"
+_FILE = re.compile(r"((\w\w)/(\w+)(?:/\d+)?)/(metadata\.json|full\.jsonl(?:\.\d+)?)")
+
+
+class _Entry(NamedTuple):
+    """One session in one checkpoint."""
+
+    checkpoint: str
+    session: NamedSession
+    touched: frozenset[str]
+    transcript: StoredTranscript
+
+
+def read_checkpoints(history: GitHistory, git: Git, marks: Marks) -> None:
+    tips = refs_like(git, f"refs/heads/{BRANCH}", f"refs/remotes/*/{BRANCH}")
+    entries = list(
+        _entries(git, {path: blob for tip in tips[::-1] for path, blob in list_blobs(git, tip).items()})
+    )
+    by_checkpoint = defaultdict(list)
+    for entry in entries:
+        by_checkpoint[entry.checkpoint].append(entry)
+    lost = []
+    for commit in history.commits:
+        if _TRAILER not in commit.message or not (checkpoints := commit.trailers(_TRAILER)):
+            continue
+        changed = {change[0] for change in history.changes.get(commit.sha, ())}
+        found = [entry for checkpoint in checkpoints for entry in by_checkpoint.get(checkpoint, ())]
+        # The session that touched the most of the commit's files leads, and then the latest.
+        ranked = sorted(found, key=lambda entry: len(entry.touched & changed))[::-1]
+        if sessions := tuple({entry.session.id: entry.session for entry in ranked}.values()):
+            evidence = f"Its {_TRAILER} trailer leads to the session"
+            marks.by_sha[commit.sha] = Mark(BY_TRAILER, evidence, sessions[:1], sessions[1:])
+        elif commit.sha not in marks.by_sha:
+            evidence = f"Its {_TRAILER} trailer names a checkpoint, which stands for its session"
+            marks.by_sha[commit.sha] = Mark(BY_TRAILER, evidence, (NamedSession(checkpoints[-1]),))
+            lost.append(checkpoints[-1])
+    if lost:
+        lack = f"are not on {BRANCH}; if they were pushed," if tips else f"need the branch {BRANCH};"
+        which = f"the checkpoints of {len(lost):,} of its commits, such as {lost[-1][:40]},"
+        message = f"{which} {lack} `{FETCH_BRANCH}` brings them"
+        marks.problems.append(Problem(str(history.path), None, message))
+    marks.transcripts += _longest(
+        git, [entry.transcript for entry in entries if entry.transcript.blobs], history, marks
+    )
+
+
+def _entries(git: Git, blobs: Mapping[str, str]) -> Iterator[_Entry]:
+    folders: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for path in sorted(blobs):
+        if file := _FILE.fullmatch(path):
+            folders[file[1], file[2] + file[3]][file[4]] = blobs[path]
+    about = {key: files.pop("metadata.json") for key, files in folders.items() if "metadata.json" in files}
+    for (folder, checkpoint), content in (
+        zip(about, read_blobs(git, about.values()), strict=True) if about else ()
+    ):
+        try:
+            metadata = orjson.loads(content)
+            id_, touched = metadata["session_id"].strip(), frozenset(metadata.get("files_touched") or ())
+        except (AttributeError, LookupError, TypeError, ValueError):
+            continue  # a checkpoint's own summary names no session
+        session = NamedSession(id_, agent_name(metadata.get("agent")), known(metadata.get("model")))
+        pieces = tuple(folders[folder, checkpoint].values())
+        yield _Entry(
+            checkpoint, session, touched, StoredTranscript(id_, f"{BRANCH}:{folder}/full.jsonl", pieces)
+        )
+
+
+def _longest(
+    git: Git, copies: list[StoredTranscript], history: GitHistory, marks: Marks
+) -> list[StoredTranscript]:
+    """Every checkpoint holds its session's whole transcript so far, so one copy of each will do."""
+    sizes = blob_sizes(git, (blob for copy in copies for blob in copy.blobs)) if copies else {}
+    whole = [copy for copy in copies if all(blob in sizes for blob in copy.blobs)]
+    if lacking := len(copies) - len(whole):
+        message = (
+            f"this clone lacks {lacking:,} of the {len(copies):,} transcripts on {BRANCH}, so some "
+            f"sessions are read in part; `git fetch --refetch --no-filter origin {BRANCH}` brings them"
+        )
+        marks.problems.append(Problem(str(history.path), None, message))
+    whole.sort(key=lambda copy: sum(sizes[blob] for blob in copy.blobs))
+    return list({copy.session: copy for copy in whole}.values())

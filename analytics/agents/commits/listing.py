@@ -1,0 +1,85 @@
+"""Every commit on the default branches, with who made it and what became of it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from analytics.agents.commits.kinds import commit_kind
+from analytics.agents.commits.signatures import agent_name, signature
+from analytics.agents.harm.claims import CI_DETECTOR, REGRESSION_DETECTOR
+from analytics.agents.harm.evidence import Evidence
+from analytics.agents.harm.incidents import Incident
+from analytics.agents.harm.repositories import Located, label
+from analytics.agents.sessions.model import SessionLog
+from analytics.reviews.records import CONFIRMED, REJECTED
+
+
+@dataclass(frozen=True, slots=True)
+class AuthoredCommit:
+    sha: str
+    time: datetime  # when it was committed
+    subject: str
+    agent: str | None
+    model: str | None
+    session: str | None
+    kind: str
+    is_merge: bool
+    repo: str
+    is_marked: bool  # as an agent's work, even if the agent is not named
+
+
+def authored_commits(evidence: Evidence, log: SessionLog) -> Iterator[AuthoredCommit]:
+    """Oldest first within each repository. A commit that two of them hold is listed once."""
+    seen = set()
+    for history in evidence.repositories.histories:
+        repo = label(history)
+        for commit in history.commits:
+            if commit.sha in seen:
+                continue
+            seen.add(commit.sha)
+            agent, model = signature(commit)
+            link = evidence.attributor.author(Located(commit, history, on_default_branch=True))
+            session = link.session
+            if mark := log.marks.get(commit.sha):
+                agent, model = mark.sessions[0].agent or agent, mark.sessions[0].model or model
+            if session and session.position is not None:
+                record = log.sessions[session.position]
+                agent, model = agent or record.agent or agent_name(record.harness), model or record.model
+            yield AuthoredCommit(
+                sha=commit.sha,
+                time=commit.committed_at,
+                subject=commit.subject,
+                agent=agent,
+                model=model,
+                session=session.id if session else None,
+                kind=commit_kind(commit.title),
+                is_merge=commit.is_merge,
+                repo=repo,
+                is_marked=bool(agent or link.candidates),
+            )
+
+
+def reworked_by(incidents: Iterable[Incident], evidence: Evidence) -> dict[str, Incident]:
+    """For each commit that was reverted or fixed after it landed, the first incident that says so."""
+    found: dict[str, Incident] = {}
+    for incident in filter(_is_rework, incidents):
+        located = evidence.repositories.locate(incident.culprit, incident.repo)
+        brought_in = located.history.merged_by(located.commit) if located else ()
+        for sha in (incident.culprit, *incident.undone, *(commit.sha for commit in brought_in)):
+            if sha:
+                found.setdefault(sha, incident)
+    return found
+
+
+def _is_rework(incident: Incident) -> bool:
+    """Blame's guesses count, being asked for. A red CI run, or a revert that is only suspected, does not."""
+    if incident.verdict == REJECTED or incident.in_branch or incident.sources == (CI_DETECTOR,):
+        return False
+    if not (incident.fix or incident.type in ("revert", "rollback")):
+        return False
+    return incident.verdict == CONFIRMED or any(
+        not (claim.ignored or claim.in_branch)
+        and (claim.source == REGRESSION_DETECTOR or not claim.needs_confirmation)
+        for claim in incident.claims
+        if claim.source != CI_DETECTOR
+    )

@@ -1,0 +1,115 @@
+"""How agents sign commits. People are called Claude, Devin and Jules too, so a bare name never counts."""
+
+import re
+from functools import lru_cache
+
+from analytics.agents.harm.git import Commit
+from analytics.names import fold
+
+# What is found in `name <address>`, as the author or a co-author.
+_IDENTITIES = {
+    "claude-code": r"^claude.*@anthropic\.com>|<(noreply|claude)@anthropic\.com>|^claude(\[bot\]|[ -]code\b)"
+    r"|^claude (opus|sonnet|haiku|\d)",
+    "codex": r"<(codex|noreply)@openai\.com>|^(openai )?codex( cli)? <|^chatgpt-codex",
+    "copilot": r"^(github )?copilot( <|-swe-agent|\[bot\])|<copilot@github\.com>|\+copilot@users\.noreply",
+    "cursor": r"<cursoragent@cursor\.com>|^cursor( agent)?( <|\[bot\])",
+    "aider": r"\(aider\) <|@aider\.(chat|dev)>|^aider [(<]",
+    "devin": r"devin-ai-integration|^devin ai <",
+    "jules": r"google-labs-jules",
+    "gemini": r"^gemini-(code-assist|cli)|^gemini (cli|\d)|<gemini[\w-]*@google\.com>",
+    "amp": r"<amp@ampcode\.com>",
+    "openhands": r"<openhands@all-hands\.dev>|^openhands(-agent|-ai)?( <|\[bot\])",
+    "opencode": r"<noreply@opencode\.ai>|^opencode(-agent)?( <|\[bot\])",
+    "gptme": r"^gptme\b|<(bob|gptme)@gptme\.org>",
+    "droid": r"^factory-droid|<droid@factory\.ai>",
+    "lovable": r"^(gpt-engineer-app|lovable-dev)\[bot\]|<noreply@lovable\.dev>",
+    "replit": r"^replit[ -]agent\b|<agent@replit\.com>",
+    "warp": r"<(oz-)?agent@warp\.dev>",
+    "qwen-code": r"^qwen[ -]coder? <",
+    "crush": r"<crush@charm\.land>",
+    "junie": r"^(jetbrains-)?junie\[bot\]|<junie@jetbrains\.com>",
+    "kiro": r"^kiro[ -]agent\b|<noreply@kiro\.dev>",
+    "roo-code": r"^(roo code <|roomote\[bot\])",
+    "firebender": r"<help@firebender\.com>",
+    "v0": r"^v0( <|\[bot\])",
+    "sweep": r"^sweep-(ai|nightly)\[bot\]",
+    "codegen": r"^codegen-sh\[bot\]",
+}
+_PATTERNS = {agent: re.compile(pattern, re.IGNORECASE) for agent, pattern in _IDENTITIES.items()}
+_ALIASES = {
+    **{fold(agent): agent for agent in _IDENTITIES},
+    "claude": "claude-code",
+    "githubcopilot": "copilot",
+    "geminicli": "gemini",
+    "codexcli": "codex",
+    "openaicodex": "codex",
+    "factoryaidroid": "droid",
+    "copilotcli": "copilot",
+}
+_CREDIT = re.compile(r"^[ \t*]*Co-authored-by: *(.{1,200})", re.IGNORECASE | re.MULTILINE)
+_TOOL = re.compile(
+    r"^\W{0,8}(?:(?:Assisted|Generated)-by:|Made-with:|Generated with) *\[?(.{1,200})",
+    re.IGNORECASE | re.MULTILINE,
+)
+_AIDER_MODEL = re.compile(r"aider \((.+)\) <")
+_CLAUDE_MODEL = re.compile(
+    r"claude[ -](?:[a-z]+[ -]\d[\d.-]*|\d[\d.]*[ -](?:opus|sonnet|haiku))", re.IGNORECASE
+)
+_TOOL_MODEL = re.compile(r"[\w -]+:([\w./-]+)")
+_NO_NAME = ("", "unknown", "default", "auto", "agent", "synthetic", "unknownmodel")
+
+
+def signature(commit: Commit) -> tuple[str | None, str | None]:
+    """The agent and the model that a commit's author, co-authors or footer name."""
+    found = [_identity(each) for each in (commit.author, *_CREDIT.findall(commit.message))]
+    found += map(_tool, _TOOL.findall(commit.message))
+    agent = next((agent for agent, _ in found if agent), None)
+    if agent is None:
+        return "aider" if commit.message.startswith("aider: ") else None, None
+    return agent, next((model for signer, model in found if signer == agent and model), None)
+
+
+def agent_name(written: object) -> str | None:
+    """
+    >>> agent_name("Claude Code"), agent_name("claude"), agent_name("Acme"), agent_name("unknown")
+    ('claude-code', 'claude-code', 'Acme', None)
+    """
+    name = known(written)
+    return name and _ALIASES.get(fold(name), name)
+
+
+def known(written: object) -> str | None:
+    """A name, unless it is one that stands for none."""
+    return written.strip() if isinstance(written, str) and fold(written) not in _NO_NAME else None
+
+
+@lru_cache(maxsize=1 << 12)
+def model_family(model: str) -> str:
+    """What the spellings of one model share.
+
+    >>> set(map(model_family, ["anthropic/claude-opus-4.5", "claude-opus-4-5-20251101", "claude-4.5-opus"]))
+    {'claude-opus-4-5'}
+    """
+    name = model.lower().rpartition("/")[2].replace(".", "-")
+    name = re.sub(r"[-@]20\d\d-?\d\d-?\d\d$|\[1m\]$", "", name)
+    return re.sub(r"^claude-([\d-]+)-(opus|sonnet|haiku)", r"claude-\2-\1", name)
+
+
+@lru_cache(maxsize=1 << 12)
+def _identity(who: str) -> tuple[str | None, str | None]:
+    agent = next((agent for agent, pattern in _PATTERNS.items() if pattern.search(who)), None)
+    return agent, known(model[1]) if (model := _AIDER_MODEL.match(who)) else _claude_model(who)
+
+
+def _tool(text: str) -> tuple[str | None, str | None]:
+    """From `Claude Code](…)`, `Claude Opus 4.5` or the kernel's `Claude:claude-opus-4-5`."""
+    words = re.findall(r"\w+", text.lower())
+    is_person = "<" in text and not _identity(text)[0]
+    agent = None if is_person else _ALIASES.get("".join(words[:2])) or _ALIASES.get("".join(words[:1]))
+    return agent, model[1] if (model := _TOOL_MODEL.match(text)) else _claude_model(text)
+
+
+def _claude_model(text: str) -> str | None:
+    return (
+        re.sub(r"[ .]", "-", model[0].lower()).rstrip("-") if (model := _CLAUDE_MODEL.search(text)) else None
+    )

@@ -1,0 +1,45 @@
+"""Sessions that a commit's message names."""
+
+import re
+from collections.abc import Mapping
+
+from analytics.agents.commits.model import BY_TRAILER, Mark, NamedSession
+from analytics.agents.harm.git import Commit
+
+# Each trailer, with the agent that writes it.
+_TRAILERS = {
+    "Git-Session-Id": None,
+    "Entire-Session": None,
+    "Claude-Session": "claude-code",
+    "Amp-Thread-ID": "amp",
+    "Amp-Thread": "amp",
+    "Agent-Logs-Url": "copilot",
+    "Replit-Commit-Session-Id": "replit",
+}
+_LINKS = {
+    "https://claude.ai/code/": "claude-code",
+    "https://app.devin.ai/sessions/": "devin",
+    "https://chatgpt.com/codex/tasks/": "codex",
+}
+
+
+def trailer_mark(commit: Commit, more: Mapping[str, str]) -> Mark | None:
+    """`more` has the trailers of the settings, which come first."""
+    lowered = commit.message.lower()
+    for trailer, agent in (*more.items(), *_TRAILERS.items()):
+        if trailer.lower() in lowered and (values := commit.trailers(trailer)):
+            sessions = dict.fromkeys(NamedSession(_session_id(value), agent or None) for value in values)
+            return Mark(BY_TRAILER, f"Its {trailer} trailer names the session", tuple(sessions))
+    for link, agent in _LINKS.items():
+        if link in lowered and (ids := re.findall(rf"{re.escape(link)}([\w-]{{16,}})", commit.message)):
+            sessions = dict.fromkeys(NamedSession(each, agent) for each in ids)
+            return Mark(BY_TRAILER, "Its message links to the session", tuple(sessions))
+    return None
+
+
+def _session_id(value: str) -> str:
+    """
+    >>> _session_id("https://ampcode.com/threads/T-12ab/?x=1"), _session_id("night/7")
+    ('T-12ab', 'night/7')
+    """
+    return re.split("[?#]", value)[0].rstrip("/").rpartition("/")[2] if "://" in value else value

@@ -1,0 +1,57 @@
+"""The turn of a transcript in which a commit was made."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import product
+
+from analytics.agents.harm.git.program import GitError
+from analytics.agents.harm.repositories import Located
+from analytics.agents.sessions.model import Session
+from analytics.agents.sessions.transcripts import TranscriptPart, read_steps
+from analytics.agents.shas import same_commit
+from analytics.errors import RewardboardError
+from analytics.producers.transcripts.recorder import Step
+from analytics.readers.text import UnreadableFile
+
+_LATE_SECONDS = 24 * 3600  # a commit made later than this after a transcript ends is not of its last turn
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A prompt and all that followed, up to the next."""
+
+    part: TranscriptPart
+    number: int  # from 1
+    commit_line: int | None = None  # None where the transcript does not show the commit being made
+
+    @property
+    def lines(self) -> range:
+        starts = [line for line, _ in self.part.transcript.prompts]
+        first = starts[self.number - 1] if self.number > 1 else self.part.transcript.first_line
+        return range(first, min([*starts[self.number :], self.part.transcript.last_line + 1]))
+
+    def steps(self) -> list[Step]:
+        """Reads the transcript again, since none of its text is kept."""
+        try:
+            return read_steps(self.part.origin, self.lines)
+        except (UnreadableFile, GitError) as error:
+            raise RewardboardError(f"The transcript can no longer be read: {error}") from None
+
+
+def turn_at(part: TranscriptPart, line: int) -> int:
+    return max(1, bisect_right(part.transcript.prompts, line, key=lambda prompt: prompt[0]))
+
+
+def turn_of_commit(session: Session, sha: str, located: Located | None) -> Turn | None:
+    """The turn that made the commit or, if it was made outside the transcript, the last one before it."""
+    brought_in = located.history.merged_by(located.commit) if located else []
+    for wanted, part in product([sha, *(commit.sha for commit in brought_in)], session.parts):
+        for made, line in part.commit_lines.items():
+            if same_commit(made, wanted):
+                return Turn(part, turn_at(part, line), line)
+    if located is None or not session.parts:
+        return None
+    transcript, made_at = session.parts[0].transcript, (brought_in or [located.commit])[0].author_seconds
+    before = [number for number, (_, time) in enumerate(transcript.prompts, 1) if time and time <= made_at]
+    is_near = transcript.start != transcript.end and made_at <= (transcript.end or 0) + _LATE_SECONDS
+    return Turn(session.parts[0], before[-1]) if before and is_near else None

@@ -1,0 +1,72 @@
+"""aider: `.aider.chat.history.md`, with a heading for each start. `####` is the user, and `>` is aider."""
+
+import re
+from collections.abc import Collection
+from pathlib import PurePath
+from typing import Any
+
+from analytics.producers.transcripts.recorder import PROMPT, REPLY, RESULT, Recorder
+from analytics.settings.model import INTERRUPTION, REFUSAL, TOOL_ERROR
+
+_START = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)")
+_MODEL = re.compile(r"(?:Main model|Models?): ([\w./:@-]+)")
+_COMMIT = re.compile(r"Commit ([0-9a-f]{7,64}) (.*)")
+_UNDO = re.compile(r"(?:Removed: |Commit `)([0-9a-f]{7,64})\b")
+_TOKENS = re.compile(r"Tokens: ([\d,.]+k?) sent,.*? ([\d,.]+k?) received")
+_REFUSED = re.compile(r".*?(?:Run shell command|Create new file|Allow (?:edits|creation)).*\?.* [nsd]")
+_FAILED = re.compile(r"The LLM did not conform to the edit format|Attempt to fix (?:lint|test) errors\?")
+
+
+class Aider(Recorder):
+    agent = "aider"
+    is_text = True
+    _speaker = ""  # of the last line that was not blank
+
+    @staticmethod
+    def owns(path: PurePath, names: Collection[str]) -> bool:
+        return path.name.endswith("aider.chat.history.md")
+
+    def interpret(self, record: Any) -> None:
+        line, speaker = record.rstrip(), self._speaker
+        if start := _START.fullmatch(line):
+            self.begin(f"aider-{start[1]}T{start[2]}")
+            self.at(f"{start[1]}T{start[2]}")
+            self._speaker = ""
+        elif line.startswith("#### ") and (speaker != REPLY or record.rstrip("\r\n").endswith("  ")):
+            self._speaker = PROMPT
+            self.step(PROMPT, line[5:], continues=speaker == PROMPT)
+        elif line.startswith(">"):
+            self._notice(line[2:])
+        elif line:
+            self._speaker = REPLY
+            self.step(REPLY, line, continues=speaker == REPLY)
+
+    def _notice(self, text: str) -> None:
+        kind, was_working = RESULT, self._speaker in (PROMPT, REPLY)
+        if model := _MODEL.match(text):
+            self.answered_by(model[1])
+        elif commit := _COMMIT.match(text):
+            self.committed(commit[1], commit[2])
+        elif tokens := _TOKENS.match(text):
+            self.spent(self.line, _count(tokens[1]), _count(tokens[2]))
+        elif undo := _UNDO.match(text):
+            self.current.commits = [each for each in self.current.commits if each.sha != undo[1]]
+            kind = REFUSAL
+        elif text.startswith("^C again") and was_working:  # at the prompt, it is only the way out
+            kind = INTERRUPTION
+        elif _REFUSED.fullmatch(text):
+            kind = REFUSAL
+        elif _FAILED.match(text):
+            kind = TOOL_ERROR
+        self.current.edits += text.startswith("Applied edit to ")
+        if text:
+            self.step(kind, text, continues=kind == self._speaker == RESULT)
+            self._speaker = kind
+
+
+def _count(written: str) -> int:
+    """
+    >>> _count("1,204"), _count("2.5k")
+    (1204, 2500)
+    """
+    return round(float(written.replace(",", "").replace("k", "e3")))

@@ -1,0 +1,90 @@
+"""Claude Code: `<session>.jsonl`, and a subagent's `agent-<id>.jsonl`."""
+
+import re
+from collections.abc import Collection
+from pathlib import PurePath
+from typing import Any
+
+from analytics.producers.transcripts.recorder import PROMPT, REPLY, RESULT, Recorder, UnknownLine, text_of
+from analytics.settings.model import INTERRUPTION, REFUSAL, TOOL_ERROR
+
+_BOOKKEEPING = re.compile(
+    r"summary|system|progress|attachment|queue-operation|pr-link|tag|last-prompt|content-replacement"
+    r"|(file-history|attribution|agent|worktree)-.*|.*-title|(.*-)?mode"
+)
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_REFUSED = re.compile(
+    r"The user doesn't want to (proceed|take this action)|Permission (to use|for this) .*(denied|rejected)"
+    r"|Claude requested permissions to|User rejected"
+)
+_INTERRUPTED = "[Request interrupted by user"
+_NOT_TYPED = ("<local-command-", "<bash-std", "<task-notification", "<system-reminder", "<ide_")
+_SKILL_LOADED = "Base directory for this skill:"
+_COMMAND = re.compile(r"<command-name>/?([^<]+)</command-name>")
+
+
+class ClaudeCode(Recorder):
+    agent = "claude-code"
+    _command: str | None = None  # the slash command just typed, which may turn out to be a skill
+
+    @staticmethod
+    def owns(path: PurePath, names: Collection[str]) -> bool:
+        is_message = {"type", "sessionId", "message"} <= {*names} or {"sessionId", "parentUuid"} <= {*names}
+        return "type" in names and (is_message or "leafUuid" in names or "isSnapshotUpdate" in names)
+
+    def interpret(self, record: Any) -> None:
+        kind = record["type"]
+        if kind not in ("user", "assistant"):
+            if not _BOOKKEEPING.fullmatch(kind):
+                raise UnknownLine(kind)
+            return
+        message = record["message"]
+        content = message.get("content") or []
+        self.begin(record.get("sessionId") or self.current.id or self.path.stem, record.get("agentId") or "")
+        self.at(record.get("timestamp"))
+        self.works_in(record.get("cwd"), record.get("gitBranch"))
+        if kind == "assistant" and message.get("model") != "<synthetic>":
+            self.answered_by(message.get("model"))
+            if usage := message.get("usage"):  # repeated on each line of one message
+                read = sum(usage.get(name) or 0 for name in _INPUTS)
+                self.spent(message.get("id") or self.line, read, usage.get("output_tokens") or 0)
+        for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
+            if block["type"] == "tool_use":
+                self._tool_use(block)
+            elif block["type"] == "tool_result":
+                self._tool_result(block)
+            elif block["type"] == "text" and kind == "assistant":
+                self.step(REPLY, block["text"])
+            elif block["type"] == "text":
+                self._user_text(block["text"], record)
+
+    def _tool_use(self, block: Any) -> None:
+        name, given = block["name"], block.get("input") or {}
+        self.current.edits += name in _EDITORS
+        if name == "Skill":
+            self._command = None
+            self.used_skill(given.get("skill") or given["command"])
+        subject = given.get("command") or given.get("file_path") or given
+        self.call(block.get("id"), f"{name}: {subject}", is_shell="command" in given)
+
+    def _tool_result(self, block: Any) -> None:
+        text, kind = text_of(block.get("content")), RESULT
+        if block.get("is_error") and "Sibling tool call errored" not in text[:60]:
+            stopped = INTERRUPTION if text.startswith(_INTERRUPTED) else TOOL_ERROR
+            kind = REFUSAL if _REFUSED.match(text) else stopped
+        self.result(block.get("tool_use_id"), text, kind)
+
+    def _user_text(self, text: str, record: Any) -> None:
+        if text.startswith(_INTERRUPTED):
+            # Stopping a tool call is written twice: as its result, and again on the next line.
+            is_echo = "for tool use" in text and self._was_just_stopped()
+            self.step(RESULT if is_echo else INTERRUPTION, text)
+        elif text.startswith(_SKILL_LOADED) and self._command:
+            self.used_skill(self._command)
+        elif not (record.get("isMeta") or record.get("isCompactSummary") or text.startswith(_NOT_TYPED)):
+            self._command = command[1] if (command := _COMMAND.search(text)) else None
+            self.step(PROMPT, text)
+
+    def _was_just_stopped(self) -> bool:
+        return any(kind != TOOL_ERROR and self.line - line <= 3 for kind, line in self.current.events[-1:])

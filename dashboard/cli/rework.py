@@ -1,0 +1,49 @@
+"""`rewardboard rework`: whose commits were later reverted or fixed."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from dashboard.cli import options, output
+from dashboard.text import formatting as fmt
+
+if TYPE_CHECKING:
+    from analytics.agents.commits.rework import Rework
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_common(parser)
+    parser.add_argument(
+        "--by", choices=("agent", "model", "kind"), default="agent", help="how to group the commits"
+    )
+
+
+def run(args: Namespace) -> None:
+    board = options.load_board(args)
+    result = board.rework(by=args.by)
+    output.emit(args, result, board.problems, lambda: _show(result))
+
+
+def _show(rework: Rework) -> None:
+    from dashboard.text.incident_text import percent_range
+    from dashboard.text.rework_text import rework_answer, rework_notes
+
+    output.line(rework_answer(rework), "bold")
+    output.line()
+    output.table(
+        [rework.by.capitalize(), "Commits", "Reverted or fixed", "Rate", "95%"],
+        [
+            (
+                each.name,
+                each.commits,
+                each.reverted,
+                fmt.percent(each.rate, 1),
+                percent_range(each.interval, 1),
+            )
+            for each in rework.groups
+        ],
+    )
+    output.line()
+    for note in rework_notes(rework):
+        output.line(note, "dim")
