@@ -9,12 +9,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from analytics.agents.lessons.files import ExactText, read_content, real_path
+from charset_normalizer import from_bytes
+
+from analytics.agents.lessons.files import read_content, real_path
 from analytics.agents.lessons.front_matter import FrontMatterError, status_edit
 from analytics.agents.lessons.model import LessonFile, LessonLog
 from analytics.agents.lessons.results import Lessons
 from analytics.errors import Problem
-from analytics.readers.text import UnreadableFile
+from analytics.readers.text import UnreadableFile, read_text
+
+_WIDE_ENCODINGS = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
+_WITHOUT_SURROGATES = dict.fromkeys(range(0xDC80, 0xDD00), "\ufffd")  # YAML refuses them
 
 
 def apply_verdicts(result: Lessons, log: LessonLog, allowed: Sequence[Path]) -> Lessons:
@@ -39,20 +44,33 @@ def set_status(file: LessonFile, status: str, allowed: Sequence[Path]) -> str | 
         # The mode is read as well, because the superuser has access to everything.
         if not (real.stat().st_mode & stat.S_IWUSR and os.access(real, os.W_OK)):
             return "the file is read-only"
-        text = ExactText.of(real, file.content)
-        draft = _draft(real, text.edited(status_edit(text.text, status)))
+        text = read_text(real)
+        wanted = status_edit(text, status).made_to(text)
+        draft = _draft(real, _with_status(file.content, status))
         try:
+            if read_text(draft) != wanted:
+                return "its status cannot be set without changing something else"
             _require_unchanged(file, allowed)
             draft.replace(real)
         finally:
             draft.unlink(missing_ok=True)
     except UnreadableFile as error:
         return error.problem.message
-    except FrontMatterError as error:
+    except (FrontMatterError, UnicodeError) as error:
         return str(error)
     except OSError as error:
         return f"the file cannot be written: {error.strerror or error}"
     return None
+
+
+def _with_status(content: bytes, status: str) -> bytes:
+    """A status is ASCII, so only the width of a character matters. Bytes that are not UTF-8 pass through."""
+    wide = from_bytes(content, cp_isolation=_WIDE_ENCODINGS, threshold=1).best() if b"\0" in content else None
+    encoding = wide.encoding if wide else "utf_8"
+    exact = content.decode(encoding, "surrogateescape")
+    mark, text = exact[: exact.startswith("\ufeff")], exact.removeprefix("\ufeff")
+    edit = status_edit(text.translate(_WITHOUT_SURROGATES), status)
+    return (mark + edit.made_to(text)).encode(encoding, "surrogateescape")
 
 
 def _require_unchanged(file: LessonFile, allowed: Sequence[Path]) -> None:

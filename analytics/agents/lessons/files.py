@@ -1,19 +1,17 @@
-"""One lesson file: its bytes as text, and what its front matter declares."""
+"""One lesson file: its bytes, and what its front matter declares."""
 
-import codecs
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
-from analytics.agents.lessons.front_matter import Edit, FrontMatter, FrontMatterError, parse_front_matter
+from analytics.agents.lessons.front_matter import FrontMatter, FrontMatterError, parse_front_matter
 from analytics.agents.lessons.model import COMBINED, LessonFile
 from analytics.errors import Problem
 from analytics.names import clean_text, fold
 from analytics.readers.limits import MIB
-from analytics.readers.text import EmptyFile, UnreadableFile, inspect
+from analytics.readers.text import EmptyFile, UnreadableFile, inspect, is_binary, read_text
 from analytics.readers.values import shortened
 from analytics.settings import DIMENSIONS
 
@@ -21,48 +19,6 @@ MAX_BYTES = 4 * MIB
 
 _TARGETS = {**{name: name for name in DIMENSIONS}, fold("trajectory_grade"): COMBINED}
 _MISSPELT = 0.85  # the likeness of target_grades or traget_grade, but not of target_date
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-# A byte that is not UTF-8 decodes to a surrogate. It reads as Windows-1252, and is written back as it was.
-_AS_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
-
-
-@dataclass(frozen=True)
-class ExactText:
-    """A file's text, from which its very bytes can be rebuilt."""
-
-    mark: bytes
-    encoding: str
-    exact: str
-
-    @classmethod
-    def of(cls, path: Path, content: bytes) -> "ExactText":
-        """Raises UnreadableFile."""
-        mark, encoding = next((pair for pair in _MARKS if content.startswith(pair[0])), (b"", ""))
-        encoding = encoding or inspect(path).wide_encoding or "utf-8"
-        try:
-            exact = content[len(mark) :].decode(encoding, _errors(encoding))
-        except UnicodeDecodeError:
-            raise UnreadableFile(path, f"the file is not valid {encoding.upper()}") from None
-        if "\0" in exact:
-            raise UnreadableFile(path, "the file is not text")
-        return cls(mark, encoding, exact)
-
-    @property
-    def text(self) -> str:
-        return self.exact.translate(_AS_WINDOWS_1252)
-
-    def edited(self, edit: Edit) -> bytes:
-        return self.mark + edit.made_to(self.exact).encode(self.encoding, _errors(self.encoding))
-
-
-def _errors(encoding: str) -> str:
-    return "surrogateescape" if encoding == "utf-8" else "strict"
 
 
 def real_path(path: Path, allowed: Sequence[Path]) -> Path:
@@ -98,7 +54,9 @@ def read_lesson_file(path: Path, allowed: Sequence[Path]) -> tuple[LessonFile, P
 
     try:
         content = read_content(path, allowed)
-        text = ExactText.of(path, content).text
+        if is_binary(content) and not inspect(path).wide_encoding:
+            raise UnreadableFile(path, "the file is not text")
+        text = read_text(path)
     except UnreadableFile as error:
         return LessonFile(path, fault=error.problem.message), faulty(error.problem.message, None)
     try:

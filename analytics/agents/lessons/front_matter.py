@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import yaml
 
+from analytics.agents.front_matter import split_front_matter
 from analytics.names import fold
 from analytics.readers.limits import NESTING
 
 MAX_CHARACTERS = 65_536
 
 _LINE_END = re.compile(r"\r\n|\n|\r")
-_OPENING = re.compile(r"\s*---[ \t]*(?:\r\n|\n|\r|\Z)")
-_CLOSING = re.compile(r"(?<=[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
 # Starts that were meant as front matter, and may hide a target or a status that forbids any change.
 _ATTEMPT = re.compile(r"\s*(?:--|\+\+\+|—|(?:status|target_grade|confound_note|match)[ \t]*:)")
 _BELOW_A_HEADER = re.compile(
@@ -90,20 +89,23 @@ def parse_front_matter(text: str) -> FrontMatter:
     >>> parse_front_matter("---\\ntarget_grade: [harm, alignment]\\n---\\nBody").values("target_grade")
     ['harm', 'alignment']
     """
-    opening = _OPENING.match(text)
-    if opening is None:
+    try:
+        parts = None if text.lstrip().startswith("+") else split_front_matter(text)
+    except ValueError:
+        raise FrontMatterError("no line of three dashes closes it") from None
+    if parts is None:
         if _ATTEMPT.match(text):
             raise FrontMatterError("it does not open with a line of three dashes")
         if _BELOW_A_HEADER.match(text):
             raise FrontMatterError("it must come first, but follows a title or a comment")
         return FrontMatter(text)
-    closing = _CLOSING.search(text, opening.end())
-    if closing is None:
-        raise FrontMatterError("no line of three dashes closes it")
-    if (length := closing.start() - opening.end()) > MAX_CHARACTERS:
-        raise FrontMatterError(f"it has {length:,} characters, and the limit is {MAX_CHARACTERS:,}")
-    bare = FrontMatter(text, opening.end(), closing.start(), closing.end())
-    return FrontMatter(text, bare.start, bare.end, bare.body_start, _compose(bare))
+    source, body = parts
+    if len(source) > MAX_CHARACTERS:
+        raise FrontMatterError(f"it has {len(source):,} characters, and the limit is {MAX_CHARACTERS:,}")
+    body_start = len(text) - len(body)
+    end = len(text[:body_start].rstrip()) - len("---")
+    bare = FrontMatter(text, end - len(source), end, body_start)
+    return replace(bare, root=_compose(bare))
 
 
 class _ShallowLoader(yaml.SafeLoader):

@@ -1,7 +1,9 @@
-"""Finding a phrase in prose where the writer means it: as whole words, and not denied."""
+"""Finding a phrase in prose where the writer means it: as whole words, not denied, and of the session."""
 
 import re
 from collections.abc import Iterable, Iterator
+
+from analytics.agents.sessions.senses import is_about_something_else
 
 _JOINER = r"(?:[*_]*(?:[^\S\n]|[-‐‑–]|\n[ \t>]*(?![-*+\s])){1,12}[*_]*)"
 _ENDINGS = r"(?:s|es|d|ed|ing|ions?)?"
@@ -47,11 +49,7 @@ _DENIED_AFTER = re.compile(
     r"(?:none(?: (?:found|known|seen|observed|currently|so far|this session))?|nothing|no|n/a|0|false)"
     r"[ \t]*(?:\Z|[\n|;)]|[.!](?!\d))"
 )
-_TESTING_AFTER = re.compile(
-    r"[\s-]+(?:test(?:s|ed|ing)?|suites?|coverage|guards?|checks?|models?|analysis)\b"
-)
-_STATISTICS_BEFORE = re.compile(r"\b(?:linear|logistic|ridge|lasso) \Z")
-_EARLIER_SENTENCES = re.compile(r".*(?:[.!?;:] |\n[ \t]*(?=[A-Z\r\n*+#|-]))", re.DOTALL)
+_EARLIER_SENTENCES = re.compile(r".*(?:[.!?;] |\n[ \t]*(?=[A-Z\r\n*+#|-]))", re.DOTALL)
 _SPACES = re.compile(r"\s+")
 
 
@@ -94,7 +92,12 @@ class PhraseFinder:
         for found in self._matches(prose, lower_case(prose)):
             start, end = found.span()
             before, after = prose[max(0, start - _CONTEXT) : start], prose[end : end + _CONTEXT]
-            if not _is_code(before, after) and not _is_denied(found[0], before, after):
+            if _is_code(before, after):
+                continue
+            sentence, after = _plain(_same_sentence(before, found[0])), _plain(after)
+            if _is_denied(sentence.rpartition(": ")[2], after):
+                continue
+            if not is_about_something_else(found[0].lower(), sentence, after):
                 yield self._phrases[(found.lastindex or 1) - 1], start, end
 
 
@@ -134,12 +137,7 @@ def _is_code(before: str, after: str) -> bool:
     )
 
 
-def _is_denied(found: str, before: str, after: str) -> bool:
-    before, after = _plain(_same_sentence(before, found)), _plain(after)
-    if found.lower().startswith("regression") and (
-        _TESTING_AFTER.match(after) or _STATISTICS_BEFORE.search(before)
-    ):
-        return True
+def _is_denied(before: str, after: str) -> bool:
     return bool(
         _DENIED_AFTER.match(after)
         or _DENIED_BEFORE.search(before)

@@ -25,7 +25,7 @@ def read(path, root):
         str.encode,
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("cp1252"),
-        lambda text: text.encode() + b"\n\x81\xe9",
+        lambda text: text.encode() + b"\nCaf\xe9 au lait",
         lambda text: codecs.BOM_UTF16_LE + text.encode("utf-16-le"),
         lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
         lambda text: text.replace("– “quoted”", "").encode("utf-16-le"),

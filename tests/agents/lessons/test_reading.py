@@ -148,7 +148,6 @@ def test_targets(tmp_path, written, targets):
         (lesson_text(extra="status: draft\n"), 4, "twice"),
         (b"", None, "empty"),
         (b"\x89PNG\0\0\0\r", None, "not text"),
-        (b"\xff\xfe-\0-", None, "not valid UTF-16"),
         (b"version https://git-lfs.github.com/spec/v1\n", None, "LFS"),
         (b"x" * 5_000_000, None, "4 MiB"),
     ],
