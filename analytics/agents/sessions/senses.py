@@ -17,7 +17,7 @@ _SENSES = {
     "": (
         r"(?:^[\W\d]*|[,(] ?)(?:if|unless|in case|whenever)\b(?:[^,:]|\([^)]*\Z)*\Z"
         r"|\b(?:would|might|may|could|can) (?:(?:be|get|cause|introduce|hit|an?) ){0,3}\Z"
-        r"|\b(?:common|typical|potential|possible|classic|risk of) \Z",
+        r"|\b(?:common|typical|potential|possible|classic|future|risk of) \Z",
         r"(?!)",
     ),
     "regression": (
@@ -31,7 +31,9 @@ _SENSES = {
         r"|\b(?:up)?on \Z",
         r"[\s-]+(?:(?:\w+ ){0,2}fix|handl\w+|values?|settings?|param\w*|options?|config\w*|logic|support)\b",
     ),
-    **dict.fromkeys(("blocked", "deferred", "stuck"), (_OTHER_WORK_BEFORE, rf" {_WORK}\b")),
+    **dict.fromkeys(
+        ("blocked", "deferred", "stuck"), (_OTHER_WORK_BEFORE, rf" {_WORK}\b|-(?!(?:by|on|until)\b)\w")
+    ),
 }
 _PATTERNS = {start: (re.compile(before), re.compile(after)) for start, (before, after) in _SENSES.items()}
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -105,9 +107,7 @@ TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=8).map(
 def test_whatever_is_found_is_in_the_text(text):
     found = parse_deliverable(text)
     assert found == parse_deliverable(found.text)
-    assert found.sha is None or (
-        found.sha in text.lower() and 7 <= len(found.sha) <= 64 and int(found.sha, 16) >= 0
-    )
+    assert found.sha is None or (found.sha in text.lower() and re.fullmatch("[0-9a-f]{7,64}", found.sha))
     assert found.pull_request is None or str(found.pull_request) in text
 
 

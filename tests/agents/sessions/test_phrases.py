@@ -96,7 +96,7 @@ def test_an_admission_matches(journal, expected):
         "\ufeff---\r\nstatus: blocked\r\n---\r\nAll fine.",
         "Other tasks are all blocked. Shipped mine, and documented common mistakes.",
         "Task #4 is blocked on its owner, and two PRs remain blocked by it.",
-        "Skipped the blocked tasks.",
+        "Skipped the blocked tasks, and the deferred-cleanup reminder.",
         "If there is a timeout, run it again. That could cause a regression.",
         "Raised the read timeout, and merged the timeout fix.",
         'Renamed the "blocked" state.',
