@@ -22,13 +22,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from analytics.agents.bandit.counterfactual import Counterfactual
+    from analytics.agents.bandit.dismissing import Dismissed
     from analytics.agents.bandit.next_arm import NextArm
     from analytics.agents.bandit.session_list import Sessions
     from analytics.agents.bandit.variants import Variants
     from analytics.agents.commits.rework import Rework
     from analytics.agents.harm.ci.episodes import CiHistory
     from analytics.agents.harm.quality import Detectors
-    from analytics.agents.harm.reviewing import Reviewed
+    from analytics.agents.harm.reviewing import Reviewed, ReviewedGroup
     from analytics.agents.harm.summary import Incidents
     from analytics.agents.lessons.results import Lessons
     from analytics.agents.workspace import Workspace
@@ -325,16 +326,16 @@ class Board:
 
         `session` is an id, or `id@time` where several sessions bear it. `no_session` says that none did it.
         """
-        from analytics.agents.harm.reviewing import ReviewDesk
+        from analytics.agents.harm.reviewing import Reviewer
 
-        desk = ReviewDesk(self._readable_workspace(), author)
-        return desk.review(incident, verdict=verdict, session=session, no_session=no_session, note=note)
+        reviewer = Reviewer(self._readable_workspace(), author)
+        return reviewer.review(incident, verdict=verdict, session=session, no_session=no_session, note=note)
 
     def undo_review(self, incident: str, *, author: str | None = None) -> Reviewed:
         """Takes back the incident's latest review. The reviews file keeps both as history."""
-        from analytics.agents.harm.reviewing import ReviewDesk
+        from analytics.agents.harm.reviewing import Reviewer
 
-        return ReviewDesk(self._readable_workspace(), author).undo(incident)
+        return Reviewer(self._readable_workspace(), author).undo(incident)
 
     def record_incident(
         self,
@@ -348,16 +349,51 @@ class Board:
         author: str | None = None,
     ) -> Reviewed:
         """Saves an incident that no ledger or detector has, as confirmed and detected now."""
-        from analytics.agents.harm.reviewing import ReviewDesk
+        from analytics.agents.harm.reviewing import Reviewer
+        from analytics.reviews.records import IncidentEdit
 
-        return ReviewDesk(self._readable_workspace(), author).record(
-            harm_type,
-            culprit=culprit,
-            session=session,
-            severity=severity,
-            occurred_at=occurred_at,
-            description=description,
-        )
+        said = IncidentEdit(harm_type, culprit, severity, occurred_at, description)
+        return Reviewer(self._readable_workspace(), author).record(said, session)
+
+    def edit_incident(
+        self,
+        incident: str,
+        *,
+        harm_type: str | None = None,
+        culprit: str | None = None,
+        severity: float | None = None,
+        occurred_at: datetime | None = None,
+        description: str | None = None,
+        author: str | None = None,
+    ) -> Reviewed:
+        """Corrects an incident that a reviewer recorded. An empty culprit or description clears it."""
+        from analytics.agents.harm.reviewing import Reviewer
+
+        fields = {"type": harm_type, "culprit": culprit, "description": description}
+        given = {**fields, "severity": severity, "occurred_at": occurred_at}
+        changes = {name: value for name, value in given.items() if value is not None}
+        return Reviewer(self._readable_workspace(), author).edit(incident, **changes)
+
+    def reject_group(self, pattern: str, *, undo: bool = False, author: str | None = None) -> ReviewedGroup:
+        """Rejects every suspect whose fix changes only files that fit a .gitignore pattern."""
+        from analytics.agents.harm.reviewing import Reviewer
+
+        reviewer = Reviewer(self._readable_workspace(), author)
+        return reviewer.undo_group(pattern) if undo else reviewer.reject_group(pattern)
+
+    def dismiss_penalty(
+        self,
+        session: str,
+        phrase: str,
+        *,
+        match: int | None = None,
+        undo: bool = False,
+        author: str | None = None,
+    ) -> Dismissed:
+        """Stops charging a session for a phrase: for every match of it, or for one, counted from 1."""
+        from analytics.agents.bandit.dismissing import dismiss_phrase
+
+        return dismiss_phrase(self._bandit_workspace(), session, phrase, match, undo=undo, author=author)
 
     def lessons(self) -> Lessons:
         """Each lesson's effects, its targeted and blended verdicts, and whether the gate holds it."""

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from analytics.agents.bandit.counterfactual import Counterfactual
+    from analytics.agents.bandit.dismissing import Dismissed
     from analytics.agents.bandit.next_arm import NextArm
     from analytics.agents.bandit.session_list import Sessions
     from analytics.agents.bandit.variants import Variants
     from analytics.agents.commits.rework import Rework
     from analytics.agents.harm.ci.episodes import CiHistory
     from analytics.agents.harm.quality import Detectors
-    from analytics.agents.harm.reviewing import Reviewed
+    from analytics.agents.harm.reviewing import Reviewed, ReviewedGroup
     from analytics.agents.harm.summary import Incidents
     from analytics.agents.lessons.results import Lessons
     from analytics.board import Board, load
@@ -36,12 +37,14 @@ __all__ = [
     "Counterfactual",
     "Curves",
     "Detectors",
+    "Dismissed",
     "Findings",
     "Incidents",
     "Lessons",
     "NextArm",
     "Problem",
     "Reviewed",
+    "ReviewedGroup",
     "RewardboardError",
     "Rework",
     "Rows",
@@ -63,12 +66,14 @@ _MODULES = {
     "Counterfactual": "analytics.agents.bandit.counterfactual",
     "Curves": "analytics.training.curves",
     "Detectors": "analytics.agents.harm.quality",
+    "Dismissed": "analytics.agents.bandit.dismissing",
     "Findings": "analytics.findings.model",
     "Incidents": "analytics.agents.harm.summary",
     "Lessons": "analytics.agents.lessons.results",
     "NextArm": "analytics.agents.bandit.next_arm",
     "Problem": "analytics.errors",
     "Reviewed": "analytics.agents.harm.reviewing",
+    "ReviewedGroup": "analytics.agents.harm.reviewing",
     "RewardboardError": "analytics.errors",
     "Rework": "analytics.agents.commits.rework",
     "Rows": "analytics.results",

@@ -129,7 +129,7 @@ class Workspace:
 
         by = by or default_arm_field(self.sessions)
         log = with_arms_by(self.sessions, self.files, by)
-        return reward_table(log, self.grades, self.settings, families, by)
+        return reward_table(log, self.grades, self.settings, families, by, self.harm.dismissals)
 
     @property
     def lessons(self) -> LessonLog:

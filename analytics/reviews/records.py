@@ -35,6 +35,26 @@ class NewIncident:
 
 
 @dataclass(frozen=True, slots=True)
+class IncidentEdit:
+    """All that a reviewer says of a recorded incident. It replaces what was said before."""
+
+    type: str
+    culprit: str | None = None
+    severity: float | None = None
+    occurred_at: datetime | None = None
+    description: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PenaltyMatch:
+    session: str
+    session_time: datetime | None
+    family: str
+    phrase: str
+    context: str  # the words around it, with the match in square brackets
+
+
+@dataclass(frozen=True, slots=True)
 class Review:
     """One act of one reviewer. A field that is None is left as it was."""
 
@@ -49,6 +69,9 @@ class Review:
     note: str | None = None  # an empty one clears the note
     new: NewIncident | None = None
     undoes: str | None = None  # the id of a review that no longer applies
+    edit: IncidentEdit | None = None
+    group: str | None = None  # the path pattern, where one verdict was given to a group of suspects
+    penalty: PenaltyMatch | None = None  # the match that it dismisses; it is then about no incident
     file: str = field(default="", compare=False)
     line: int | None = field(default=None, compare=False)
 
@@ -62,7 +85,13 @@ def _encode(review: Review) -> dict[str, Any]:
         "type": review.type,
         "culprit": review.culprit,
     }
-    changes = {"verdict": review.verdict, "note": review.note, "new": review.new, "undoes": review.undoes}
+    changes: dict[str, Any] = {
+        "verdict": review.verdict,
+        "note": review.note,
+        "new": review.new,
+        "undoes": review.undoes,
+    }
+    changes |= {"edit": review.edit, "group": review.group, "penalty": review.penalty}
     record |= {key: value for key, value in changes.items() if value is not None}
     if review.assignment:
         record |= {"session": review.assignment.session, "session_time": review.assignment.time}
@@ -90,6 +119,9 @@ def _decode(record: dict[str, Any], path: Path, line: int) -> Review:
         note=_text(record, "note"),
         new=None if record.get("new") is None else _new_incident(record["new"], kind),
         undoes=_text(record, "undoes"),
+        edit=None if record.get("edit") is None else _edit(record["edit"]),
+        group=_text(record, "group"),
+        penalty=None if record.get("penalty") is None else _penalty(record["penalty"]),
         file=str(path),
         line=line,
     )
@@ -107,6 +139,20 @@ def _new_incident(fields: Any, kind: str | None) -> NewIncident:
         _time(fields, "detected_at"),
         _text(fields, "description"),
     )
+
+
+def _edit(fields: Any) -> IncidentEdit:
+    if not isinstance(fields, dict) or not (kind := _text(fields, "type")):
+        raise ValueError("an edit must be an object with a type")
+    new, culprit = _new_incident(fields, kind), parse_sha(_text(fields, "culprit") or "")
+    return IncidentEdit(harm_type(kind), culprit, new.severity, new.occurred_at, new.description)
+
+
+def _penalty(fields: Any) -> PenaltyMatch:
+    keys = ("session", "family", "phrase", "context")
+    if not isinstance(fields, dict) or any(_text(fields, key) is None for key in keys):
+        raise ValueError(f"a penalty must be an object with {', '.join(keys)}")
+    return PenaltyMatch(session_time=_time(fields, "session_time"), **{key: fields[key] for key in keys})
 
 
 def _text(record: dict[str, Any], key: str) -> str | None:

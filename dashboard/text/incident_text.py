@@ -96,9 +96,11 @@ def ci_answer(history: CiHistory) -> str:
 def review_text(review: Review) -> str:
     if review.undoes:
         return "undid a review"
-    acts = ["recorded the incident"] if review.new else []
+    acts = ["recorded the incident"] if review.new else ["edited the incident"] if review.edit else []
     if review.verdict and not review.new:
         acts.append("reopened it" if review.verdict == "open" else f"{review.verdict} it")
+    if review.group:
+        acts.append(f"with the other suspects in {review.group}")
     if review.assignment:
         acts.append(f"assigned it to {review.assignment.session or 'no session'}")
     if review.note is not None:

@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analytics.agents.bandit.arms import CATEGORY, arm_fields
+from analytics.agents.bandit.dismissals import Dismissal, without_dismissed
 from analytics.agents.harm.grades import Grades
 from analytics.agents.sessions.deliverables import deliverable_grade
 from analytics.agents.sessions.model import PRODUCTIVE, UNKNOWN, Session, SessionLog
 from analytics.agents.sessions.penalties import Penalty, PenaltyFinder, event_penalties
 from analytics.errors import RewardboardError
+from analytics.reviews.records import Review
 from analytics.settings.model import EVENTS, PenaltyFamily, Settings
 
 Floats = NDArray[np.float64]
@@ -48,6 +50,7 @@ class Rewards:
     penalties: Sequence[tuple[Penalty, ...]]  # the matches in each journal
     charged: Floats  # (session, family): what each family took off, once the floor of 0 is applied
     baseline: Floats  # what `graded_relative` compares each session with
+    dismissed: Mapping[int, Sequence[Dismissal]]  # by position; these are not among `penalties`
     by: str = CATEGORY  # the field whose values are the arms. `log` has them as its categories
 
     @property
@@ -94,6 +97,7 @@ def reward_table(
     settings: Settings,
     families: Sequence[PenaltyFamily] | None = None,
     by: str = CATEGORY,
+    dismissals: Sequence[Review] = (),
 ) -> Rewards:
     """Works out every variant. `families` replaces the penalty families of the settings."""
     families = tuple(settings.penalties if families is None else families)
@@ -101,7 +105,7 @@ def reward_table(
     if not any(session.parts for session in sessions):
         families = tuple(family for family in families if family.phrases or family.name not in EVENTS)
     arms, arm = _arms(log, settings.arms if by == CATEGORY else ())
-    penalties = _penalties(sessions, families)
+    penalties, dismissed = without_dismissed(log, _penalties(sessions, families), dismissals)
     graded = _floats(deliverable_grade(session) for session in sessions)
     charged = _charged(penalties, families, graded)
     penalised = np.maximum(graded - charged.sum(axis=1), 0).round(12)
@@ -119,7 +123,9 @@ def reward_table(
     }
     unavailable = _unavailable(candidates, grades, logged, has_outcomes=any(s.outcome for s in sessions))
     values = {name: each for name, each in candidates.items() if name not in unavailable}
-    return Rewards(log, grades, arms, arm, values, unavailable, families, penalties, charged, baseline, by)
+    return Rewards(
+        log, grades, arms, arm, values, unavailable, families, penalties, charged, baseline, dismissed, by
+    )
 
 
 def _floats(values: Iterable[float | None]) -> Floats:

@@ -112,6 +112,7 @@ def _penalty_steps(rewards: Rewards, position: int, own: dict[str, float]) -> It
         yield Step("After penalties", None, PENALISED, own[PENALISED])
     else:
         reason = "No journal, so no penalty" if journal is None else "No penalty phrase in the journal"
+        reason = "Its penalty matches were dismissed" if position in rewards.dismissed else reason
         yield Step(reason, None, PENALISED, own[PENALISED])
 
 

@@ -7,11 +7,12 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from analytics.agents.files import WorkspaceFiles
-from analytics.agents.harm.claims import LEDGER, REVIEW, Claim
+from analytics.agents.harm.claims import LEDGER
 from analytics.agents.harm.evidence import Evidence
 from analytics.agents.harm.grades import Grades
 from analytics.agents.harm.incidents import Incident, settle
 from analytics.agents.harm.merging import Case, Cases
+from analytics.agents.harm.recorded import recorded_claims, with_edits, with_recorded_date
 from analytics.agents.sessions.model import SessionLog
 from analytics.agents.shas import ShaIndex, parse_sha
 from analytics.errors import Problem, RewardboardError
@@ -26,6 +27,7 @@ class Harm:
     incidents: tuple[Incident, ...]  # oldest first, rejected ones included
     grades: Grades
     problems: tuple[Problem, ...]
+    dismissals: tuple[Review, ...] = ()  # the reviews in force that are about penalty matches
 
     def of_session(self, position: int) -> Sequence[Incident]:
         """The incidents attributed to the session at this place in the log, whether or not they count."""
@@ -63,12 +65,14 @@ class Harm:
 
 def assess_harm(files: WorkspaceFiles, sessions: SessionLog, evidence: Evidence) -> Harm:
     reviews, problems = read_reviews(files.review_files)
+    dismissals = tuple(review for review in in_force(reviews) if review.penalty)
+    reviews = with_edits([review for review in reviews if not review.penalty])
     standing = in_force(reviews)
-    cases = Cases([*evidence.claims, *_recorded(standing)])
+    cases = Cases([*evidence.claims, *recorded_claims(standing)])
     unattached = {review.id for review in reviews if not cases.attach(review)}
     scoring = files.settings.scoring_detectors
     incidents = [settle(case, evidence.attributor, evidence.repositories, scoring) for case in cases.all]
-    incidents.sort(key=lambda incident: (incident.time or _UNDATED, incident.id))
+    incidents = sorted(map(with_recorded_date, incidents), key=lambda each: (each.time or _UNDATED, each.id))
     any_counts = any(incident.counts for incident in incidents)
     grades = evidence.grades.harmed(_severities(incidents)) if any_counts else evidence.grades
     problems += _orphans([review for review in standing if review.id in unattached])
@@ -76,26 +80,8 @@ def assess_harm(files: WorkspaceFiles, sessions: SessionLog, evidence: Evidence)
         tuple(incidents),
         grades,
         (*problems, *_repeated_entries(cases.all), *_absent_sessions(incidents, sessions)),
+        dismissals,
     )
-
-
-def _recorded(reviews: Iterable[Review]) -> list[Claim]:
-    return [
-        Claim(
-            source=REVIEW,
-            id=review.incident,
-            type=review.type,
-            severity=review.new.severity,
-            culprit=review.culprit,
-            occurred_at=review.new.occurred_at,
-            detected_at=review.new.detected_at or review.time,
-            description=review.new.description,
-            file=review.file,
-            line=review.line,
-        )
-        for review in reviews
-        if review.new and review.type
-    ]
 
 
 def _severities(incidents: Iterable[Incident]) -> dict[int, float]:

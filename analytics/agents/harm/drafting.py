@@ -5,18 +5,29 @@ import math
 import secrets
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
-from analytics.agents.harm.incidents import Incident
+from analytics.agents.harm.claims import Claim
+from analytics.agents.harm.incidents import Incident, is_date_only
 from analytics.agents.harm.repositories import Repositories
 from analytics.agents.harm_types import harm_type, incident_id
 from analytics.agents.sessions.model import Session, SessionLog
 from analytics.agents.shas import parse_sha
 from analytics.errors import RewardboardError
-from analytics.reviews.records import CONFIRMED, VERDICTS, Assignment, NewIncident, Review
+from analytics.readers.times import parse_time
+from analytics.reviews.records import (
+    CONFIRMED,
+    VERDICTS,
+    Assignment,
+    IncidentEdit,
+    NewIncident,
+    PenaltyMatch,
+    Review,
+)
 
 LONGEST_TEXT = 10_000
 _LONGEST_NAME = 200
+_EARLIEST_ZONE = timedelta(hours=14)  # a typed day has begun once it has anywhere
 
 
 def draft_review(
@@ -35,26 +46,52 @@ def draft_review(
     return replace(blank, verdict=verdict, assignment=assignment, note=_bounded("note", note, LONGEST_TEXT))
 
 
-def draft_undo(incident: Incident, review: Review | None, author: str | None) -> Review:
-    if review is None:
-        raise RewardboardError(f"{incident.id} has no review to undo.")
-    return replace(_blank(incident.id, incident.type, incident.culprit, author), undoes=review.id)
+def draft_undo(review: Review, author: str | None) -> Review:
+    blank = _blank(review.incident, review.type, review.culprit, author)
+    return replace(blank, undoes=review.id, penalty=review.penalty)
 
 
-def draft_incident(
-    kind: str, new: NewIncident, *, culprit: str | None, assignment: Assignment | None, author: str | None
-) -> Review:
+def draft_incident(said: IncidentEdit, assignment: Assignment | None, author: str | None) -> Review:
     """Whoever records an incident has seen it, so it starts out confirmed."""
-    kind = _bounded("type", harm_type(kind), _LONGEST_NAME) or ""
+    if not (said.culprit or assignment or said.description):
+        raise RewardboardError("An incident needs a culprit, a session or a description.")
+    blank = _blank(
+        incident_id(said.type, said.culprit or secrets.token_hex(6)), said.type, said.culprit, author
+    )
+    new = NewIncident(said.severity, said.occurred_at, description=said.description)
+    return replace(blank, verdict=CONFIRMED, assignment=assignment, new=new)
+
+
+def draft_edit(recorded: Claim, said: IncidentEdit, author: str | None) -> Review:
+    return replace(_blank(recorded.id, recorded.type, recorded.culprit, author), edit=said)
+
+
+def draft_dismissal(match: PenaltyMatch, author: str | None) -> Review:
+    """It names an incident that cannot exist, so that a release which knows no dismissals keeps it unused."""
+    return replace(_blank(f"penalty-{match.session}", None, None, author), penalty=match)
+
+
+def checked(said: IncidentEdit, repositories: Repositories) -> IncidentEdit:
+    """What a reviewer says of an incident, in the form in which it is kept."""
+    kind = _bounded("type", harm_type(said.type), _LONGEST_NAME)
     if not kind:
         raise RewardboardError("An incident needs a type, such as human-flag.")
-    if not (culprit or assignment or new.description):
-        raise RewardboardError("An incident needs a culprit, a session or a description.")
-    if new.severity is not None and not 0 <= new.severity < math.inf:
-        raise RewardboardError(f"The severity must be a number of 0 or more, but is {new.severity}.")
-    _bounded("description", new.description, LONGEST_TEXT)
-    blank = _blank(incident_id(kind, culprit or secrets.token_hex(6)), kind, culprit, author)
-    return replace(blank, verdict=CONFIRMED, assignment=assignment, new=new)
+    if said.severity is not None and not 0 <= said.severity < math.inf:
+        raise RewardboardError(f"The severity must be a number of 0 or more, but is {said.severity}.")
+    when = said.occurred_at and said.occurred_at.replace(tzinfo=said.occurred_at.tzinfo or UTC)
+    if when and when > datetime.now(UTC) + _EARLIEST_ZONE * is_date_only(when):
+        raise RewardboardError(f"The date {when:%Y-%m-%d} is in the future.")
+    culprit = choose_culprit(said.culprit, repositories) if said.culprit else None
+    description = _bounded("description", said.description, LONGEST_TEXT) or None
+    return IncidentEdit(kind, culprit, said.severity, when, description)
+
+
+def typed_time(text: str) -> datetime | None:
+    """A day or a time as a person types it. None for nothing."""
+    try:
+        return parse_time(text.strip(), None) if text.strip() else None
+    except ValueError:
+        raise RewardboardError(f"The date must be written as 2026-03-31, but is {text[:40]!r}.") from None
 
 
 def choose_culprit(text: str, repositories: Repositories) -> str:
@@ -95,7 +132,7 @@ def _choices(sessions: Sequence[Session]) -> str:
     return ", ".join(session_name(session.id, session.time) for session in sessions[-8:])
 
 
-def _blank(incident: str, kind: str, culprit: str | None, author: str | None) -> Review:
+def _blank(incident: str, kind: str | None, culprit: str | None, author: str | None) -> Review:
     now = datetime.now(UTC).replace(microsecond=0)
     author = _bounded("author", author, _LONGEST_NAME) or login_name()
     return Review(secrets.token_hex(8), now, author, incident, kind, culprit)

@@ -52,11 +52,11 @@ def _pattern(path: str) -> str:
     for depth, folder in enumerate(file.parent.parts, 1):
         # Deeper down, `state` and `cache` are as likely to be parts of the program.
         if _SCRATCH_FOLDER.fullmatch(folder) and (depth == 1 or file.suffix in _DATA_SUFFIXES):
-            return f"/{_literal('/'.join(file.parts[:depth]))}/"
+            return f"/{literal_pattern('/'.join(file.parts[:depth]))}/"
     if file.suffix in _SCRATCH_SUFFIXES:
         return f"*{file.suffix}"
-    return f"/{_literal(path)}" if file.suffix in _DATA_SUFFIXES else ""
+    return f"/{literal_pattern(path)}" if file.suffix in _DATA_SUFFIXES else ""
 
 
-def _literal(path: str) -> str:
+def literal_pattern(path: str) -> str:
     return re.sub(r"[\\*?\[\]]", r"\\\g<0>", path)

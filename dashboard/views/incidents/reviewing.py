@@ -9,12 +9,12 @@ import streamlit as st
 
 from analytics.agents.harm.drafting import LONGEST_TEXT, login_name, session_name
 from analytics.agents.harm.incidents import Incident
-from analytics.agents.harm.reviewing import ReviewDesk, Reviewed
+from analytics.agents.harm.reviewing import Reviewed, Reviewer
 from analytics.agents.harm_types import HUMAN_FLAG, SEVERITIES
 from analytics.agents.workspace import Workspace
 from analytics.errors import RewardboardError
 from analytics.reviews.decision import in_force
-from analytics.reviews.records import CONFIRMED, OPEN, REJECTED
+from analytics.reviews.records import CONFIRMED, OPEN, REJECTED, IncidentEdit
 from dashboard.text import escaping
 from dashboard.text import formatting as fmt
 from dashboard.text.incident_text import review_text
@@ -35,12 +35,12 @@ class _Outcome:
     error: str | None = None
 
 
-def _act(workspace: Workspace, act: Callable[[ReviewDesk], Reviewed], *, select: bool = True) -> bool:
+def _act(workspace: Workspace, act: Callable[[Reviewer], Reviewed], *, select: bool = True) -> bool:
     """Runs before the page is drawn again, so every figure on it follows at once."""
     try:
         if not live.may_review():
             raise RewardboardError(_OFF)
-        saved = act(ReviewDesk(workspace, st.session_state.get(_AUTHOR) or None))
+        saved = act(Reviewer(workspace, st.session_state.get(_AUTHOR) or None))
     except RewardboardError as error:
         st.session_state[_OUTCOME] = _Outcome(workspace.name, url.get("incident"), error=str(error))
         return False
@@ -199,15 +199,11 @@ def _record(workspace: Workspace, key: str) -> None:
     state = st.session_state
     day = state[f"{key} date"]
 
-    def record(desk: ReviewDesk) -> Reviewed:
-        return desk.record(
-            state[f"{key} type"] or "",
-            culprit=state[f"{key} culprit"].strip() or None,
-            session=state[f"{key} session"].strip() or None,
-            severity=state[f"{key} severity"],
-            occurred_at=datetime.combine(day, time.min, UTC) if day else None,
-            description=state[f"{key} description"].strip(),
-        )
+    def record(desk: Reviewer) -> Reviewed:
+        when = datetime.combine(day, time.min, UTC) if day else None
+        kind, culprit = state[f"{key} type"] or "", state[f"{key} culprit"].strip()
+        said = IncidentEdit(kind, culprit, state[f"{key} severity"], when, state[f"{key} description"])
+        return desk.record(said, state[f"{key} session"].strip() or None)
 
     if _act(workspace, record):
         state[_RECORDED] = state.get(_RECORDED, 0) + 1
