@@ -123,6 +123,8 @@ def _entries(folder: Path, problems: list[Problem], is_top: bool) -> list[os.Dir
         problems.append(Problem(str(folder), None, f"the folder cannot be read: {error.strerror}"))
         return []
     names = {entry.name for entry in entries}
+    if "conversation.jsonl" in names:  # gptme links to the folder that it worked in, which nobody gave
+        entries = [entry for entry in entries if not (entry.name == "workspace" and entry.is_symlink())]
     is_environment = bool(names & {"pyvenv.cfg", "conda-meta"}) and not is_top
     is_bare_repository = {"HEAD", "objects", "refs"} <= names
     return [] if is_environment or is_bare_repository else [entry for entry in entries if _may_matter(entry)]

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,10 +33,15 @@ def group_workspaces(
     reviews: Path | None = None,
 ) -> list[WorkspaceFiles]:
     """`probes` may be of any kind. Those that are no agent's are passed over."""
-    members = _members_by_root(_of_agents(probes))
-    repos_by_root = _repos_by_root(list(members), [path for path in paths if is_repository(path)], repos)
-    roots = sorted({*members, *repos_by_root})
     allowed = tuple(path.resolve() for path in paths)
+    found_repos = [path for path in paths if is_repository(path)]
+    members = _members_by_root(_of_agents([probe for probe in probes if probe.kind != Kind.TRANSCRIPT]))
+    _join_own_lessons(members, found_repos)
+    repos_by_root = _repos_by_root(list(members), found_repos, repos)
+    transcripts = [probe for probe in probes if probe.kind == Kind.TRANSCRIPT]
+    for root, probe in _transcript_roots(transcripts, {*members, *repos_by_root}):
+        members.setdefault(root, []).append(probe)
+    roots = sorted({*members, *repos_by_root})
     workspaces = []
     for name, root in zip(shortest_endings([root.parts for root in roots]), roots, strict=True):
         own, its_repos = members.get(root, []), repos_by_root.get(root, [])
@@ -121,6 +126,22 @@ def _join_shared_lessons(members: dict[Path, list[Probe]]) -> None:
             members[host] += members.pop(root)
 
 
+def _join_own_lessons(members: dict[Path, list[Probe]], repos: Sequence[Path]) -> None:
+    """A repository with no logs is one workspace, however many of its folders are called `lessons`."""
+    for repo in repos:
+        inside = [root for root in members if root.is_relative_to(repo)]
+        if inside and all(probe.kind == Kind.LESSON for root in inside for probe in members[root]):
+            members[repo] = [probe for root in inside for probe in members.pop(root)]
+
+
+def _transcript_roots(probes: Sequence[Probe], roots: Collection[Path]) -> Iterator[tuple[Path, Probe]]:
+    """Agents keep transcripts apart, so those in no workspace join the only one, or form one."""
+    given = (probe.path.parent if probe.found.named else probe.found.given for probe in probes)
+    home = next(iter(roots)) if len(roots) == 1 else min(given, default=Path())
+    for probe in probes:
+        yield next((folder for folder in probe.path.parents if folder in roots), home), probe
+
+
 def _is_session_journal(probe: Probe) -> bool:
     is_asked_for = probe.found.named or probe.found.given == workspace_folder(probe.found)
     return is_asked_for or bool(_SESSION_JOURNAL.search(probe.path.as_posix()))
@@ -169,5 +190,6 @@ def _workspace(
         lessons=of(Kind.LESSON),
         lessons_shown=of(Kind.LESSONS_SHOWN),
         lessons_withheld=of(Kind.LESSONS_WITHHELD),
+        transcripts=of(Kind.TRANSCRIPT),
         file_settings={probe.path: probe.settings for probe in members},
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from analytics.agents.workspace import Workspace
 from analytics.database import Database
 from analytics.errors import Problem
 from analytics.files import FoundFile, Listing, Stamp, list_files, stamps
+from analytics.loading.repository_files import committed_files, is_fixture
 from analytics.loading.request import Request
 from analytics.producers.kinds import Kind, Probe, probe_file
 from analytics.store import cache
@@ -35,6 +37,10 @@ class Snapshot:
     training_files: dict[Path, TrainingFile] = field(default_factory=dict)
     runs: list[Run] = field(default_factory=list)
     workspaces: list[Workspace] = field(default_factory=list)
+    fixtures: Counter[Path] = field(default_factory=Counter)  # how many were passed over in each repository
+    project_files: set[str] = field(
+        default_factory=set
+    )  # committed JSON, not worth a word unless it is a log
     # Files that matter and that the listing leaves out: settings, reviews and each repository's refs.
     watched: dict[Path, Stamp | None] = field(default_factory=dict)
 
@@ -43,7 +49,8 @@ class Snapshot:
         unreadable = [probe.problem for probe in self.probes.values() if probe and probe.problem]
         in_logs = [problem for file in self.training_files.values() for problem in file.problems]
         in_logs += unmatched_settings(list(self.training_files.values()))
-        return [*self.listing.problems, *unreadable, *in_logs]
+        quiet = self.project_files - {str(path) for path, file in self.training_files.items() if file.used}
+        return [each for each in (*self.listing.problems, *unreadable, *in_logs) if each.file not in quiet]
 
     def is_current(self) -> bool:
         if self.db.lost_a_part or stamps(self.watched) != tuple(self.watched.values()):
@@ -59,7 +66,14 @@ def take_snapshot(
     if earlier is None or earlier.db.lost_a_part:
         earlier = Snapshot(request, Listing(), Database())
     snapshot, finder = Snapshot(request, listing, earlier.db), SettingsFinder(request.config, request.edits)
+    committed = committed_files(request.paths)
     for found in listing.files:
+        if found.path in committed and not found.named:
+            if is_fixture(found):
+                snapshot.fixtures[found.given] += 1
+                continue
+            if found.path.suffix == ".json":
+                snapshot.project_files.add(str(found.path))
         settings, known = finder.for_folder(found.path.parent), earlier.probes.get(found)
         is_known = found in earlier.probes and (known is None or known.settings == settings)
         snapshot.probes[found] = known if is_known else probe_file(found, settings)
@@ -119,4 +133,6 @@ def _workspace(files: WorkspaceFiles, snapshot: Snapshot, earlier: Snapshot) -> 
 def _ref_places(repo: Path) -> Iterator[Path]:
     """Git moves a branch by renaming a file, which changes the folder that holds it."""
     for git in (repo / ".git", repo):
-        yield from (git / name for name in ("HEAD", "packed-refs", "refs/heads", "refs/remotes/origin"))
+        yield from (git / name for name in ("HEAD", "packed-refs", "refs/notes"))
+        for branches in (git / "refs/heads", git / "refs/remotes/origin"):
+            yield from (branches, branches / "entire/checkpoints")

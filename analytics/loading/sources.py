@@ -44,11 +44,13 @@ class Sources(Result):
 
 
 def list_sources(snapshot: Snapshot, workspaces: Sequence[Workspace]) -> Sources:
-    return Sources(tuple(_each_source(snapshot, workspaces)))
+    sources = _each_source(snapshot, workspaces)
+    return Sources(tuple(each for each in sources if each.used or each.file not in snapshot.project_files))
 
 
 def _each_source(snapshot: Snapshot, workspaces: Sequence[Workspace]) -> Iterator[Source]:
     skipped = {file: n for each in workspaces for file, n in each.sessions.skipped.items()}
+    lines = {file: n for each in workspaces for file, n in each.sessions.transcript_lines.items()}
     runs = {log: run.name for run in snapshot.runs for log in run.sources}
     furthest = {log for run in snapshot.runs for log in run.logs}
     owners = {path: workspace.name for workspace in workspaces for path in workspace.files.paths}
@@ -63,12 +65,22 @@ def _each_source(snapshot: Snapshot, workspaces: Sequence[Workspace]) -> Iterato
             )
         elif probe.problem:
             yield Source(str(probe.path), probe.kind, note=probe.problem.message)
+        elif probe.kind == Kind.TRANSCRIPT and (path := str(probe.path)) in lines:
+            rows = lines[path] - skipped[path]
+            yield Source(path, probe.kind, None, rows, skipped[path], rows > 0, owners[probe.path])
         elif probe.path in owners:
             yield _of_agent_file(probe, owners[probe.path], skipped)
     for workspace in workspaces:
         for history in workspace.evidence.repositories.histories:
             commits = len(history.commits)
-            yield Source(str(history.path), "git", rows=commits, used=commits > 0, workspace=workspace.name)
+            fixtures = snapshot.fixtures[history.path]
+            note = f"its test files ({fixtures:,}) are read only if given by path" if fixtures else None
+            yield Source(str(history.path), "git", None, commits, 0, commits > 0, workspace.name, note=note)
+            if stored := [name for name in lines if name.startswith(f"{history.path}:")]:
+                lost = sum(skipped[name] for name in stored)
+                rows, note = sum(lines[name] for name in stored) - lost, f"{len(stored):,} transcripts"
+                name = stored[0].rpartition(":")[0]
+                yield Source(name, Kind.TRANSCRIPT, None, rows, lost, rows > 0, workspace.name, note=note)
 
 
 def _of_training_file(file: TrainingFile, runs: dict[Log, str], furthest: set[Log]) -> Iterator[Source]:

@@ -10,6 +10,7 @@ from analytics.files import REVIEWS_FILE, FoundFile
 from analytics.names import fold
 from analytics.producers.bandit_logs import bandit_fields
 from analytics.producers.layouts import layout_of
+from analytics.producers.transcripts import transcript_format
 from analytics.readers.dialect import Dialect
 from analytics.readers.registry import reader_of, sniff
 from analytics.readers.text import UnreadableFile
@@ -33,6 +34,7 @@ class Kind(StrEnum):
     LESSON = "lesson"
     LESSONS_SHOWN = "lessons-shown"
     LESSONS_WITHHELD = "lessons-withheld"
+    TRANSCRIPT = "transcript"
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Probe:
 def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
     """None for a file that is no log and does not pass for one."""
     path = found.path
+    if transcript_format(path):
+        return Probe(found, Kind.TRANSCRIPT, settings)
     if path.suffix.lower() in (".md", ".markdown"):
         return _probe_markdown(found, settings)
     if path.name == REVIEWS_FILE or path.name.lower().startswith("rewardboard.toml"):
@@ -67,6 +71,8 @@ def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
         if kind := _kind_by_name(path):
             return Probe(found, kind, settings)
         return Probe(found, Kind.UNREADABLE, settings, problem=error.problem) if is_hinted(found) else None
+    if dialect.container in ("jsonl", "json") and any(transcript_format(path, each) for each in records[:20]):
+        return Probe(found, Kind.TRANSCRIPT, settings, dialect)
     names = dict.fromkeys(dialect.header.names if dialect.header else ())
     names |= {name: None for record in records for name in record}
     folded = {fold(name) for name in names}

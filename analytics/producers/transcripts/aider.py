@@ -1,11 +1,11 @@
 """aider: `.aider.chat.history.md`, with a heading for each start. `####` is the user, and `>` is aider."""
 
 import re
-from collections.abc import Collection
 from pathlib import PurePath
 from typing import Any
 
 from analytics.producers.transcripts.recorder import PROMPT, REPLY, RESULT, Recorder
+from analytics.readers.batch import Record
 from analytics.settings.model import INTERRUPTION, REFUSAL, TOOL_ERROR
 
 _START = re.compile(r"# aider chat started at (\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)")
@@ -23,7 +23,7 @@ class Aider(Recorder):
     _speaker = ""  # of the last line that was not blank
 
     @staticmethod
-    def owns(path: PurePath, names: Collection[str]) -> bool:
+    def owns(path: PurePath, record: Record) -> bool:
         return path.name.endswith("aider.chat.history.md")
 
     def interpret(self, record: Any) -> None:

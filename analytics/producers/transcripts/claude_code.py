@@ -1,16 +1,23 @@
 """Claude Code: `<session>.jsonl`, and a subagent's `agent-<id>.jsonl`."""
 
 import re
-from collections.abc import Collection
 from pathlib import PurePath
 from typing import Any
 
 from analytics.producers.transcripts.recorder import PROMPT, REPLY, RESULT, Recorder, UnknownLine, text_of
+from analytics.readers.batch import Record
 from analytics.settings.model import INTERRUPTION, REFUSAL, TOOL_ERROR
 
 _BOOKKEEPING = re.compile(
     r"summary|system|progress|attachment|queue-operation|pr-link|tag|last-prompt|content-replacement"
     r"|(file-history|attribution|agent|worktree)-.*|.*-title|(.*-)?mode"
+)
+_SIGNS = (
+    ("sessionId", "message"),
+    ("sessionId", "parentUuid"),
+    ("sessionId", "operation"),
+    ("leafUuid",),
+    ("messageId", "snapshot"),
 )
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
@@ -29,9 +36,8 @@ class ClaudeCode(Recorder):
     _command: str | None = None  # the slash command just typed, which may turn out to be a skill
 
     @staticmethod
-    def owns(path: PurePath, names: Collection[str]) -> bool:
-        is_message = {"type", "sessionId", "message"} <= {*names} or {"sessionId", "parentUuid"} <= {*names}
-        return "type" in names and (is_message or "leafUuid" in names or "isSnapshotUpdate" in names)
+    def owns(path: PurePath, record: Record) -> bool:
+        return "type" in record and any(all(name in record for name in sign) for sign in _SIGNS)
 
     def interpret(self, record: Any) -> None:
         kind = record["type"]

@@ -1,11 +1,11 @@
 """Codex: `rollout-<time>-<session>.jsonl`. The oldest have no `payload` around each item."""
 
 import re
-from collections.abc import Collection
 from pathlib import PurePath
 from typing import Any
 
 from analytics.producers.transcripts.recorder import PROMPT, REPLY, RESULT, Recorder, UnknownLine, text_of
+from analytics.readers.batch import Record
 from analytics.readers.values import parse_nested
 from analytics.settings.model import INTERRUPTION, REFUSAL, TOOL_ERROR
 
@@ -25,12 +25,9 @@ class Codex(Recorder):
     _command = ""
 
     @staticmethod
-    def owns(path: PurePath, names: Collection[str]) -> bool:
-        is_named = path.name.startswith("rollout-")
-        is_wrapped = {"type", "payload"} <= {*names} <= {"timestamp", "type", "payload", "ordinal"}
-        return (is_wrapped and "timestamp" in names) or (
-            is_named and ("payload" in names or "record_type" in names)
-        )
+    def owns(path: PurePath, record: Record) -> bool:
+        is_wrapped = "payload" in record and record.get("type") in _ENVELOPES
+        return is_wrapped or (path.name.startswith("rollout-") and "record_type" in record)
 
     def interpret(self, record: Any) -> None:
         item = record.get("payload", record)

@@ -1,11 +1,11 @@
 """gptme: `<session>/conversation.jsonl`. Tools answer as the system, and times have no zone."""
 
 import re
-from collections.abc import Collection
 from pathlib import PurePath
 from typing import Any
 
 from analytics.producers.transcripts.recorder import PROMPT, REPLY, RESULT, Recorder, UnknownLine, text_of
+from analytics.readers.batch import Record
 from analytics.settings.model import INTERRUPTION, REFUSAL, TOOL_ERROR
 
 _INPUTS = ("input_tokens", "cache_creation_tokens", "cache_read_tokens")
@@ -23,8 +23,10 @@ class Gptme(Recorder):
     agent = "gptme"
 
     @staticmethod
-    def owns(path: PurePath, names: Collection[str]) -> bool:
-        return path.name.startswith("conversation.jsonl") and {"role", "content", "timestamp"} <= {*names}
+    def owns(path: PurePath, record: Record) -> bool:
+        return (
+            path.name.startswith("conversation.jsonl") and {"role", "content", "timestamp"} <= record.keys()
+        )
 
     def interpret(self, record: Any) -> None:
         role, text = record["role"], text_of(record["content"])

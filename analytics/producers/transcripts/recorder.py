@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any, ClassVar, NamedTuple
 
 from analytics.names import clean_text
+from analytics.readers.batch import Record
 from analytics.readers.times import parse_time
 from analytics.settings.model import INTERRUPTION, REFUSAL, TOOL_ERROR
 
@@ -81,8 +81,8 @@ class Recorder:
         self.current = Transcript("", self.agent)  # takes what comes before any session
 
     @staticmethod
-    def owns(path: PurePath, names: Collection[str]) -> bool:
-        """Whether a file is in this format, given the top-level fields of its first records."""
+    def owns(path: PurePath, record: Record) -> bool:
+        """Whether a file is in this format, by its name and one of its first records."""
         raise NotImplementedError
 
     def interpret(self, record: Any) -> None:
