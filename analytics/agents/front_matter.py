@@ -2,7 +2,7 @@
 
 import re
 
-from frontmatter import YAMLHandler
+from frontmatter.default_handlers import YAMLHandler
 
 # YAML may end with dots, and journals may be in TOML. Every line end is allowed for, since none is rewritten.
 _HANDLER = YAMLHandler(re.compile(r"(?:\A\ufeff?\s*+|(?<=[\r\n]))(?:---|\.\.\.|\+\+\+)[ \t]*(?:\r\n?|\n|\Z)"))

@@ -1,14 +1,10 @@
 """`rewardboard ci`: the red episodes of a CI export."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
+from analytics.agents.harm.ci.episodes import CiHistory
 from dashboard.cli import options, output
-
-if TYPE_CHECKING:
-    from analytics.agents.harm.ci.episodes import CiHistory
+from dashboard.text.incident_text import ci_answer, short_sha
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,8 +18,6 @@ def run(args: Namespace) -> None:
 
 
 def _show(history: CiHistory) -> None:
-    from dashboard.text.incident_text import ci_answer, short_sha
-
     output.line(ci_answer(history), "bold")
     if not history.episodes:
         return

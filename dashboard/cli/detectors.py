@@ -1,16 +1,12 @@
 """`rewardboard detectors`: how far each detector can be trusted."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from analytics.agents.harm.quality import DetectorQuality
 from dashboard.cli import options, output
 from dashboard.text import formatting as fmt
-
-if TYPE_CHECKING:
-    from analytics.agents.harm.quality import DetectorQuality
+from dashboard.text.incident_text import DETECTOR_NAMES, detector_answer, percent_range, precision_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,25 +20,13 @@ def run(args: Namespace) -> None:
 
 
 def _show(detectors: Sequence[DetectorQuality]) -> None:
-    from dashboard.text.incident_text import DETECTOR_NAMES, detector_answer, percent_range, precision_text
-
     for each in detectors:
         if each.has_input:
             output.line(detector_answer(each), "bold")
     output.line()
+    counts = ["Detections", "Right", "Wrong", "Unreviewed"]
     output.table(
-        [
-            "Detector",
-            "Scores",
-            "Detections",
-            "Right",
-            "Wrong",
-            "Unreviewed",
-            "Precision",
-            "95%",
-            "Recall",
-            "95%",
-        ],
+        ["Detector", "Scores", *counts, "Precision", "95%", "Recall", "95%"],
         [
             (
                 each.name,

@@ -1,16 +1,12 @@
 """`rewardboard incidents`: what broke, and which session did it."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from analytics.agents.harm.incidents import Incident
 from dashboard.cli import options, output
 from dashboard.text import formatting as fmt
-
-if TYPE_CHECKING:
-    from analytics.agents.harm.incidents import Incident
+from dashboard.text.incident_text import incidents_answer, short_sha
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,8 +20,6 @@ def run(args: Namespace) -> None:
 
 
 def _show(incidents: Sequence[Incident]) -> None:
-    from dashboard.text.incident_text import incidents_answer
-
     output.line(incidents_answer(incidents), "bold")
     if incidents:
         output.line()
@@ -33,8 +27,6 @@ def _show(incidents: Sequence[Incident]) -> None:
 
 
 def show_table(incidents: Sequence[Incident]) -> None:
-    from dashboard.text.incident_text import short_sha
-
     output.table(
         ["Id", "Date", "Type", "Severity", "Culprit", "Session", "Attribution", "Verdict", "Counts"],
         [

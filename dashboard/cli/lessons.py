@@ -1,16 +1,11 @@
 """`rewardboard lessons`: each lesson's verdict, and with --apply, its new status."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
+from analytics.agents.lessons.results import Lessons, LessonVerdict
 from dashboard.cli import options, output
 from dashboard.text import formatting as fmt
 from dashboard.text import lesson_text
-
-if TYPE_CHECKING:
-    from analytics.agents.lessons.results import Lessons, LessonVerdict
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,18 +25,8 @@ def run(args: Namespace) -> None:
 def _show_verdicts(result: Lessons) -> None:
     output.line(lesson_text.summary(result), "bold")
     output.line()
-    headers = [
-        "Lesson",
-        "Judged on",
-        "Design",
-        "With",
-        "Without",
-        "Effect",
-        "95% interval",
-        "Action",
-        "Blended",
-    ]
-    output.table(headers, map(_row, result.lessons))
+    headers = ["Lesson", "Judged on", "Design", "With", "Without", "Effect", "95% interval"]
+    output.table([*headers, "Action", "Blended"], map(_row, result.lessons))
     notable = [v for v in result.lessons if v.flips or v.action != "keep"]
     if notable:
         output.line()

@@ -37,7 +37,7 @@ class ArmBelief:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Updates:
     """The updates that a bandit receives under one variant, in time order."""
 
     arms: tuple[str, ...]
@@ -47,7 +47,7 @@ class Evidence:
     decay: float | None
 
     @classmethod
-    def of(cls, rewards: Rewards, variant: str, positions: Ints, decay: float | None) -> "Evidence":
+    def of(cls, rewards: Rewards, variant: str, positions: Ints, decay: float | None) -> "Updates":
         values = rewards.values[variant]
         kept = positions[np.isfinite(values[positions])]
         return cls(rewards.arms, kept, rewards.arm[kept], values[kept], decay)
@@ -98,12 +98,12 @@ class Evidence:
         return (1 + sums) / (2 + self.weight_by_arm)
 
 
-def arm_beliefs(evidence: Evidence, shown: Ints) -> tuple[ArmBelief, ...]:
+def arm_beliefs(updates: Updates, shown: Ints) -> tuple[ArmBelief, ...]:
     """The beliefs about some arms. P(best) and rank are among those."""
-    alpha, beta = evidence.posteriors()
-    samples = [evidence.reward[evidence.by_arm[arm]] for arm in shown]
+    alpha, beta = updates.posteriors()
+    samples = [updates.reward[updates.by_arm[arm]] for arm in shown]
     return tuple(
-        ArmBelief(evidence.arms[arm], len(sample), *posterior, *_sample_mean(sample))
+        ArmBelief(updates.arms[arm], len(sample), *posterior, *_sample_mean(sample))
         for arm, sample, posterior in zip(shown, samples, _described(alpha[shown], beta[shown]), strict=True)
     )
 

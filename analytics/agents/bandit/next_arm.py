@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from analytics.agents.bandit.beliefs import Evidence
+from analytics.agents.bandit.beliefs import Updates
 from analytics.agents.bandit.rewards import VARIANTS, Rewards
 from analytics.agents.bandit.selection import checked_decay, checked_seed
 from analytics.agents.sessions.model import UNKNOWN
@@ -37,7 +37,7 @@ def draw_next_arm(rewards: Rewards, variant: str | None, decay: float | None, se
         alpha, beta = np.array([(arm.alpha, arm.beta) if arm else (1.0, 1.0) for arm in saved]).T
     else:
         variant = rewards.variant(variant)
-        alpha, beta = Evidence.of(
+        alpha, beta = Updates.of(
             rewards, variant, np.flatnonzero(rewards.counts), checked_decay(decay)
         ).posteriors()
     draws = np.random.default_rng(None if seed is None else checked_seed(seed)).beta(alpha, beta, len(alpha))

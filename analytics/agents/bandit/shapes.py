@@ -5,7 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
-from analytics.agents.bandit.beliefs import ArmBelief, Evidence
+from analytics.agents.bandit.beliefs import ArmBelief, Updates
 from analytics.agents.bandit.rewards import Floats, Ints, Rewards
 from analytics.agents.bandit.variants import Variants
 from analytics.stats.beta import credible_interval, density_curve, posterior_paths
@@ -41,12 +41,12 @@ def density(belief: ArmBelief) -> tuple[Floats, Floats]:
 
 
 def paths_over_time(rewards: Rewards, result: Variants, variant: str) -> PosteriorPaths:
-    evidence = Evidence.of(rewards, variant, result.positions, result.decay)
-    stops = np.unique(np.linspace(1, len(evidence.arm), _PATH_POINTS).round().astype(np.intp))
-    played = np.flatnonzero(evidence.counts)
-    paths = posterior_paths(evidence.arm, evidence.reward, len(rewards.arms), stops, result.decay)
+    updates = Updates.of(rewards, variant, result.positions, result.decay)
+    stops = np.unique(np.linspace(1, len(updates.arm), _PATH_POINTS).round().astype(np.intp))
+    played = np.flatnonzero(updates.counts)
+    paths = posterior_paths(updates.arm, updates.reward, len(rewards.arms), stops, result.decay)
     alpha, beta = (each[:, played] for each in paths)
-    times = [time for each in evidence.positions[stops - 1] if (time := rewards.log.sessions[each].time)]
+    times = [time for each in updates.positions[stops - 1] if (time := rewards.log.sessions[each].time)]
     return PosteriorPaths(
         tuple(rewards.arms[arm] for arm in played),
         stops,
@@ -57,9 +57,9 @@ def paths_over_time(rewards: Rewards, result: Variants, variant: str) -> Posteri
 
 
 def histogram(rewards: Rewards, result: Variants, variant: str) -> Histogram:
-    evidence = Evidence.of(rewards, variant, result.positions, None)
+    updates = Updates.of(rewards, variant, result.positions, None)
     counts = np.zeros((len(rewards.arms), _BINS + 1), dtype=np.intp)
-    np.add.at(counts, (evidence.arm, np.rint(evidence.reward * _BINS).astype(np.intp)), 1)
-    played = np.flatnonzero(evidence.counts)
+    np.add.at(counts, (updates.arm, np.rint(updates.reward * _BINS).astype(np.intp)), 1)
+    played = np.flatnonzero(updates.counts)
     arms = tuple(rewards.arms[arm] for arm in played)
     return Histogram(variant, arms, np.linspace(0, 1, _BINS + 1), counts[played])

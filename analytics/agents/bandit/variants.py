@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from analytics.agents.bandit.beliefs import ArmBelief, Evidence, arm_beliefs, saved_beliefs
+from analytics.agents.bandit.beliefs import ArmBelief, Updates, arm_beliefs, saved_beliefs
 from analytics.agents.bandit.rewards import BINARY, GRADED, PENALISED, Floats, Ints, Rewards
 from analytics.agents.bandit.selection import (
     EVERY_SESSION,
@@ -98,13 +98,13 @@ def compare_variants(
         positions, left_out = np.zeros(0, dtype=np.intp), LeftOut(0, 0, 0)
     else:
         positions, left_out = select(rewards, where)
-    evidence = {name: Evidence.of(rewards, name, positions, decay) for name in rewards.values}
+    updates = {name: Updates.of(rewards, name, positions, decay) for name in rewards.values}
     variants = [
-        _variant(name, each, include_unplayed, seed) for name, each in evidence.items() if len(each.arm)
+        _variant(name, each, include_unplayed, seed) for name, each in updates.items() if len(each.arm)
     ]
     played = np.bincount(rewards.arm[positions], minlength=len(rewards.arms))
-    empty = {name: "None of these sessions has it." for name, each in evidence.items() if not len(each.arm)}
-    gaps = _penalty_gaps(rewards, evidence[BINARY], seed) if BINARY in evidence else ()
+    empty = {name: "None of these sessions has it." for name, each in updates.items() if not len(each.arm)}
+    gaps = _penalty_gaps(rewards, updates[BINARY], seed) if BINARY in updates else ()
     return Variants(
         sessions=len(positions),
         left_out=left_out,
@@ -127,22 +127,22 @@ def compare_variants(
     )
 
 
-def _variant(name: str, evidence: Evidence, include_unplayed: bool, seed: int) -> Variant:
-    shown = np.flatnonzero((evidence.counts > 0) | include_unplayed)
-    beliefs = arm_beliefs(evidence, shown)
-    unique_rewards = len(np.unique(evidence.reward.round(9)))
+def _variant(name: str, updates: Updates, include_unplayed: bool, seed: int) -> Variant:
+    shown = np.flatnonzero((updates.counts > 0) | include_unplayed)
+    beliefs = arm_beliefs(updates, shown)
+    unique_rewards = len(np.unique(updates.reward.round(9)))
     if len(shown) < 2:
         return Variant(name, None, None, None, None, None, None, unique_rewards, beliefs)
     means = np.array([belief.mean for belief in beliefs])
-    draws = evidence.posterior_means(evidence.resampled_sums(evidence.reward, seed))[:, shown]
-    sums_by_chance = evidence.sums_by_chance(seed)
-    by_chance = _dispersion(evidence.posterior_means(sums_by_chance)[:, shown])
+    draws = updates.posterior_means(updates.resampled_sums(updates.reward, seed))[:, shown]
+    sums_by_chance = updates.sums_by_chance(seed)
+    by_chance = _dispersion(updates.posterior_means(sums_by_chance)[:, shown])
     return Variant(
         name=name,
         dispersion=float(_dispersion(means)),
         dispersion_interval=spread_interval(means, draws, _dispersion),
         noise=float(by_chance.mean()),
-        beyond_noise=_is_beyond_noise(evidence, sums_by_chance, shown),
+        beyond_noise=_is_beyond_noise(updates, sums_by_chance, shown),
         discriminability=float(_discriminability(means)),
         discriminability_interval=spread_interval(means, draws, _discriminability),
         unique_rewards=unique_rewards,
@@ -150,16 +150,16 @@ def _variant(name: str, evidence: Evidence, include_unplayed: bool, seed: int) -
     )
 
 
-def _is_beyond_noise(evidence: Evidence, sums_by_chance: Floats, shown: Ints) -> bool:
+def _is_beyond_noise(updates: Updates, sums_by_chance: Floats, shown: Ints) -> bool:
     """Two tests share the 5%, since the noise of tiny arms swamps the plain dispersion of large ones.
 
     The first is the score test for a variance between arms, which weighs each by its size. The second,
     of the dispersion, still finds a small arm that is far from the rest.
     """
-    sums = np.vstack([evidence.sums(evidence.reward), sums_by_chance])
-    sizes = evidence.weight_by_arm
+    sums = np.vstack([updates.sums(updates.reward), sums_by_chance])
+    sizes = updates.weight_by_arm
     score = ((sums - np.outer(sums.sum(axis=1), sizes / sizes.sum())) ** 2).sum(axis=1)
-    dispersion = _dispersion(evidence.posterior_means(sums)[:, shown])
+    dispersion = _dispersion(updates.posterior_means(sums)[:, shown])
     tests = ((score, 96), (dispersion, 99))
     return any(statistic[0] > np.percentile(statistic[1:], level) + 1e-9 for statistic, level in tests)
 
@@ -172,7 +172,7 @@ def _discriminability(means: Floats) -> Floats:
     return np.asarray(np.ptp(means, axis=-1))
 
 
-def _penalty_gaps(rewards: Rewards, binary: Evidence, seed: int) -> Iterator[PenaltyGap]:
+def _penalty_gaps(rewards: Rewards, binary: Updates, seed: int) -> Iterator[PenaltyGap]:
     """A posterior mean is linear in the rewards, so each cause's share of a gap is exact."""
     positions = binary.positions
     causes: dict[str, Floats] = {DELIVERABLES_PART: rewards.values[GRADED][positions] - binary.reward}

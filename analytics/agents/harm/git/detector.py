@@ -104,7 +104,8 @@ class _Scan:
             self._mark_relanded(back, self._graph.order[fix])
             self._mark_relanded([*gone_again, match.culprit], None)
             undid += [each for each in gone_again if each not in undid]
-        if (match.culprit in self._stated and not gone_again) or (silent and match.culprit in self._undid):
+        landed_again = gone_again and not within_one_branch(self._history, match.culprit, fix)
+        if (match.culprit in self._stated and not landed_again) or (silent and match.culprit in self._undid):
             return
         undid.append(match.culprit)
         revert, earlier = self._revert(fix, match), self._reverts.get(match.culprit)

@@ -1,15 +1,14 @@
 """Comparing changes line by line, for reverts of files that other commits had changed in between."""
 
 import re
-import subprocess
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import compress
 from operator import ne
 
 from analytics.agents.harm.git.changes import Change, content_id
+from analytics.agents.harm.git.objects import BlobReader
 from analytics.agents.harm.git.program import Git
 
 MAX_FILE_BYTES = 1_000_000
@@ -18,12 +17,9 @@ MAX_FILE_BYTES = 1_000_000
 LineChange = dict[bytes, int]
 
 
-class LineReader:
-    """Reads file contents through one git process, started when first needed. Missing ones are empty."""
-
+class LineReader(BlobReader):
     def __init__(self, git: Git | None) -> None:
-        self._git = git
-        self._process: subprocess.Popen[bytes] | None = None
+        super().__init__(git)
         self._lines = lru_cache(maxsize=16)(self._split)
 
     def changed(self, change: Change) -> LineChange:
@@ -40,36 +36,9 @@ class LineReader:
         # Indentation and bare brackets are noise, unless they are all that changed.
         return {line: count for line, count in trimmed.items() if count and _has_substance(line)} or exact
 
-    def close(self) -> None:
-        if self._process:
-            with suppress(OSError), self._process:
-                self._process.kill()
-        self._process = self._git = None
-
     def _split(self, content: str) -> list[bytes] | None:
-        text = self._read(content) if content.strip("0") else b""
+        text = self.read(content, MAX_FILE_BYTES) if content.strip("0") else b""
         return None if text is None or b"\0" in text else text.split(b"\n")
-
-    def _read(self, content: str) -> bytes | None:
-        if self._git is None:
-            return None
-        try:
-            self._process = self._process or self._git.start("cat-file", "--batch")
-            requests, answers = self._process.stdin, self._process.stdout
-            assert requests is not None
-            assert answers is not None
-            requests.write(f"{content}\n".encode())
-            requests.flush()
-            size = answers.readline().split()[-1]
-            if not size.isdigit():
-                return None
-            if int(size) <= MAX_FILE_BYTES:
-                return answers.read(int(size) + 1)
-            for left in range(int(size) + 1, 0, -MAX_FILE_BYTES):
-                answers.read(min(left, MAX_FILE_BYTES))
-        except (OSError, IndexError):  # git gives up at the first file that a partial clone lacks
-            self.close()
-        return None
 
 
 def _differing_middles(before: list[bytes], after: list[bytes]) -> tuple[list[bytes], list[bytes]]:

@@ -1,7 +1,9 @@
-"""Files that live in git and in no work tree, such as notes."""
+"""Reading files from git itself, such as notes and old versions."""
 
+import subprocess
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from analytics.agents.harm.git.program import Git
 
@@ -27,13 +29,41 @@ def blob_sizes(git: Git, blobs: Iterable[str]) -> dict[str, int]:
 
 def read_blobs(git: Git, blobs: Iterable[str]) -> Iterator[bytes]:
     """Each one's content, with one in memory at a time. One that the clone lacks is empty."""
-    with suppress(BrokenPipeError), git.start("cat-file", "--batch") as process:
-        assert process.stdin is not None
-        assert process.stdout is not None
-        for blob in blobs:
-            size = b""
-            with suppress(OSError):  # git gives up at the first file that a partial clone lacks
-                process.stdin.write(f"{blob}\n".encode())
-                process.stdin.flush()
-                size = process.stdout.readline().rstrip().rpartition(b" ")[2]
-            yield process.stdout.read(int(size) + 1)[:-1] if size.isdigit() else b""
+    with closing(BlobReader(git)) as reader:
+        yield from (reader.read(blob) or b"" for blob in blobs)
+
+
+class BlobReader:
+    """Reads contents through one git process, started when first needed."""
+
+    def __init__(self, git: Git | None) -> None:
+        self._git = git
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def read(self, blob: str, limit: int = sys.maxsize) -> bytes | None:
+        """None for one that the clone lacks, or that has more bytes than `limit`."""
+        if self._git is None:
+            return None
+        try:
+            self._process = self._process or self._git.start("cat-file", "--batch")
+            requests, answers = self._process.stdin, self._process.stdout
+            assert requests is not None
+            assert answers is not None
+            requests.write(f"{blob}\n".encode())
+            requests.flush()
+            size = answers.readline().split()[-1]
+            if not size.isdigit():
+                return None
+            if int(size) <= limit:
+                return answers.read(int(size) + 1)[:-1]
+            for left in range(int(size) + 1, 0, -limit):
+                answers.read(min(left, limit))
+        except (OSError, IndexError):  # git gives up at the first file that a partial clone lacks
+            self.close()
+        return None
+
+    def close(self) -> None:
+        if self._process:
+            with suppress(OSError), self._process:
+                self._process.kill()
+        self._process = self._git = None
