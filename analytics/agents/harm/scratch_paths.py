@@ -17,6 +17,10 @@ _SCRATCH_FOLDER = re.compile(
 )
 _SCRATCH_SUFFIXES = {".log", ".tmp", ".bak", ".pid", ".pyc", ".db", ".sqlite", ".orig"}
 _DATA_SUFFIXES = {"", ".json", ".jsonl", ".csv", ".tsv", ".txt", ".md", ".lock", ".state", ".bin"}
+_MAINTAINED = re.compile(
+    r"^(?:docs?|src|\.github)/|(?:^|/)(?:readme|changelog|licen[cs]e|\w*file$|package\.json|requirements|cmake)",
+    re.I,
+)
 
 
 def suggest_ignored_paths(claims: Iterable[Claim]) -> tuple[list[str], int]:
@@ -55,7 +59,14 @@ def _pattern(path: str) -> str:
             return f"/{literal_pattern('/'.join(file.parts[:depth]))}/"
     if file.suffix in _SCRATCH_SUFFIXES:
         return f"*{file.suffix}"
-    return f"/{literal_pattern(path)}" if file.suffix in _DATA_SUFFIXES else ""
+    if file.suffix not in _DATA_SUFFIXES or _MAINTAINED.search(path):
+        return ""
+    is_one_of_many = file.suffix and file.parent.parts
+    return (
+        f"/{literal_pattern(str(file.parent))}/*{file.suffix}"
+        if is_one_of_many
+        else f"/{literal_pattern(path)}"
+    )
 
 
 def literal_pattern(path: str) -> str:
