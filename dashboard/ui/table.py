@@ -28,12 +28,14 @@ def table(
     selected: Row | None = None,
     search: str | None = None,
     page_size: int = 15,
+    details: str | None = None,
 ) -> Row | None:
     """Returns the selected row, if any.
 
     A click puts the row's `row_id` in the URL parameter `select`, or else calls `on_select`. `selected`
     is the row to mark while the URL names none. `search` is the hint of a search box, if one is wanted.
-    `key` names the CSV file and the parameters `<key>_sort` and `<key>_search`.
+    `key` names the CSV file and the parameters `<key>_sort` and `<key>_search`. `details` is the key of
+    the container that a click brings into view, where that is not just below the table.
     """
     if select and (asked := url.get(select)):
         selected = next((row for row in rows if str(row_id(row)) == asked), selected)
@@ -57,7 +59,7 @@ def table(
                 elif select:
                     url.put(**{select: None if url.get(select) == event["row"] else event["row"]})
 
-        data = {"html": table_html(visible, columns, ids, selected_id, sort), "ids": ids}
+        data = {"html": table_html(visible, columns, ids, selected_id, sort), "ids": ids, "details": details}
         paging = {"start": start, "size": page_size, "total": len(ordered)}
         mount("table", key=f"rows-{key}", data=data | paging, on_event=handle)
         _download_button(key, ordered, columns)

@@ -89,9 +89,20 @@ def test_the_queue_moves_on_and_every_other_act_is_saved(agent, serve, visit):
 
 
 def test_a_culprit_on_a_ci_strip_leads_to_its_incident(agent, serve, visit):
-    agent.ci(runs("a+ b- c- d+"))
+    address = "https://ci.example/owner/site/actions/runs/7"
+    agent.ci(runs("a+ b- c- d+", url=address))
     page = visit(serve(*agent.arguments), "/detectors")
     click_mark(page, page.locator(".st-key-chart-ci-strips .scatterlayer .point").last)
     expect(page.locator(".st-key-episode tbody tr")).to_contain_text(["culprit", "nested"])
+    page.context.route(address, lambda route: route.fulfill(body="The run"))
+
+    def opens_the_run(link):
+        with page.context.expect_page() as opened:
+            link.click()
+        expect(opened.value).to_have_url(address)
+        opened.value.close()
+
+    opens_the_run(page.locator(".st-key-episode tbody a").first)
     page.get_by_text("Its incident").click()
     expect(page.locator(".st-key-incident")).to_contain_text("It turned tests red on main")
+    opens_the_run(page.get_by_role("link", name="The failed CI run"))

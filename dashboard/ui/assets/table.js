@@ -22,7 +22,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (header) send({ sort: header.cellIndex });
     else if (turn) send({ start: Number(turn.dataset.start) });
     else if (row && detail < 2 && !target.closest("a") && !String(getSelection())) {
-      root.justClicked = true;
+      root.justClicked = !data.details;
+      if (data.details) document.querySelector(`.st-key-${data.details}`)?.scrollIntoView({ behavior: "smooth" });
       send({ row: data.ids[row.dataset.row] });
     }
   };

@@ -9,7 +9,6 @@ from analytics.agents.harm.ci.episodes import RedEpisode, Strip
 from analytics.agents.harm_types import CI_BREAK, incident_id
 from analytics.agents.workspace import Workspace
 from dashboard.charts.ci_strips import ci_strips
-from dashboard.text import escaping
 from dashboard.text import formatting as fmt
 from dashboard.text.incident_text import ci_answer, short_sha
 from dashboard.ui import page, routes, url
@@ -153,7 +152,10 @@ def _episode(workspace: Workspace, episode: RedEpisode) -> None:
         episode.runs,
         [
             Column(
-                "Failed run", lambda run: run.time, html=lambda run: _run_link(fmt.time(run.time), run.url)
+                "Failed run",
+                lambda run: run.time,
+                text=lambda run: fmt.time(run.time),
+                link=lambda run: run.url,
             ),
             Column(
                 "Commit",
@@ -168,10 +170,3 @@ def _episode(workspace: Workspace, episode: RedEpisode) -> None:
         key="failed_runs",
         page_size=8,
     )
-
-
-def _run_link(label: str, address: str | None) -> str:
-    if address is None or not address.startswith("https://"):
-        return escaping.html(label)
-    target = escaping.html(address)
-    return f'<a class="rb-link" href="{target}" target="_blank" rel="noreferrer">{escaping.html(label)} ↗</a>'

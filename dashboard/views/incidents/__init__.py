@@ -1,6 +1,7 @@
 """The Incidents page: what broke, and who did it?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -11,12 +12,14 @@ from analytics.reviews.records import REJECTED
 from dashboard.charts.incidents import incident_timeline
 from dashboard.text import formatting as fmt
 from dashboard.text.incident_text import hours, incidents_answer, percent_range
-from dashboard.ui import page, routes, url
+from dashboard.ui import acts, live, page, routes, url
 from dashboard.ui.chart import chart
 from dashboard.ui.selectors import select_workspace
-from dashboard.views.incidents import detail, gaps, grades, listing, patterns, reviewing
+from dashboard.views.incidents import detail, gaps, grades, groups, listing, patterns, recording, reviewing
+from dashboard.views.incidents.card import CARD_PARAMS, Card, open_card, pick
 
 NEEDS = "a git repository (--repo DIR), a CI export, or an incident ledger such as state/harm-incidents.jsonl"
+_KEYS = "Keys: Y confirms, X rejects, U undoes, J goes to the next and K to the previous."
 EXAMPLE = """
 {"id": "INC-1", "harm_type": "revert", "culprit_sha": "9fceb02", "occurred_at": "2025-03-01T09:00:00Z"}
 {"id": "INC-2", "harm_type": "human-flag", "culprit_session": "a2", "description": "Closed the wrong issue"}
@@ -24,21 +27,38 @@ EXAMPLE = """
 
 
 def render() -> None:
-    workspace = select_workspace(needs=NEEDS, example=EXAMPLE, clears=["incident", "type"])
+    workspace = select_workspace(needs=NEEDS, example=EXAMPLE, clears=[*CARD_PARAMS, "type"])
     if workspace is None:
         return
     incidents = workspace.harm.incidents
+    # Each part has a place of its own, so that whatever comes and goes above a form leaves it alone.
+    top, panel, lists = st.container(), st.container(key="incident-place"), st.container()
+    with top:
+        if incidents:
+            page.answer(incidents_answer(incidents))
+        else:
+            _no_incidents(workspace)
+        gaps.show(workspace)
+        if incidents:
+            _figures(incidents)
+        shown = _of_chosen_types(incidents)
+        queue = review_queue(shown)
+        card = open_card(workspace, queue)
+        selected = card.incident if card else None
+        _timeline(shown, selected, view=(workspace.name, url.get_all("type")))
+    weights = grades.chosen_weights(workspace)
+    with panel:
+        _card(workspace, card, queue, weights)
+    with lists:
+        if incidents:
+            listing.show(shown, queue, selected)
+    if live.may_review():
+        with st.container():
+            groups.show(workspace, shown)
+        recording.show(workspace)
     if incidents:
-        page.answer(incidents_answer(incidents))
-    else:
-        _no_incidents(workspace)
-    gaps.show(workspace)
-    if incidents:
-        _figures(incidents)
-        _explore(workspace, incidents)
-    else:
-        reviewing.last_outcome(workspace)
-        reviewing.record_form(workspace)
+        patterns.show(workspace, standing(shown))
+        grades.show(workspace, weights)
 
 
 def _no_incidents(workspace: Workspace) -> None:
@@ -103,51 +123,39 @@ def _figures(incidents: Sequence[Incident]) -> None:
     )
 
 
-def _explore(workspace: Workspace, incidents: Sequence[Incident]) -> None:
-    types = sorted({each.type for each in incidents})
-    page.section("Timeline", "A mark is the cause, larger when more severe; its line ends at the detection.")
-    chosen = []
-    if len(types) > 1:
-        chosen = url.multiselect(
-            "Harm types",
-            types,
-            "type",
-            clears=["incident"],
-            placeholder="All harm types",
-            label_visibility="collapsed",
-            width=480,
+def _of_chosen_types(incidents: Sequence[Incident]) -> list[Incident]:
+    types, chosen = sorted({each.type for each in incidents}), []
+    if incidents:
+        page.section(
+            "Timeline", "A mark is the cause, larger when more severe; its line ends at the detection."
         )
-    shown = [each for each in incidents if not chosen or each.type in chosen]
-    queue = review_queue(shown)
-    asked = _asked_for(incidents)
-    selected = asked or next(iter(queue), None)
-    _timeline(shown, selected, view=(workspace.name, chosen))
-    weights = grades.chosen_weights(workspace)
-    reviewing.last_outcome(workspace)
-    if selected:
-        with st.container(border=True, key="incident"):
-            detail.show(workspace, selected, weights, heads_queue=asked is None)
-            reviewing.controls(workspace, selected, _following(queue, selected))
-    listing.show(shown, queue, selected)
-    reviewing.record_form(workspace)
-    patterns.show(workspace, standing(shown))
-    grades.show(workspace, weights)
+    if len(types) > 1 or url.get("type"):
+        looks: dict[str, Any] = {
+            "placeholder": "All harm types",
+            "label_visibility": "collapsed",
+            "width": 480,
+        }
+        chosen = url.multiselect("Harm types", types, "type", clears=CARD_PARAMS, **looks)
+    return [each for each in incidents if not chosen or each.type in chosen]
 
 
-def _following(queue: Sequence[Incident], selected: Incident) -> Incident | None:
-    after = next((place + 1 for place, each in enumerate(queue) if each is selected), 0)
-    return next((each for each in (*queue[after:], *queue) if each is not selected), None)
-
-
-def _asked_for(incidents: Sequence[Incident]) -> Incident | None:
-    """An old link may use the id that a detector gave before the ledger named the incident."""
-    name = url.get("incident")
-    if name is None:
-        return None
-    found = [each for each in incidents if any(claim.id == name for claim in each.claims)]
-    if not found:
-        page.note(f"There is no incident named {fmt.shorten(name, 80)} here.", "warning")
-    return min(found, key=lambda each: each.id != name, default=None)
+def _card(
+    workspace: Workspace, card: Card | None, queue: Sequence[Incident], weights: Mapping[str, float]
+) -> None:
+    with st.container(border=card is not None, key="incident"):
+        if card:
+            places = (place for place, each in enumerate(queue, 1) if each.id == card.incident.id)
+            remark = next((f"{place:,} of {len(queue):,} in the review queue" for place in places), "")
+            detail.heading(card.incident, "someone has just withdrawn it" if card.is_withdrawn else remark)
+            reviewing.Controls(workspace, card, queue).show()
+        acts.show_outcome(reviewing.CARD)
+        if card:
+            detail.show(workspace, card.incident, weights)
+            reviewing.history(card.incident)
+    if live.may_review():
+        with page.controls():
+            acts.author_box()
+            page.caption(_KEYS if card else "")
 
 
 def _timeline(incidents: Sequence[Incident], selected: Incident | None, view: object) -> None:
@@ -158,7 +166,7 @@ def _timeline(incidents: Sequence[Incident], selected: Incident | None, view: ob
             key="timeline",
             description="Incidents over time, in a lane for each harm type",
             view=view,
-            on_click=lambda click: url.put(incident=click.customdata),
+            on_click=lambda click: pick(click.customdata),
         )
     if undated:
         page.caption(

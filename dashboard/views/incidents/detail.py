@@ -27,14 +27,15 @@ def verdict_badges(incident: Incident) -> str:
     return f"{verdict} {page.badge('re-landed', 'warning')}" if incident.relanded else verdict
 
 
-def show(
-    workspace: Workspace, incident: Incident, weights: Mapping[str, float], *, heads_queue: bool
-) -> None:
-    kind = f"{incident.type}, severity {incident.severity:g}" + (" · first in the review queue" * heads_queue)
+def heading(incident: Incident, remark: str) -> None:
+    kind = " · ".join(filter(None, [f"{incident.type}, severity {incident.severity:g}", remark]))
     st.html(
         f'<div class="rb-section" style="margin-top:0"><h2>{html(fmt.shorten(incident.id, 80))} '
         f"{verdict_badges(incident)}</h2><p>{html(kind)}</p></div>"
     )
+
+
+def show(workspace: Workspace, incident: Incident, weights: Mapping[str, float]) -> None:
     session = None if incident.position is None else workspace.sessions.sessions[incident.position]
     cards = [
         _commit_card(workspace, incident, "Fix", incident.fix),
@@ -44,6 +45,8 @@ def show(
     ]
     st.html(f'<dl class="rb-figures">{"".join(cards)}</dl>')
     page.facts([*_evidence(workspace, incident), *_effect(workspace, incident, weights)])
+    if address := next((claim.url for claim in incident.claims if claim.url), None):
+        st.html(routes.anchor("The failed CI run ↗", address))
     _full_texts(workspace, incident, session)
 
 
@@ -108,6 +111,10 @@ def _evidence(workspace: Workspace, incident: Incident) -> list[tuple[str, str]]
         facts.append(("Commits undone", fmt.listed([*map(short_sha, incident.undone)], _MOST_LISTED)))
     if relanding := next((claim.relanded_by for claim in incident.claims if claim.relanded_by), None):
         facts.append(("Re-landed", f"{short_sha(relanding)} brought the change back."))
+    if incident.occurred_at:
+        facts.append(("Happened", fmt.time(incident.occurred_at).removesuffix(" 00:00 UTC")))
+    if incident.paths:
+        facts.append(("Files of the fix", fmt.listed(incident.paths, _MOST_LISTED)))
     if incident.detected_at:
         after = "" if incident.hours_to_detection is None else f", after {hours(incident.hours_to_detection)}"
         facts.append(("Detected", f"{fmt.time(incident.detected_at)}{after}"))

@@ -9,6 +9,7 @@ from dashboard.text.incident_text import short_sha
 from dashboard.ui import page, url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
+from dashboard.views.incidents.card import pick
 from dashboard.views.incidents.detail import verdict_badges
 
 _SOURCE_NAMES = {"revert": "git", "ci": "CI", "review": "a reviewer"}
@@ -31,7 +32,8 @@ def show(incidents: Sequence[Incident], queue: Sequence[Incident], selected: Inc
         queue if which == "queue" else incidents[::-1],
         _columns(incidents),
         key="incidents",
-        select="incident",
+        on_select=lambda each: pick(each.id),
+        details="incident-place",
         row_id=lambda each: each.id,
         selected=selected,
         search="Search incidents" if len(incidents) > 8 else None,

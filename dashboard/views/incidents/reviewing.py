@@ -1,163 +1,163 @@
-"""Confirming, rejecting, reassigning, noting, undoing, and recording a new incident."""
+"""The card's controls: confirming, rejecting, reassigning, noting, editing and undoing."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import UTC, datetime, time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import streamlit as st
 
-from analytics.agents.harm.drafting import LONGEST_TEXT, login_name, session_name
+from analytics.agents.harm.drafting import LONGEST_TEXT, session_name
 from analytics.agents.harm.incidents import Incident
-from analytics.agents.harm.reviewing import Reviewed, Reviewer
-from analytics.agents.harm_types import HUMAN_FLAG, SEVERITIES
+from analytics.agents.harm.recorded import recorded_claim
+from analytics.agents.harm.reviewing import Overtaken, Reviewed, Reviewer, recorded_fields
 from analytics.agents.workspace import Workspace
 from analytics.errors import RewardboardError
 from analytics.reviews.decision import in_force
-from analytics.reviews.records import CONFIRMED, OPEN, REJECTED, IncidentEdit
+from analytics.reviews.records import CONFIRMED, OPEN, REJECTED, Review
 from dashboard.text import escaping
 from dashboard.text import formatting as fmt
 from dashboard.text.incident_text import review_text
-from dashboard.ui import live, page, url
+from dashboard.ui import acts, live, page
+from dashboard.views.incidents import recording
+from dashboard.views.incidents.card import Card, is_working_the_queue, move_to, neighbour, pick
 
-_OUTCOME = "reviewing.outcome"
-_AUTHOR = "reviewing.author"
-_RECORDED = "reviewing.recorded"
-_OFF = "Reviewing is off, because the server listens beyond this machine. --allow-remote-review turns it on."
+CARD = "card"  # the place for outcomes below the card's buttons
+_VERDICTS = {CONFIRMED: "Confirm", REJECTED: "Reject", OPEN: "Reopen"}
 _MOST_SHOWN = 20
 
 
-@dataclass(frozen=True)
-class _Outcome:
-    workspace: str
-    asked: str | None  # the selection that the act left, so that the message goes when the user moves on
-    saved: Reviewed | None = None
-    error: str | None = None
+class Controls:
+    def __init__(self, workspace: Workspace, card: Card, queue: Sequence[Incident]) -> None:
+        self._workspace, self._card, self._queue, self._incident = workspace, card, queue, card.incident
+        # Keys name the incident, so a click cannot land on one that has since taken its place.
+        self._subject = f"{workspace.name} {card.incident.id}"
 
+    def show(self) -> None:
+        """Those that come and go are last, so that a form stays in its position."""
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if live.may_review():
+                self._verdict_button(CONFIRMED)
+                self._verdict_button(REJECTED)
+                self._reassign_form()
+                self._note_form()
+                if recorded_claim(self._incident):
+                    self._edit_form()
+                if self._incident.verdict != OPEN:
+                    self._verdict_button(OPEN)
+                self._undo_button("Undo", self._incident)
+            else:
+                page.note(acts.OFF, "neutral")
+            for label, name, step in (("Previous", "previous", -1), ("Next to review", "next", 1)):
+                if other := neighbour(self._queue, self._incident, step):
+                    st.button(label, f"act-{name}-incident", type="tertiary", on_click=move_to, args=(other,))
 
-def _act(workspace: Workspace, act: Callable[[Reviewer], Reviewed], *, select: bool = True) -> bool:
-    """Runs before the page is drawn again, so every figure on it follows at once."""
-    try:
-        if not live.may_review():
-            raise RewardboardError(_OFF)
-        saved = act(Reviewer(workspace, st.session_state.get(_AUTHOR) or None))
-    except RewardboardError as error:
-        st.session_state[_OUTCOME] = _Outcome(workspace.name, url.get("incident"), error=str(error))
-        return False
-    if select:
-        url.put(incident=saved.incident.id if saved.incident else None)
-    st.session_state[_OUTCOME] = _Outcome(workspace.name, url.get("incident"), saved)
-    return True
+    def _act(self, name: str, act: Callable[[Reviewer], Reviewed]) -> acts.Outcome:
+        try:
+            saved = act(Reviewer(self._workspace, acts.author(), self._card.seen)).incident
+        except Overtaken as overtaken:
+            return self._ask_first(name, act, overtaken.theirs)
+        except RewardboardError as error:
+            return acts.Outcome(str(error), "bad", CARD if name in (*_VERDICTS, "undo") else name)
+        if saved is None:
+            pick(None)
+            return acts.Outcome("Saved: the incident is withdrawn.", place=CARD)
+        self._card.seen.add(saved.reviews[-1].id)
+        words = f"Saved. {saved.id}: you {fmt.shorten(review_text(saved.reviews[-1]), 120)}."
+        if is_working_the_queue() and name in (CONFIRMED, REJECTED):
+            move_to(neighbour(self._queue, saved, 1))
+            return acts.Outcome(words, place=CARD, buttons=partial(self._undo_button, "Undo that", saved))
+        if is_working_the_queue():
+            move_to(saved)
+        return acts.Outcome(words, place=CARD)
 
+    def _ask_first(self, name: str, act: Callable[[Reviewer], Reviewed], theirs: Review) -> acts.Outcome:
+        def answer(overrule: bool) -> acts.Outcome:
+            reviews = self._workspace.harm.find(self._incident.id).reviews
+            self._card.seen.update(review.id for review in takewhile(theirs.__ne__, reviews))
+            self._card.seen.add(theirs.id)
+            return self._act(name, act) if overrule else acts.Outcome("Theirs stands.", "neutral", place)
 
-def _outcome(workspace: Workspace) -> _Outcome | None:
-    outcome: _Outcome | None = st.session_state.get(_OUTCOME)
-    return (
-        outcome
-        if outcome and (outcome.workspace, outcome.asked) == (workspace.name, url.get("incident"))
-        else None
-    )
+        def buttons() -> None:
+            acts.button("Save mine anyway", name, "overrule", partial(answer, True))
+            acts.button("Keep theirs", name, "yield", partial(answer, False))
 
+        place = CARD if name in _VERDICTS else name
+        words = f"Not saved yet. {_told(theirs)} at {fmt.time(theirs.time)}, after you opened it."
+        return acts.Outcome(words, "warning", place, buttons)
 
-def last_outcome(workspace: Workspace) -> None:
-    """Says what was saved, or why not. A verdict on the head of the queue moves on, so it offers an undo."""
-    outcome = _outcome(workspace)
-    if outcome is None:
-        return
-    if outcome.saved is None:
-        page.note(outcome.error or "", "bad")
-        return
-    incident = outcome.saved.incident
-    if incident is None:
-        page.note("Saved: the incident is withdrawn.", "good")
-        return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        page.note(f"Saved. {incident.id}: you {fmt.shorten(review_text(incident.reviews[-1]), 120)}.", "good")
-        if outcome.asked is None:
-            _undo_button(workspace, incident, "Undo that", "undo-saved")
+    def _review(self, name: str, **changes: Any) -> acts.Outcome:
+        return self._act(name, lambda reviewer: reviewer.review(self._incident.id, **changes))
 
-
-def controls(workspace: Workspace, incident: Incident, following: Incident | None) -> None:
-    if not live.may_review():
-        page.note(_OFF, "neutral")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if live.may_review():
-            _verdict_buttons(workspace, incident)
-            _reassign_form(workspace, incident)
-            _note_form(workspace, incident)
-            _undo_button(workspace, incident, "Undo", "undo")
-        if following:
-            st.button("Next to review", type="tertiary", on_click=url.put, kwargs={"incident": following.id})
-    _history(incident)
-
-
-def _verdict_buttons(workspace: Workspace, incident: Incident) -> None:
-    def give(verdict: str) -> None:
-        _act(
-            workspace,
-            lambda desk: desk.review(incident.id, verdict=verdict),
-            select=bool(url.get("incident")),
+    def _verdict_button(self, verdict: str) -> None:
+        give = partial(self._review, verdict, verdict=verdict)
+        acts.button(
+            _VERDICTS[verdict], verdict, self._subject, give, disabled=verdict == self._incident.verdict
         )
 
-    for label, verdict in (("Confirm", CONFIRMED), ("Reject", REJECTED), ("Reopen", OPEN)):
-        # The key names the incident, so a click cannot land on one that has since taken its place.
-        key = f"{verdict} {workspace.name} {incident.id}"
-        if verdict != OPEN or incident.verdict != OPEN:
-            st.button(label, key=key, disabled=verdict == incident.verdict, on_click=give, args=(verdict,))
+    def _undo_button(self, label: str, incident: Incident) -> None:
+        if review := incident.last_review:
+            undo = partial(self._act, "undo", lambda reviewer: reviewer.undo(incident.id, review))
+            hint = escaping.markdown(f"Takes back: {_told(review, 80)}")
+            acts.button(label, "undo", f"{label} {review.id}", undo, help=hint)
 
+    def _reassign_form(self) -> None:
+        key, incident = acts.key("session", self._subject), self._incident
 
-def _undo_button(workspace: Workspace, incident: Incident, label: str, key: str) -> None:
-    review = incident.last_review
+        def assign(session: str | None) -> acts.Outcome:
+            return self._review("session", session=session, no_session=session is None)
 
-    def undo() -> None:
-        _act(workspace, lambda desk: desk.undo(incident.id, review))
+        with st.popover("Reassign", key=f"open {key}"):
+            with st.form(f"form {key}", border=False):
+                st.text_input("Session id", key=key, help="Where sessions share an id, add @ and the date.")
+                with st.container(horizontal=True):
+                    acts.submit("Assign", "session", lambda: assign(st.session_state[key]), type="primary")
+                    acts.submit("No session did it", "session", partial(assign, None))
+            acts.show_outcome("session")
+            for place, each in enumerate(
+                incident.link.candidates[:_MOST_SHOWN] if incident.candidates else ()
+            ):
+                label = escaping.markdown(f"{fmt.shorten(each.id, 24)}, {fmt.time(each.time)}")
+                choose = partial(assign, session_name(each.id, each.time))
+                acts.button(label, "session", f"{self._subject} {place}", choose)
 
-    if review:
-        st.button(
-            label,
-            key=f"{key} {review.id}",
-            help=escaping.markdown(f"Takes back: {review.author} {fmt.shorten(review_text(review), 80)}"),
-            on_click=undo,
-        )
-
-
-def _reassign_form(workspace: Workspace, incident: Incident) -> None:
-    key = f"session {workspace.name} {incident.id}"
-
-    def assign(session: str | None) -> None:
-        _act(workspace, lambda desk: desk.review(incident.id, session=session, no_session=session is None))
-
-    with st.popover("Reassign", key=f"open {key} {len(incident.reviews)}"):
-        for place, each in enumerate(incident.link.candidates[:_MOST_SHOWN] if incident.candidates else ()):
-            label = escaping.markdown(f"{fmt.shorten(each.id, 24)}, {fmt.time(each.time)}")
-            st.button(label, key=f"{key} {place}", on_click=assign, args=(session_name(each.id, each.time),))
-        with st.form(f"form {key}", border=False):
-            st.text_input("Session id", key=key, help="Where sessions share an id, add @ and the date.")
-            with st.container(horizontal=True):
-                st.form_submit_button(
-                    "Assign", type="primary", on_click=lambda: assign(st.session_state[key])
+    def _note_form(self) -> None:
+        key = acts.key("note", self._subject, acts.key("undo"))
+        with st.popover("Note", key=f"open {key}"):
+            with st.form(f"form {key}", border=False):
+                st.text_area("Note", self._incident.note or "", key=key, max_chars=LONGEST_TEXT, width=360)
+                acts.submit(
+                    "Save note",
+                    "note",
+                    lambda: self._review("note", note=st.session_state[key]),
+                    type="primary",
                 )
-                st.form_submit_button("No session did it", on_click=assign, args=(None,))
+            acts.show_outcome("note")
+
+    def _edit_form(self) -> None:
+        key = acts.key("edit", self._subject, acts.key("undo"))
+
+        def save() -> acts.Outcome:
+            said = asdict(recording.typed_fields(key))
+            return self._act("edit", lambda reviewer: reviewer.edit(self._incident.id, **said))
+
+        with st.popover("Edit", key=f"open {key}"):
+            with st.form(f"form {key}", border=False, width=560):
+                recording.fields(key, recorded_fields(self._incident))
+                acts.submit("Save changes", "edit", save, type="primary")
+            acts.show_outcome("edit")
 
 
-def _note_form(workspace: Workspace, incident: Incident) -> None:
-    key = f"note {workspace.name} {incident.id} {len(incident.reviews)}"
-
-    def save() -> None:
-        _act(workspace, lambda desk: desk.review(incident.id, note=st.session_state[key]))
-
-    with st.popover("Note", key=f"open {key}"), st.form(f"form {key}", border=False):
-        st.text_area("Note", incident.note or "", key=key, max_chars=LONGEST_TEXT, width=360)
-        st.form_submit_button("Save note", type="primary", on_click=save)
-
-
-def _history(incident: Incident) -> None:
+def history(incident: Incident) -> None:
     applied = {review.id for review in in_force(incident.reviews)}
-    lines = []
-    for review in reversed(incident.reviews):
-        undone = "" if review.id in applied or review.undoes else " (undone)"
-        words = f"{review.author or 'Someone'} {fmt.shorten(review_text(review), 300)}{undone}"
-        lines.append((fmt.time(review.time), words))
+    lines = [
+        (
+            fmt.time(review.time),
+            _told(review) + ("" if review.id in applied or review.undoes else " (undone)"),
+        )
+        for review in reversed(incident.reviews)
+    ]
     if lines:
         page.facts(lines[:3])
     if lines[3:]:
@@ -165,47 +165,5 @@ def _history(incident: Incident) -> None:
             page.facts(lines[3:])
 
 
-def record_form(workspace: Workspace) -> None:
-    if not live.may_review():
-        return
-    # New keys empty the form once it has been saved, and only then, so that a mistake loses no typing.
-    key = f"new {st.session_state.get(_RECORDED, 0)}"
-    with st.expander("Record an incident", key=f"open {key}"):
-        with st.form(key, border=False):
-            with st.container(horizontal=True):
-                types = list(dict.fromkeys([HUMAN_FLAG, *SEVERITIES]))
-                st.selectbox("Harm type", types, key=f"{key} type", accept_new_options=True)
-                st.text_input("Session that did it", key=f"{key} session", placeholder="id")
-                st.text_input("Culprit commit", key=f"{key} culprit", placeholder="SHA")
-                st.number_input(
-                    "Severity", 0.0, value=None, step=0.5, key=f"{key} severity", placeholder="usual"
-                )
-                st.date_input("Occurred on", None, key=f"{key} date")
-            st.text_area("What happened", key=f"{key} description", max_chars=LONGEST_TEXT, height=80)
-            st.form_submit_button("Record", type="primary", on_click=_record, args=(workspace, key))
-        if (
-            (outcome := _outcome(workspace))
-            and outcome.error
-            and st.session_state.pop(f"{key} failed", False)
-        ):
-            page.note(outcome.error, "bad")
-    with page.controls():
-        looks: dict[str, Any] = {"placeholder": login_name(), "width": 180, "persist_state": "session"}
-        st.text_input("Reviewer's name", key=_AUTHOR, **looks)
-        page.caption(f"Reviews are saved in {workspace.files.reviews}")
-
-
-def _record(workspace: Workspace, key: str) -> None:
-    state = st.session_state
-    day = state[f"{key} date"]
-
-    def record(desk: Reviewer) -> Reviewed:
-        when = datetime.combine(day, time.min, UTC) if day else None
-        kind, culprit = state[f"{key} type"] or "", state[f"{key} culprit"].strip()
-        said = IncidentEdit(kind, culprit, state[f"{key} severity"], when, state[f"{key} description"])
-        return desk.record(said, state[f"{key} session"].strip() or None)
-
-    if _act(workspace, record):
-        state[_RECORDED] = state.get(_RECORDED, 0) + 1
-    else:
-        state[f"{key} failed"] = True
+def _told(review: Review, length: int = 300) -> str:
+    return f"{review.author or 'Someone'} {fmt.shorten(review_text(review), length)}"

@@ -16,6 +16,7 @@ from dashboard.ui import page, routes, url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
 from dashboard.views.bandit_scope import Scope
+from dashboard.views.penalty_matches import show_matches
 
 _LONGEST_STRETCH = 20_000  # characters of journal between two marks
 _MOST_MARKS = 200
@@ -32,6 +33,7 @@ def session_detail(scope: Scope, position: int) -> None:
     with right:
         if has_story:
             _journal(session, rewards.penalties[position])
+        show_matches(scope.workspace, position)
         _record(session, scope.workspace.files.root)
     _incidents(scope, position)
 

@@ -20,7 +20,7 @@ def test_a_ledger_with_no_times_or_sessions_is_still_listed(agent):
     agent.ledger({"id": "I-1", "harm_type": "human-flag", "description": "Rude reply"})
     shown = text("incidents", agent, incident="gone")
     assert "1 incident of type human-flag. None is traced to a session." in shown
-    assert "There is no incident named gone" in shown
+    assert "There is no incident “gone” here" in shown
     assert "Rude reply" in shown
 
 

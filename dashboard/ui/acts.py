@@ -1,0 +1,96 @@
+"""Controls that write to the reviews file: who acts, acting once, and the outcome beside the control.
+
+An act has a `name`. Its widgets are keyed by `key(name, …)`, which changes when this tab has done that act
+and at no other time. So a form is emptied by saving it, and by nothing that another tab does.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+from urllib.parse import unquote
+
+import streamlit as st
+
+from analytics.agents.harm.drafting import login_name
+from analytics.errors import RewardboardError
+from dashboard.ui import live, page, view
+from dashboard.ui.components import mount
+
+OFF = "Reviewing is off, because the server listens beyond this machine. --allow-remote-review turns it on."
+_COOKIE = "rewardboard-reviewer"
+_AUTHOR, _OUTCOME, _TURNS = "reviewer", "acts.outcome", "acts.turns"
+
+
+@dataclass
+class Outcome:
+    words: str
+    tone: page.Tone = "good"
+    place: str | None = None  # where it shows, if not beside the act itself
+    buttons: Callable[[], object] | None = None  # draws what can be done about it
+    address: str | None = None  # the view in which it first showed; it goes when the user moves on
+
+
+def key(name: str, *subject: object) -> str:
+    return "-".join(map(str, ("act", name, _turns().get(name, 0), *subject)))
+
+
+def callback(name: str, act: Callable[[], Outcome]) -> Callable[[], None]:
+    """It runs before the page is drawn again, so every figure follows at once."""
+    return partial(_run, name, _turns().get(name, 0), act)
+
+
+def button(label: str, name: str, subject: object, act: Callable[[], Outcome], **widget: Any) -> None:
+    st.button(label, key=key(name, subject), on_click=callback(name, act), **widget)
+
+
+def submit(label: str, name: str, act: Callable[[], Outcome], **widget: Any) -> None:
+    st.form_submit_button(label, key=key(name, label), on_click=callback(name, act), **widget)
+
+
+def show_outcome(place: str) -> None:
+    outcome: Outcome | None = st.session_state.get(_OUTCOME)
+    if outcome is None or outcome.place != place:
+        st.empty()  # keeps what follows in its position, or the browser would drop what is being typed there
+        return
+    outcome.address = outcome.address or view.current().address
+    if outcome.address != view.current().address:
+        del st.session_state[_OUTCOME]
+        st.empty()
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key=f"outcome-{place}"):
+        page.note(outcome.words, outcome.tone)
+        if outcome.buttons:
+            outcome.buttons()
+
+
+def author() -> str | None:
+    return str(st.session_state.get(_AUTHOR, "")).strip() or None
+
+
+def author_box() -> None:
+    """A page that has acts draws this once. It also brings in `assets/reviewing.js`."""
+    remembered = st.context.cookies.get(_COOKIE)
+    st.session_state.setdefault(_AUTHOR, unquote(remembered) if isinstance(remembered, str) else "")
+    looks: dict[str, Any] = {"placeholder": login_name(), "width": 180, "persist_state": "session"}
+    st.text_input("Reviewer's name", key=_AUTHOR, **looks)
+    with st.container(width=1):
+        mount("reviewing", key="reviewing-script", data={"cookie": _COOKIE})
+
+
+def _run(name: str, turn: int, act: Callable[[], Outcome]) -> None:
+    if turn != _turns().get(name, 0):
+        return  # a second click on a button that has already acted
+    try:
+        outcome = act() if live.may_review() else Outcome(OFF, "bad")
+    except RewardboardError as error:
+        outcome = Outcome(str(error), "bad")
+    if outcome.tone == "good":
+        _turns()[name] = turn + 1
+    outcome.place = outcome.place or name
+    st.session_state[_OUTCOME] = outcome
+
+
+def _turns() -> dict[str, int]:
+    turns: dict[str, int] = st.session_state.setdefault(_TURNS, {})
+    return turns

@@ -1,0 +1,68 @@
+"""Rejecting all the suspects under one path."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from analytics.agents.harm.incidents import Incident
+from analytics.agents.harm.reviewing import Reviewer
+from analytics.agents.harm.suspect_groups import common_paths, suspects_under
+from analytics.agents.workspace import Workspace
+from analytics.errors import RewardboardError
+from analytics.reviews.decision import in_force
+from dashboard.text import escaping
+from dashboard.text import formatting as fmt
+from dashboard.ui import acts, page, url
+
+_MAX_OFFERED = 30
+
+
+def show(workspace: Workspace, shown: Sequence[Incident]) -> None:
+    groups = dict(list(common_paths(shown).items())[:_MAX_OFFERED])
+    standing = (review for each in workspace.harm.incidents for review in in_force(each.reviews))
+    rejected = dict.fromkeys(review.group for review in standing if review.group)
+    if not (groups or rejected):
+        return
+    with st.expander("Reject a group of suspects by path", key="groups"):
+        with page.controls():
+            pattern = st.selectbox(
+                "Path",
+                groups,
+                format_func=escaping.one_line,
+                key=acts.key("group", "path"),
+                help="Choose one, or type a pattern as in .gitignore. A fix must change no other file.",
+                accept_new_options=True,
+                width=420,
+            )
+            try:
+                suspects = suspects_under(shown, pattern or "")
+            except RewardboardError as error:
+                suspects = []
+                page.note(str(error), "bad")
+            reject = partial(_reject, workspace, pattern or "", [each.id for each in suspects])
+            acts.button(
+                f"Reject {fmt.count(len(suspects), 'suspect')}",
+                "group",
+                pattern,
+                reject,
+                disabled=not suspects,
+            )
+        acts.show_outcome("group")
+        if paths := sorted({path for each in suspects for path in each.paths}):
+            page.caption(f"Their fixes change {fmt.count(len(paths), 'file')}: {fmt.listed(paths, 8)}")
+        for earlier in rejected:
+            label = escaping.markdown(f"Undo the rejection of {fmt.shorten(earlier, 60)}")
+            acts.button(label, "group", f"undo {earlier}", partial(_undo, workspace, earlier))
+
+
+def _reject(workspace: Workspace, pattern: str, ids: list[str]) -> acts.Outcome:
+    rejected = Reviewer(workspace, acts.author()).reject_group(pattern, ids).incidents
+    if url.get("next") in ids:
+        url.put(next=None)
+    return acts.Outcome(f"Rejected {fmt.count(len(rejected), 'suspect')} in {pattern}.")
+
+
+def _undo(workspace: Workspace, pattern: str) -> acts.Outcome:
+    restored = Reviewer(workspace, acts.author()).undo_group(pattern).incidents
+    return acts.Outcome(f"Took back the rejection of {fmt.count(len(restored), 'suspect')}.")

@@ -1,0 +1,44 @@
+"""A session's penalty matches, each of which a reviewer can dismiss or restore."""
+
+from functools import partial
+
+import streamlit as st
+
+from analytics.agents.bandit.dismissals import match_of
+from analytics.agents.bandit.dismissing import all_matches, dismiss
+from analytics.agents.sessions.penalties import Penalty
+from analytics.agents.workspace import Workspace
+from dashboard.text import formatting as fmt
+from dashboard.ui import acts, live, page
+
+_MAX_LISTED = 30
+
+
+def show_matches(workspace: Workspace, position: int) -> None:
+    if not (matches := all_matches(workspace, position)):
+        return
+    session = workspace.sessions.sessions[position]
+    dismissed = {each.penalty: each.reviews[-1] for each in workspace.rewards.dismissed.get(position, ())}
+    page.section("Penalty matches", "Dismiss one that is not about the session's own trouble.")
+    for number, penalty in enumerate(matches[:_MAX_LISTED]):
+        review = dismissed.get(penalty)
+        state = f"dismissed by {review.author or 'someone'}" if review else fmt.number(-penalty.amount, 2)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"match-{number}"):
+            page.text(f"{match_of(session, penalty).context} ({penalty.family}, {state})")
+            if live.may_review():
+                act = partial(_dismiss, workspace, position, penalty, bool(review))
+                subject = (position, penalty.start, penalty.family, penalty.phrase, bool(review))
+                acts.button("Restore" if review else "Dismiss", "penalty", subject, act)
+    if len(matches) > _MAX_LISTED:
+        page.caption(f"`rewardboard review --dismiss` reaches the other {len(matches) - _MAX_LISTED:,}.")
+    acts.show_outcome("penalty")
+    if live.may_review():
+        with page.controls():
+            acts.author_box()
+
+
+def _dismiss(workspace: Workspace, position: int, penalty: Penalty, undo: bool) -> acts.Outcome:
+    dismiss(workspace, position, [penalty], undo, acts.author())
+    return acts.Outcome(
+        f"Saved: “{penalty.phrase}” {'counts again' if undo else 'is no longer charged'} here."
+    )
