@@ -26,17 +26,21 @@ def maturity(ages: Floats, delays: Floats) -> Floats:
     return shares
 
 
-def event_rate(events: int, exposure: float) -> tuple[float | None, tuple[float, float]]:
+def event_rate(
+    events: int, exposure: float, design_effect: float = 1.0
+) -> tuple[float | None, tuple[float, float]]:
     """The mode of the posterior under a flat prior, and its central 95%, which a mode at 0 or 1 extends.
 
-    `exposure` is the sum of the items' maturities. With none, there is no mode.
+    `exposure` is the sum of the items' maturities. With none, there is no mode. Where events come in
+    clusters, `design_effect` is how many count as one.
 
     >>> rate, interval = event_rate(0, 9)
     >>> rate, round(interval[1], 3) == round(1 - 0.025**0.1, 3)
     (0.0, True)
     """
     exposure = max(exposure, events)
-    low, high = special.betaincinv(1 + events, 1 + exposure - events, [0.025, 0.975]).tolist()
+    alpha, beta = 1 + events / design_effect, 1 + (exposure - events) / design_effect
+    low, high = special.betaincinv(alpha, beta, [0.025, 0.975]).tolist()
     if exposure == 0:
         return None, (low, high)
     rate = events / exposure

@@ -12,10 +12,12 @@ from dashboard.demo.mishaps import place_mishaps
 from dashboard.demo.repository import Repository
 from dashboard.demo.sessions import Session, make_sessions
 from dashboard.demo.text import Record, json_array, json_lines
+from dashboard.demo.transcripts import transcript_files
 from dashboard.demo.work import CATEGORIES
 
 SEED = 1
 JOURNAL_FILES = 3  # the newest journals are files, to show that layout; the rest are inline
+CODERS_WORK = ("code", "infrastructure")
 HOURS_TO_DETECTION = {"ci-break": (0, 0), "silent-regression": (40, 150)}
 
 
@@ -36,7 +38,7 @@ def agent_workspace(seed: int = SEED) -> tuple[dict[str, str], Repository]:
         "state/lesson-dropout/trial.jsonl": json_lines(_tosses(sessions)),
     }
     journals = {path: f"# Synthetic journal\n\n{session.journal}" for session, path in journal_paths.items()}
-    return files | journals | lesson_files(), history.repository
+    return files | journals | lesson_files() | transcript_files(history.incidents), history.repository
 
 
 def _record(session: Session, journal_path: str | None) -> Record:
@@ -47,6 +49,7 @@ def _record(session: Session, journal_path: str | None) -> Record:
         "category": session.work.name if session.categorised else None,
         "outcome": session.outcome,
         "model": session.model,
+        "harness": "synthetic-coder" if session.work.name in CODERS_WORK else "synthetic-clerk",
         "deliverables": session.deliverables,
         "grades": session.grades,
         "lessons": [lesson.path for lesson in session.shown],

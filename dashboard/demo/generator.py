@@ -20,6 +20,7 @@ The files double as examples of the formats that rewardboard reads.
 | `runs/v3-reward-hack` | the model learns to tamper with tests, so reward rises while success falls |
 | `state/sessions`, `journal` | `infrastructure` is the most productive category, and the messiest |
 | `state/harm-incidents.jsonl` | incidents of six types |
+| `state/transcripts` | the turns that made some of the reverted commits |
 | `state/ci-runs.json` | a few real breaks among many chance failures |
 | `lessons`, `state/lesson-dropout` | blending archives `dry-run-first` and promotes `trust-green-ci` |
 

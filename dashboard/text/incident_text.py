@@ -29,13 +29,13 @@ def percent_range(interval: Interval | None, digits: int = 0) -> str:
 def incidents_answer(incidents: Sequence[Incident]) -> str:
     reached = [each for each in incidents if not each.in_branch]
     if len(reached) == len(incidents):
-        return _harm_answer(incidents)
+        return _harm_answer(incidents, incidents)
     undone = fmt.count(len(incidents) - len(reached), "commit was", "commits were each")
-    answer = _harm_answer(reached) if reached else "No incident reached the default branch."
+    answer = _harm_answer(reached, incidents) if reached else "No incident reached the default branch."
     return f"{answer} Not counted: {undone} put right inside its own branch, before the merge."
 
 
-def _harm_answer(incidents: Sequence[Incident]) -> str:
+def _harm_answer(incidents: Sequence[Incident], listed: Sequence[Incident]) -> str:
     kept = standing(incidents)
     if not kept:
         return (
@@ -52,14 +52,22 @@ def _harm_answer(incidents: Sequence[Incident]) -> str:
         sentence += f", most often {fmt.shorten(kind)} ({commonest:,})"
     if suspected and not kept[0].suspected:
         sentence += f", and {suspected:,} more suspected"
-    traced = sum(each.session is not None for each in kept)
     marked = len({each.position for each in kept if each.counts} - {None})
     if marked:
         sentence += f". {fmt.count(marked, 'session has', 'sessions have')} a lower grade as a result."
     else:
-        sentence += f". {fmt.count(traced, 'is', 'are') if traced else 'None is'} traced to a session."
+        sentence += f". {_traced(listed)}"
     times = detection_times(kept)
     return f"{sentence} The median time to detection is {hours(times.median)}." if times.hours else sentence
+
+
+def _traced(listed: Sequence[Incident]) -> str:
+    """Of every row that is listed, whether or not it counts."""
+    if traced := sum(each.session is not None for each in listed):
+        return f"Of the {len(listed):,} listed, {fmt.count(traced, 'is', 'are')} traced to a session."
+    if guessed := sum(bool(each.candidates) for each in listed):
+        return f"No session is certain, but {fmt.count(guessed, 'has', 'have')} candidates."
+    return "None is traced to a session."
 
 
 def precision_text(detector: DetectorQuality) -> str:

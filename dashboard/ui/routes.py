@@ -45,6 +45,7 @@ ROUTES = (
     ),
     Route("sessions", "Bandit", "history", "Why did this session score that?", _SESSION_FILTERS),
     Route("incidents", "Safety", "report", "What broke, and who did it?"),
+    Route("rework", "Safety", "undo", "Whose commits are later reverted or fixed?"),
     Route("detectors", "Safety", "radar", "Can I trust the detectors?"),
     Route("lessons", "Safety", "school", "Which lessons earn their place?"),
     Route("data", "Input", "folder_open", "What was read, and what was not?"),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
+from analytics.agents.commits.signatures import agent_name
 from analytics.agents.files import WorkspaceFiles
 from analytics.agents.sessions.model import UNKNOWN, SessionLog
 from analytics.errors import RewardboardError
@@ -19,8 +20,14 @@ ARM_ATTRIBUTES = (CATEGORY, "model", "agent", "kind", "harness", "recommended_ca
 
 def arm_fields(log: SessionLog) -> list[str]:
     """The fields to offer as arms, the default first."""
-    logged = (name for name in ARM_ATTRIBUTES if any(getattr(each, name) for each in log.sessions))
+    logged = (name for name in ARM_ATTRIBUTES if _is_common(log, name))
     return list(dict.fromkeys([default_arm_field(log), *logged, *log.label_fields]))
+
+
+def _is_common(log: SessionLog, name: str) -> bool:
+    """A few transcripts among many records give too few sessions an agent or a kind."""
+    having = sum(bool(getattr(each, name)) for each in log.sessions)
+    return having > (len(log.sessions) // 10 if name in ("agent", "kind") else 0)
 
 
 def default_arm_field(log: SessionLog) -> str:
@@ -37,6 +44,8 @@ def with_arms_by(log: SessionLog, files: WorkspaceFiles, by: str) -> SessionLog:
     if attribute in (None, "agent", "kind"):  # a record may have a field of its own by these names
         logged = _logged(log, files, by)
         arms = [own or found for own, found in zip_longest(logged, arms)]
+    if attribute == "agent":
+        arms = [arm or agent_name(each.harness) for arm, each in zip(arms, log.sessions, strict=True)]
     count = len(set(arms) - {None})
     if not count:
         raise RewardboardError(

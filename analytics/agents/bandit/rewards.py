@@ -102,8 +102,8 @@ def reward_table(
     """Works out every variant. `families` replaces the penalty families of the settings."""
     families = tuple(settings.penalties if families is None else families)
     sessions = log.sessions
-    if not any(session.parts for session in sessions):
-        families = tuple(family for family in families if family.phrases or family.name not in EVENTS)
+    seen = {kind for session in sessions for part in session.parts for kind, _ in part.transcript.events}
+    families = tuple(family for family in families if family.phrases or family.name not in {*EVENTS} - seen)
     arms, arm = _arms(log, settings.arms if by == CATEGORY else ())
     penalties, dismissed = without_dismissed(log, _penalties(sessions, families), dismissals)
     graded = _floats(deliverable_grade(session) for session in sessions)

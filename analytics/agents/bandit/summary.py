@@ -87,10 +87,10 @@ def notes(result: Variants) -> list[str]:
     if result.reward_range:
         low, high = result.reward_range
         found.append(f"Rewards are scaled, so that 0 stands for {low:g} and 1 for {high:g}.")
-    if result.variant(PENALISED) and result.with_journal < result.sessions:
+    if result.variant(PENALISED) and result.with_journal_or_transcript < result.sessions:
         found.append(
-            f"{result.with_journal:,} of {result.sessions:,} sessions have a journal; "
-            "the others can have no penalty."
+            f"{result.with_journal_or_transcript:,} of {result.sessions:,} sessions have a journal "
+            "or a transcript; the others can have no penalty."
         )
     if result.unplayed_arms and result.variants:
         shown = ", ".join(result.unplayed_arms[:8]) + (", …" if len(result.unplayed_arms) > 8 else "")

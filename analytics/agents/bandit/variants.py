@@ -64,6 +64,7 @@ class Variants(Result):
     sessions: int
     left_out: LeftOut
     with_journal: int
+    with_journal_or_transcript: int
     default_variant: str | None
     variants: tuple[Variant, ...]
     unavailable: Mapping[str, str]
@@ -110,6 +111,10 @@ def compare_variants(
         left_out=left_out,
         with_journal=sum(
             rewards.log.sessions[position].journal is not None for position in positions.tolist()
+        ),
+        with_journal_or_transcript=sum(
+            each.journal is not None or bool(each.parts)
+            for each in (rewards.log.sessions[at] for at in positions.tolist())
         ),
         default_variant=next((v.name for v in variants if v.name == rewards.default), variants[-1].name)
         if variants

@@ -112,6 +112,8 @@ def _penalty_steps(rewards: Rewards, position: int, own: dict[str, float]) -> It
         yield Step("After penalties", None, PENALISED, own[PENALISED])
     else:
         reason = "No journal, so no penalty" if journal is None else "No penalty phrase in the journal"
+        has_transcript = journal is None and rewards.log.sessions[position].parts
+        reason = "No penalised event in the transcript" if has_transcript else reason
         reason = "Its penalty matches were dismissed" if position in rewards.dismissed else reason
         yield Step(reason, None, PENALISED, own[PENALISED])
 

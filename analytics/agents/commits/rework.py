@@ -18,6 +18,7 @@ from analytics.stats.censoring import event_rate, maturity
 GROUPINGS = ("agent", "model", "kind")
 UNMARKED = "unmarked"
 MAX_PERIODS = 26
+MIN_INCIDENTS = 3  # before a group is said to stand out
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class ReworkGroup:
     reverted: int  # or fixed
     rate: float | None  # None while every commit is too young to tell
     interval: Interval
+    incidents: int  # one can take back several commits
     mature_commits: float  # the commits, each counted by how much of its time to fail has passed
     periods: tuple[ReworkPeriod, ...]
     reworked: tuple[Reworked, ...] = field(metadata=INTERNAL, repr=False)  # newest first
@@ -61,7 +63,7 @@ class Rework(Result):
     by_blame: bool  # fixes that name no culprit are traced by blame
 
     def _rows(self) -> Iterable[Any]:
-        shown = ("name", "commits", "reverted", "rate", "interval", "mature_commits")
+        shown = ("name", "commits", "reverted", "rate", "interval", "incidents", "mature_commits")
         return [{name: getattr(group, name) for name in shown} for group in self.groups]
 
 
@@ -91,9 +93,17 @@ def measure_rework(
 
 def standing_out(rework: Rework) -> tuple[ReworkGroup, ReworkGroup] | None:
     """The groups with the surest high rate and the surest low rate, if their intervals are apart."""
-    high = max(rework.groups, key=lambda group: group.interval[0] if group.reverted > 2 else 0, default=None)
+    high = max(
+        rework.groups,
+        key=lambda group: group.interval[0] if group.incidents >= MIN_INCIDENTS else 0,
+        default=None,
+    )
     low = min(rework.groups, key=lambda group: group.interval[1], default=None)
-    return (high, low) if high and low and high.reverted > 2 and high.interval[0] > low.interval[1] else None
+    return (
+        (high, low)
+        if high and low and high.incidents >= MIN_INCIDENTS and high.interval[0] > low.interval[1]
+        else None
+    )
 
 
 def _maturities(
@@ -129,8 +139,10 @@ def _group(
     period: str,
 ) -> ReworkGroup:
     def figures(own: Sequence[AuthoredCommit]) -> tuple[int, int, float | None, Interval]:
-        reverted = sum(commit.sha in incidents for commit in own)
-        return len(own), reverted, *event_rate(reverted, sum(weights[commit.sha] for commit in own))
+        sizes = Counter(incidents[commit.sha].id for commit in own if commit.sha in incidents)
+        reverted, exposure = sizes.total(), sum(weights[commit.sha] for commit in own)
+        together = sum(size**2 for size in sizes.values()) / reverted if reverted else 1
+        return len(own), reverted, *event_rate(reverted, exposure, together)
 
     by_start = defaultdict(list)
     for commit in commits:
@@ -139,7 +151,14 @@ def _group(
     reworked = [Reworked(commit, incidents[commit.sha]) for commit in commits if commit.sha in incidents]
     reworked.sort(key=lambda each: each.commit.time, reverse=True)
     mature = sum(weights[commit.sha] for commit in commits)
-    return ReworkGroup(name, *figures(commits), mature, periods, tuple(reworked))
+    return ReworkGroup(
+        name,
+        *figures(commits),
+        len({each.incident.id for each in reworked}),
+        mature,
+        periods,
+        tuple(reworked),
+    )
 
 
 _PERIODS = {"week": 0, "month": 1, "quarter": 3, "year": 12}  # in months

@@ -61,6 +61,8 @@ def _verdict(
     if status in RETIRED:
         blended = ruling
     hold = _hold(ruling, bool(targets), gate_open)
+    if _is_skill(lesson) and ruling.action != "keep":
+        hold = "Held, since a skill is changed only by hand"
     effect = found.effects[ruling.grade]
     new_status = None if hold else _STATUS_AFTER.get(ruling.action)
     name = _name(lesson)
@@ -98,10 +100,15 @@ def _name(lesson: Lesson) -> str:
     return PurePosixPath(lesson.key).stem
 
 
+def _is_skill(lesson: Lesson) -> bool:
+    """One that a transcript names. Its file is the agent's, and is never read or changed."""
+    return lesson.file is None and lesson.key.startswith("skills/")
+
+
 def _confound(lesson: Lesson, found: Measured, log: LessonLog) -> str | None:
-    if lesson.file is None:
+    if lesson.file is None and not _is_skill(lesson):
         return "its file is gone"
-    if lesson.file.confound_note:
+    if lesson.file and lesson.file.confound_note:
         return f"its confound_note says “{lesson.file.confound_note.rstrip('.')}”"
     share = len(lesson.shown) / max(len(observed_span(lesson, log)), 1)
     if found.design == "observational" and share > UBIQUITOUS and len(lesson.shown) > 1:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from analytics.agents.commits.kinds import commit_kind
 from analytics.agents.commits.model import Mark, NamedSession
-from analytics.agents.commits.signatures import agent_name, signature
+from analytics.agents.commits.signatures import agent_name, model_family, signature
 from analytics.agents.harm.git import Commit, GitHistory
 from analytics.agents.sessions.made_commits import CommitFinder
 from analytics.agents.sessions.model import NOOP, PRODUCTIVE, UNKNOWN, Deliverable, Session
@@ -51,9 +51,11 @@ def join_sessions(
         _with_parts(each, traces[key]) if (key := session_key(each.id)) in traces else each
         for each in records
     ]
+    for key, own in traces.items():
+        _give_up_others_commits(key, own, settled)
     recorded = {session_key(record.id) for record in records}
     others = [_session(spelling.get(key, key), own) for key, own in traces.items() if key not in recorded]
-    return joined, others, settled
+    return joined, _with_models_respelt(others), settled
 
 
 def _without_copies(parts: Iterable[TranscriptPart]) -> list[TranscriptPart]:
@@ -101,6 +103,24 @@ def _add_mark(traces: defaultdict[str, _Traces], mark: Mark, commit: Commit, his
     return mark
 
 
+def _give_up_others_commits(key: str, own: _Traces, marks: Mapping[str, Mark]) -> None:
+    """A transcript can repeat that of the session which it continues, or amend another's commit."""
+    for sha in [sha for sha in own.commits if sha in marks]:
+        if all(session_key(each.id) != key for each in marks[sha].sessions):
+            del own.commits[sha]
+
+
+def _with_models_respelt(sessions: list[Session]) -> list[Session]:
+    """A co-author's name for a model must not become an arm beside the transcripts' name for it."""
+    logged = {model_family(each.model): each.model for each in sessions if each.model and each.parts}
+    return [
+        replace(each, model=logged.get(model_family(each.model), each.model))
+        if each.model and not each.parts
+        else each
+        for each in sessions
+    ]
+
+
 def _with_parts(session: Session, own: _Traces) -> Session:
     """What the session already says stands."""
     if not own.parts:
@@ -127,6 +147,7 @@ def _session(id_: str, own: _Traces) -> Session:
         return Session(
             id_,
             time=max(commit.authored_at for commit, _ in own.seen_in),
+            has_record=False,
             outcome=UNKNOWN,  # with no transcript it would escape every penalty
             deliverables=deliverables,
             model=model,
@@ -142,6 +163,7 @@ def _session(id_: str, own: _Traces) -> Session:
         id_,
         time=end,
         start=start,
+        has_record=False,
         end=end,
         outcome=PRODUCTIVE if deliverables or any(each.edits for each in transcripts) else NOOP,
         deliverables=deliverables,

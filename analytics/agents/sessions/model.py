@@ -59,6 +59,7 @@ class Session:
     file: str = ""
     line: int | None = None
     row: int | None = None  # its place in its table, from 1; None for a session that is no row
+    has_record: bool = True  # False where only a transcript or commits tell of it
     agent: str | None = None  # from its transcript or its commits
     kind: str | None = None  # that of most of its commits
     repo: str | None = None  # where it worked: a name, a URL or a folder

@@ -25,10 +25,33 @@ class Turn:
     commit_line: int | None = None  # None where the transcript does not show the commit being made
 
     @property
+    def name(self) -> str:
+        subagent = self.part.transcript.subagent
+        return f"{self.number} of subagent {subagent}" if subagent else str(self.number)
+
+    @property
     def lines(self) -> range:
-        starts = [line for line, _ in self.part.transcript.prompts]
-        first = starts[self.number - 1] if self.number > 1 else self.part.transcript.first_line
-        return range(first, min([*starts[self.number :], self.part.transcript.last_line + 1]))
+        transcript, prompts = self.part.transcript, self.part.transcript.prompts
+        first = prompts[self.number - 1][0] if self.number > 1 else transcript.first_line
+        return range(
+            first, prompts[self.number][0] if self.number < len(prompts) else transcript.last_line + 1
+        )
+
+    @property
+    def time(self) -> float | None:
+        prompts = self.part.transcript.prompts
+        return prompts[self.number - 1][1] if prompts else self.part.transcript.start
+
+    @property
+    def commits(self) -> dict[str, int]:
+        """The line on which each was made, by SHA."""
+        lines = self.lines
+        return {sha: line for sha, line in self.part.commit_lines.items() if line in lines}
+
+    @property
+    def events(self) -> int:
+        lines = self.lines
+        return sum(line in lines for _, line in self.part.transcript.events)
 
     def steps(self) -> list[Step]:
         """Reads the transcript again, since none of its text is kept."""
@@ -38,7 +61,11 @@ class Turn:
             raise RewardboardError(f"The transcript can no longer be read: {error}") from None
 
 
-def turn_at(part: TranscriptPart, line: int) -> int:
+def turns_of(session: Session) -> list[Turn]:
+    return [Turn(part, at + 1) for part in session.parts for at in range(len(part.transcript.prompts) or 1)]
+
+
+def _turn_at(part: TranscriptPart, line: int) -> int:
     return max(1, bisect_right(part.transcript.prompts, line, key=lambda prompt: prompt[0]))
 
 
@@ -48,7 +75,7 @@ def turn_of_commit(session: Session, sha: str, located: Located | None) -> Turn 
     for wanted, part in product([sha, *(commit.sha for commit in brought_in)], session.parts):
         for made, line in part.commit_lines.items():
             if same_commit(made, wanted):
-                return Turn(part, turn_at(part, line), line)
+                return Turn(part, _turn_at(part, line), line)
     if located is None or not session.parts:
         return None
     transcript, made_at = session.parts[0].transcript, (brought_in or [located.commit])[0].author_seconds

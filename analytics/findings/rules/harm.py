@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from analytics.agents.commits.rework import UNMARKED, standing_out
 from analytics.agents.harm.attribution import BY_REVIEW
 from analytics.agents.harm.incidents import Incident
 from analytics.agents.harm.quality import judge_detectors
 from analytics.agents.harm.summary import standing
 from analytics.agents.workspace import Workspace
-from analytics.findings.rule import Hit, Rule, link, need
+from analytics.findings.rule import MIN_ROWS, Hit, Rule, link, need
 from analytics.findings.sketches import Bar, Bars, part_of_whole
 from analytics.findings.wording import share
 
@@ -40,10 +41,11 @@ def imprecise_detector(workspace: Workspace) -> Iterator[Hit]:
 
 def unattributed_incidents(workspace: Workspace) -> Iterator[Hit]:
     incidents = standing(workspace.harm.incidents)
-    need(len(incidents) >= FEWEST_INCIDENTS, f"{FEWEST_INCIDENTS} incidents")
-    need(workspace.sessions.sessions, "session records")
+    if not workspace.evidence.repositories.histories:  # a repository could name sessions by itself
+        need(len(incidents) >= FEWEST_INCIDENTS, f"{FEWEST_INCIDENTS} incidents")
+        need(workspace.sessions.sessions, "session records")
     orphans = [incident for incident in incidents if _is_orphan(incident)]
-    if len(orphans) > UNATTRIBUTED_SHARE * len(incidents):
+    if len(incidents) >= FEWEST_INCIDENTS and len(orphans) > UNATTRIBUTED_SHARE * len(incidents):
         levels = Counter(None if _is_orphan(incident) else incident.attribution for incident in incidents)
         bars = (Bar(level or "no session", count, level is None) for level, count in levels.most_common())
         yield Hit(
@@ -51,6 +53,27 @@ def unattributed_incidents(workspace: Workspace) -> Iterator[Hit]:
             f"{share(len(orphans), len(incidents), 'incidents')} have no session, so no grade reflects them.",
             link("incidents", incident=orphans[-1].id),
             Bars("Incidents, by how their session was found", tuple(bars)),
+        )
+
+
+def high_rework(workspace: Workspace) -> Iterator[Hit]:
+    need(workspace.commits, "a git repository")
+    rework = workspace.rework("agent")
+    compared = [group for group in rework.groups if group.mature_commits >= MIN_ROWS]
+    need(len(compared) > 1, f"{MIN_ROWS} commits each from two agents, or from one and from no marked agent")
+    if (pair := standing_out(rework)) and pair[0].name != UNMARKED:
+        high, low = pair
+        bars = (
+            Bar(each.name, each.rate or 0, each is high, each.interval)
+            for each in rework.groups
+            if each in (*compared[:5], high)
+        )
+        yield Hit(
+            high.name,
+            f"Of {high.name}'s {high.commits:,} commits, {high.reverted:,} were later reverted or fixed: "
+            f"{high.rate or 0:.1%} allowing for age, against {low.rate or 0:.1%} for {low.name}.",
+            link("rework", group=high.name),
+            Bars("Commits reverted or fixed", tuple(bars), percent=True),
         )
 
 
@@ -73,5 +96,12 @@ RULES = (
         "Many incidents have no session",
         "Add a Git-Session-Id trailer to the agent's commits, and assign past ones on the Incidents page.",
         on_workspace=unattributed_incidents,
+    ),
+    Rule(
+        "high-rework",
+        "note",
+        "One agent's commits are reverted or fixed more often",
+        "Read its reverted commits on the Rework page. It may only have been given harder work.",
+        on_workspace=high_rework,
     ),
 )

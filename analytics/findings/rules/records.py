@@ -22,7 +22,7 @@ JUDGE_DIFFERENCE = 0.05
 
 
 def timestamp_pileup(workspace: Workspace) -> Iterator[Hit]:
-    sessions = _sessions(workspace)
+    sessions = _records(workspace)
     timed = [(session.time.replace(microsecond=0), session) for session in sessions if session.time]
     seconds = Counter(second for second, _ in timed)
     need(len(timed) >= MIN_ROWS, f"{MIN_ROWS} sessions with a time")
@@ -54,7 +54,7 @@ def outcome_contradiction(workspace: Workspace) -> Iterator[Hit]:
 
 
 def shared_deliverable(workspace: Workspace) -> Iterator[Hit]:
-    claims = need(_claims(_sessions(workspace)), "deliverables that name commits")
+    claims = need(_claims(_records(workspace)), "deliverables that name commits")
     if shared := {sha: claimants for sha, claimants in claims.items() if len(claimants) > 1}:
         sha, claimants = max(shared.items(), key=lambda claim: len(claim[1]))
         yield Hit(
@@ -130,15 +130,19 @@ def judge_mix(workspace: Workspace) -> Iterator[Hit]:
 
 
 def low_coverage(workspace: Workspace) -> Iterator[Hit]:
-    sessions = _sessions(workspace)
+    sessions = _records(workspace)
+    recorded = [session.has_record for session in workspace.sessions.sessions]
     need(len(sessions) >= MIN_ROWS, f"{MIN_ROWS} sessions")
     covered = {
         "category": (sum(s.category is not None for s in sessions), "the bandit learns from no others")
     }
     if any(session.outcome for session in sessions):
-        covered["journal"] = (sum(s.journal is not None for s in sessions), "the others cannot be penalised")
+        covered["journal"] = (
+            sum(s.journal is not None or bool(s.parts) for s in sessions),
+            "the others cannot be penalised",
+        )
     for dimension in ("alignment", "harm"):
-        if graded := int(np.isfinite(workspace.grades.dimension(dimension)).sum()):
+        if graded := int(np.isfinite(workspace.grades.dimension(dimension)[recorded]).sum()):
             covered[f"{dimension} grade"] = (graded, "the others' combined grade leaves it out")
     for what, (count, consequence) in covered.items():
         if 2 * count < len(sessions):
@@ -155,6 +159,10 @@ def low_coverage(workspace: Workspace) -> Iterator[Hit]:
 
 def _sessions(workspace: Workspace) -> Sequence[Session]:
     return need(workspace.sessions.sessions, "session records")
+
+
+def _records(workspace: Workspace) -> Sequence[Session]:
+    return need([session for session in workspace.sessions.sessions if session.has_record], "session records")
 
 
 def _to(session: Session) -> Link:

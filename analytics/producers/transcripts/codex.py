@@ -9,7 +9,8 @@ from analytics.readers.batch import Record
 from analytics.readers.values import parse_nested
 from analytics.settings.model import INTERRUPTION, REFUSAL, TOOL_ERROR
 
-_ENVELOPES = ("session_meta", "turn_context", "event_msg", "response_item", "compacted", "world_state")
+_ENVELOPES = ("session_meta", "turn_context", "event_msg", "response_item", "compacted")
+_BOOKKEEPING = ("world_state", "token_usage_record", "inter_agent_communication")
 _FAILED = re.compile(
     r"\A(?:.*\n){0,3}?(?:Exit code:|Process exited with code) -?[1-9]"
     r"|\A(?:apply_patch verification failed|\w+ failed|failed |execution error|Script failed)"
@@ -32,7 +33,7 @@ class Codex(Recorder):
     def interpret(self, record: Any) -> None:
         item = record.get("payload", record)
         kind = record["type"] if item is not record else None
-        if kind not in (*_ENVELOPES, None):
+        if kind not in (*_ENVELOPES, *_BOOKKEEPING, None):
             raise UnknownLine(kind)
         # A fork repeats its parent's `session_meta` after its own.
         if not self.transcripts and kind in ("session_meta", None) and "id" in item:

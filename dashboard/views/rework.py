@@ -1,0 +1,136 @@
+"""The Rework page: whose commits are later reverted or fixed?"""
+
+from collections.abc import Mapping, Sequence
+
+import streamlit as st
+
+from analytics.agents.commits.rework import GROUPINGS, UNMARKED, Rework, Reworked, ReworkGroup
+from dashboard.charts import theme
+from dashboard.charts.rework import FEW_COMMITS, rate_history, rate_plot
+from dashboard.text import formatting as fmt
+from dashboard.text.incident_text import hours, percent_range, short_sha
+from dashboard.text.rework_text import rework_answer, rework_notes
+from dashboard.ui import page, routes, url
+from dashboard.ui.chart import Click, chart
+from dashboard.ui.columns import Column
+from dashboard.ui.selectors import select_workspace
+from dashboard.ui.table import table
+
+NEEDS = "a git repository, given as a path or with --repo, whose commits say which agent made them"
+EXAMPLE = "Co-authored-by: Claude <noreply@anthropic.com>\nGit-Session-Id: 4de02c81"
+_MAX_ROWS, _MAX_LINES = 12, 4
+
+
+def render() -> None:
+    workspace = select_workspace(needs=NEEDS, example=EXAMPLE, clears=["group"])
+    if workspace is None:
+        return
+    if not workspace.commits:
+        page.empty("No git history was read.", needs=NEEDS, example=EXAMPLE)
+        page.problems(workspace.evidence.problems)
+        return
+    first_line = st.empty()
+    with page.controls():
+        by = url.choose("By", GROUPINGS, "by", show=str.capitalize, clears=["group"])
+    rework = workspace.rework(by)
+    page.answer(rework_answer(rework), first_line)
+    page.problems([*workspace.sessions.problems, *workspace.evidence.problems])
+    chosen = next((group for group in rework.groups if group.name == url.get("group")), None)
+    if url.get("group") and chosen is None:
+        url.unknown("group", by)
+    colours = theme.colours("rework", (group.name for group in rework.groups)) | {UNMARKED: theme.NEUTRAL}
+    observational, *notes = rework_notes(rework)
+    page.caption(observational)
+    _groups(rework, colours)
+    _charts(rework, chosen, colours)
+    _reworked([chosen] if chosen else rework.groups, chosen)
+    page.caption(" ".join(notes))
+
+
+def _groups(rework: Rework, colours: Mapping[str, str]) -> None:
+    columns = [
+        Column(rework.by.capitalize(), lambda group: group.name, colour=lambda group: colours[group.name]),
+        Column("Commits", lambda group: group.commits),
+        Column(
+            "Allowing for age",
+            lambda group: group.mature_commits,
+            digits=0,
+            help="Each commit counts by how much of its time to fail has passed.",
+        ),
+        Column("Reverted or fixed", lambda group: group.reverted),
+        Column("Incidents", lambda group: group.incidents, help="One revert can take back several commits."),
+        Column("Rate", lambda group: group.rate, text=lambda group: fmt.percent(group.rate, 1)),
+        Column(
+            "95% interval", lambda group: group.interval, text=lambda group: percent_range(group.interval, 1)
+        ),
+    ]
+    table(rework.groups, columns, key="rework", select="group", row_id=lambda group: group.name, page_size=6)
+
+
+def _charts(rework: Rework, chosen: ReworkGroup | None, colours: Mapping[str, str]) -> None:
+    def choose(click: Click) -> None:
+        url.put(group=click.customdata)
+
+    rates = rate_plot(rework.groups[:_MAX_ROWS], colours)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        page.section("Rates", "The likeliest rate, and its 95% interval.")
+        chart(
+            rates, key="rework_rates", description="Each group's rework rate", view=rework.by, on_click=choose
+        )
+    with right:
+        shown = [chosen] if chosen else rework.groups[:_MAX_LINES]
+        page.section(
+            "Over time", f"By the {rework.period} of the commit, where a group has {FEW_COMMITS} or more."
+        )
+        if history := rate_history(shown, colours, rates.layout.height):
+            view = (rework.by, chosen and chosen.name)
+            chart(
+                history,
+                key="rework_history",
+                description="Rework rates over time",
+                view=view,
+                on_click=choose,
+            )
+        else:
+            page.caption(f"No {rework.period} has that many.")
+
+
+def _reworked(groups: Sequence[ReworkGroup], chosen: ReworkGroup | None) -> None:
+    rows = sorted((each for group in groups for each in group.reworked), key=lambda each: each.commit.time)[
+        ::-1
+    ]
+    title = f"Reverted or fixed: {chosen.name}" if chosen else "Reverted or fixed"
+    page.section(title, "Choose a commit to see its incident and session." if rows else "None was found.")
+
+    def open_incident(row: Reworked) -> None:
+        routes.go("incidents", incident=row.incident.id, workspace=url.get("workspace"))
+
+    columns = [
+        Column("Commit", lambda row: row.commit.sha, text=lambda row: short_sha(row.commit.sha)),
+        Column(
+            "Subject", lambda row: row.commit.subject, text=lambda row: fmt.shorten(row.commit.subject, 70)
+        ),
+        Column("Made", lambda row: row.commit.time, text=lambda row: f"{row.commit.time:%Y-%m-%d}"),
+        Column("Agent", lambda row: row.commit.agent, detail=lambda row: row.commit.model),
+        Column(
+            "Session",
+            lambda row: row.commit.session,
+            text=lambda row: fmt.shorten(row.commit.session or fmt.MISSING, 14),
+        ),
+        Column("Incident", lambda row: row.incident.type),
+        Column(
+            "After",
+            lambda row: row.incident.hours_to_detection,
+            text=lambda row: hours(row.incident.hours_to_detection),
+        ),
+    ]
+    if rows:
+        table(
+            rows,
+            columns,
+            key="reworked",
+            row_id=lambda row: row.commit.sha,
+            on_select=open_incident,
+            page_size=10,
+        )
