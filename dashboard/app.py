@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard.text import escaping
 from dashboard.text.failures import explain
-from dashboard.ui import browser, frame, live, page, routes, view
+from dashboard.ui import browser, edits, frame, live, page, routes, view
 
 
 def main() -> None:
@@ -23,6 +23,7 @@ def main() -> None:
         with view.drawing():
             page.reserve_notices()
             live.load()
+            edits.apply()
             import_module(f"dashboard.views.{route.name}").render()
     except Exception as error:
         with st.container(key="failure"):

@@ -21,6 +21,7 @@ class _Tab:
     visit: int = 0
     link: int = 0
     serial: int = 0
+    download: dict[str, str] | None = None
 
 
 def receive(first_path: str) -> None:
@@ -50,6 +51,10 @@ def send(version: str | None = None) -> None:
     }
     data |= vars(tab) | {"plotly": PLOTLY_URL, "poll": VERSION_URL, "edits": view.EDIT_PARAMS}
     component("view")(key=_AFTER if version else _BEFORE, data=data, on_report_change=lambda: None)
+
+
+def download(name: str, text: str) -> None:
+    _tab().download = {"id": token_hex(), "name": name, "text": text}
 
 
 def _tab() -> _Tab:

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -25,6 +25,9 @@ class Column:
     colour: Callable[[Any], str | None] | None = None  # a dot before the text
     link: Callable[[Any], str | None] | None = None  # an address from `routes.href`
     html: Callable[[Any], str] | None = None  # replaces the text; must escape what it takes from logs
+    exported: Mapping[str, Callable[[Any], Any]] | None = (
+        None  # more CSV columns, for the text's other figures
+    )
 
     def shown(self, row: Any) -> str:
         return self.text(row) if self.text else formatting.cell(self.value(row), self.digits)
@@ -67,8 +70,13 @@ def to_csv(rows: Iterable[Any], columns: Sequence[Column]) -> str:
     """Numbers in full, missing values empty, and no text that a spreadsheet would run."""
     out = io.StringIO()
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(escaping.spreadsheet(column.label) for column in columns)
-    writer.writerows([_csv_cell(plain(column.value(row))) for column in columns] for row in rows)
+    values = [
+        each
+        for column in columns
+        for each in [(column.label, column.value), *(column.exported or {}).items()]
+    ]
+    writer.writerow(escaping.spreadsheet(label) for label, _ in values)
+    writer.writerows([_csv_cell(plain(value(row))) for _, value in values] for row in rows)
     return out.getvalue()
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from concurrent.futures import wait
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import streamlit as st
 
@@ -11,14 +12,15 @@ from dashboard.server.served import served
 from dashboard.text import escaping
 
 if TYPE_CHECKING:
+    from analytics.agents.workspace import Workspace
     from analytics.board import Board
 
 _QUIET_SECONDS = 0.4
-_SHOWN, _VERSION = "live.board", "live.version"
+_SAVED, _SHOWN, _VERSION = "live.saved", "live.board", "live.version"
 
 
 def board() -> Board:
-    """The same board for the whole of one drawing of the page."""
+    """The same board for the whole of one drawing of the page, with any unsaved settings in force."""
     return cast("Board", st.session_state[_SHOWN])
 
 
@@ -39,4 +41,19 @@ def load() -> None:
         place.progress(min(max(fraction, 0.0), 1.0), escaping.markdown(label))
     place.empty()
     st.session_state[_VERSION] = loading.version
-    st.session_state[_SHOWN] = loading.result()
+    st.session_state[_SAVED] = st.session_state[_SHOWN] = loading.result()
+
+
+def edited(edits: Mapping[str, Any]) -> Board:
+    """The board as loaded, with these edits to its settings."""
+    saved: Board = st.session_state[_SAVED]
+    return saved.with_settings(edits) if edits else saved
+
+
+def as_saved(workspace: Workspace) -> Workspace:
+    """The same workspace without the unsaved settings."""
+    return next((each for each in edited({}).workspaces if each.name == workspace.name), workspace)
+
+
+def show(board: Board) -> None:
+    st.session_state[_SHOWN] = board

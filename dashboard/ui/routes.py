@@ -9,7 +9,7 @@ from dashboard.text import escaping
 from dashboard.ui import view
 
 _EPISODE_FILTERS = ("run", "task", "first", "last")
-_SESSION_FILTERS = ("last", "since", "until", "model")
+SESSION_FILTERS = ("by", "last", "since", "until", "model")
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,9 @@ ROUTES = (
     Route("signals", "Training", "sensors", "What fires, and what teaches?", _EPISODE_FILTERS),
     Route("runs", "Training", "show_chart", "Is this run better?"),
     Route("episodes", "Training", "list_alt", "Why did this episode score that?", _EPISODE_FILTERS),
-    Route("variants", "Bandit", "tune", "Which reward should the bandit learn from?", _SESSION_FILTERS),
-    Route(
-        "counterfactual", "Bandit", "alt_route", "Would it pick differently, and better?", _SESSION_FILTERS
-    ),
-    Route("sessions", "Bandit", "history", "Why did this session score that?", _SESSION_FILTERS),
+    Route("variants", "Bandit", "tune", "Which reward should the bandit learn from?", SESSION_FILTERS),
+    Route("counterfactual", "Bandit", "alt_route", "Would it pick differently, and better?", SESSION_FILTERS),
+    Route("sessions", "Bandit", "history", "Why did this session score that?", SESSION_FILTERS),
     Route("incidents", "Safety", "report", "What broke, and who did it?"),
     Route("rework", "Safety", "undo", "Whose commits are later reverted or fixed?"),
     Route("detectors", "Safety", "radar", "Can I trust the detectors?"),

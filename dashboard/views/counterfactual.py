@@ -34,27 +34,27 @@ _MOST_REPLICATES = 2000
 
 
 def render() -> None:
-    workspace = select_workspace(clears=["model", "penalties"])
+    workspace = select_workspace(clears=bandit_scope.OF_ONE_WORKSPACE)
     if workspace is None:
         return
     if not workspace.rewards.counts.any():
         bandit_scope.no_sessions(workspace)
         return
-    first_line, controls = st.empty(), page.controls()
-    with controls:
-        yardstick_place = st.container(width=220)
+    first_line = st.empty()
+    with page.controls():
+        scope = bandit_scope.scope_controls(workspace)
         decay = bandit_scope.decay_control(workspace)
+    with page.controls():
+        yardstick_place = st.container(width=220)
         replicates = url.number(
             "Replicates",
             "replicates",
             whole=True,
-            step=100,
-            width=140,
+            width=100,
             default=DEFAULT_REPLICATES,
             low=FEWEST_REPLICATES,
             high=_MOST_REPLICATES,
         )
-        scope = bandit_scope.folded_controls(workspace)
 
     def simulate(yardstick: str | None) -> Counterfactual:
         return counterfactual_of(
@@ -62,7 +62,7 @@ def render() -> None:
             scope.where,
             yardstick=yardstick,
             replicates=replicates,
-            families=scope.families,
+            by=scope.by,
             decay=decay,
             progress=show_progress,
         )
@@ -82,7 +82,6 @@ def render() -> None:
         )
     result = result if yardstick == result.yardstick else simulate(yardstick)
     page.answer(result.verdict, first_line)
-    bandit_scope.edited_note(scope)
     page.problems(workspace.sessions.problems)
     _results(result)
 

@@ -6,6 +6,15 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.server import TIMEOUT_MS, Server, chromium_path, failures, settle
 
+# Holds back every message to and from the server, in order.
+_LAG = """{
+    const send = WebSocket.prototype.send, listen = WebSocket.prototype.addEventListener;
+    WebSocket.prototype.send = function (message) { setTimeout(() => send.call(this, message), LAG_MS); };
+    WebSocket.prototype.addEventListener = function (type, hear) {
+        listen.call(this, type, type === "message" ? (event) => setTimeout(() => hear(event), LAG_MS) : hear);
+    };
+}"""
+
 
 def pytest_collection_modifyitems(items):
     for item in items:
@@ -50,12 +59,14 @@ def visit(browser):
     """`visit(server, "/signals?run=a")` opens a new tab and waits for it. No tab may end on an error."""
     window, pages, script_errors = browser.new_context(), [], []
 
-    def open_page(server, route="/", *, theme="light", width=1280, height=2400):
+    def open_page(server, route="/", *, theme="light", width=1280, height=2400, lag_ms=0):
         page = window.new_page()
         page.set_viewport_size({"width": width, "height": height})
         page.emulate_media(color_scheme=theme)
         page.set_default_timeout(TIMEOUT_MS)
         page.on("pageerror", lambda error: script_errors.append(str(error)))
+        if lag_ms:
+            page.add_init_script(_LAG.replace("LAG_MS", str(lag_ms)))
         pages.append(page)
         page.goto(server.url + route)
         settle(page)

@@ -105,6 +105,7 @@ def test_names_stay_text_on_the_page_and_in_downloads(serve, visit, tmp_path):
         page.locator(".st-key-table-catalogue").get_by_role("button", name="CSV").click()
     rows = list(csv.DictReader(download.value.path().read_text().splitlines()))
     assert [row["Signal"] for row in rows] == [name.replace("=1+1", "'=1+1") for name in names]
+    assert [rows[0][column] for column in ("Fire count", "Above zero", "Below zero")] == ["9", "7", "0"]
 
     page.locator(".st-key-chart-firing").hover()
     with page.expect_download() as download:

@@ -15,16 +15,18 @@ def _script(route):
 
     import streamlit as st
 
-    from dashboard.ui import live, page, routes, url, view
+    from dashboard.ui import edits, live, page, routes, url, view
 
     # `query_params` stands in for the address bar: a test may set it between drawings, and read it after.
     now, typed = view.current(), {name: st.query_params.get_all(name) for name in st.query_params}
     if typed != st.session_state.get("address"):
         now.return_to(routes.href(route, **typed))
+        st.session_state["address"] = typed
     url.read_controls()
     with view.drawing():
         page.reserve_notices()
         live.load()
+        edits.apply()
         import_module(f"dashboard.views.{routes.at(now.path).name}").render()
     st.query_params.from_dict(now.params)
     st.session_state["address"] = now.params

@@ -3,10 +3,13 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 REWARDBOARD = str(Path(sys.executable).with_name("rewardboard"))
 TIMEOUT_MS = 90_000
@@ -48,6 +51,25 @@ def open_from_sidebar(page, title):
     settle(page)
 
 
+def address(page):
+    return parse_qs(urlsplit(page.url).query)
+
+
+def enter(page, label, text):
+    box = page.get_by_role("textbox", name=label, exact=True)
+    box.fill(text)
+    box.press("Enter")
+
+
+def pick(page, label, option):
+    page.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$")).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def figure(page, label):
+    return page.locator(".rb-figure", has=page.get_by_text(label, exact=True)).locator("dd")
+
+
 def failures(page):
     """The text of every error that the page shows in place of its content."""
     shown = (
@@ -74,6 +96,15 @@ class Server:
         announced = re.search(r"http://\S+:(\d+)", self.process.stdout.readline())
         assert announced, f"the server did not start: {self.stop()}"
         self.url, self.port = announced[0], int(announced[1])
+
+    @contextmanager
+    def paused(self):
+        """The server answers nothing meanwhile, as if it were very busy."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def restart(self):
         self.stop()

@@ -6,7 +6,8 @@ export default function ({ data, setStateValue }) {
   const tab = (window.rewardboardTab ??= start(data));
   if (!data.drawn) tab.send = () => setStateValue("report", { ...tab.report });
   if (data.session !== tab.report.session) {
-    tab.report.session = data.session; // the server has restarted, and knows only the first address
+    // The server knows only the address that the tab opened at: it has restarted, or Back came before this script.
+    tab.report.session = data.session;
     tab.serial = 0;
     return returned(tab);
   }
@@ -19,13 +20,15 @@ export default function ({ data, setStateValue }) {
     tab.entries = data.entries.length;
     if (location.pathname !== from) document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
   }
+  if (data.download && data.download.id !== tab.downloaded) download(tab, data.download);
   const isCurrent = data.drawn && data.visit === tab.report.visit && data.link === tab.report.link;
   document.body.dataset.view = isCurrent ? "drawn" : "drawing";
 }
 
 function start(data) {
   loadPlotly(data.plotly);
-  const tab = { report: { session: data.session, visit: 0, link: 0, news: 0 }, serial: 0, entries: 1 };
+  const hasMoved = location.href !== performance.getEntriesByType("navigation")[0]?.name;
+  const tab = { report: { session: hasMoved ? null : data.session, visit: 0, link: 0, news: 0 }, serial: 0, entries: 1 };
 
   // Streamlit would add entries of its own, from an address and a page that may be out of date.
   tab.push = history.pushState.bind(history);
@@ -70,6 +73,11 @@ function report(tab, change) {
   document.body.dataset.view = "drawing";
   tab.version = null;
   tab.send();
+}
+
+function download(tab, { id, name, text }) {
+  tab.downloaded = id;
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(new Blob([text])), download: name }).click();
 }
 
 // Asks only between drawings, or a log that grows faster than the page draws would never be shown.

@@ -1,21 +1,27 @@
 """The sessions whose grades incidents have lowered, under weights that can be tried out."""
 
 from collections.abc import Mapping
+from functools import partial
+
+import streamlit as st
 
 from analytics.agents.workspace import Workspace
 from analytics.settings import DIMENSIONS
-from dashboard.ui import page, url
+from dashboard.ui import edits, live, page, url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
 from dashboard.views.incidents.detail import session_link
 
 
 def chosen_weights(workspace: Workspace) -> Mapping[str, float]:
+    """Those in force, after taking in any that an address of the form `?harm_weight=1` gives."""
     weights = {name: workspace.grades.weights.get(name, 0.0) for name in DIMENSIONS}
     asked = {name: url.get_number(f"{name}_weight") for name in DIMENSIONS}
-    return weights | {
-        name: min(max(weight, 0.0), 1e6) for name, weight in asked.items() if weight is not None
-    }
+    if given := {name: weight for name, weight in asked.items() if weight is not None}:
+        url.put(**{f"{name}_weight": None for name in DIMENSIONS})
+        edits.put({"grades": {"weights": weights | given}})
+        st.rerun()
+    return weights
 
 
 def show(workspace: Workspace, weights: Mapping[str, float]) -> None:
@@ -30,7 +36,7 @@ def show(workspace: Workspace, weights: Mapping[str, float]) -> None:
         "being within a week of the newest data.",
     )
     _weight_controls(workspace, weights)
-    grades = harm.grades.reweighted(weights)
+    grades = harm.grades
     table(
         sorted(positions, key=lambda place: (grades.harm[place], place)),
         [
@@ -50,14 +56,14 @@ def show(workspace: Workspace, weights: Mapping[str, float]) -> None:
 
 
 def _weight_controls(workspace: Workspace, weights: Mapping[str, float]) -> None:
-    in_force = {name: workspace.grades.weights.get(name, 0.0) for name in DIMENSIONS}
+    chosen: dict[str, object] = dict(weights)
+    saved = live.as_saved(workspace)
+
+    def change(name: str, typed: str) -> None:
+        chosen[name] = edits.number(typed) or 0.0
+        is_as_saved = chosen == {each: saved.grades.weights.get(each, 0.0) for each in DIMENSIONS}
+        edits.put({"grades": {"weights": None if is_as_saved else chosen}})
+
     with page.controls():
-        for name in DIMENSIONS:
-            label = f"Weight of {name}"
-            url.number(
-                label, f"{name}_weight", default=in_force[name], low=0.0, high=1e6, step=0.05, width=170
-            )
-    if weights != in_force:
-        listed = ", ".join(f"{name} = {weight:g}" for name, weight in weights.items())
-        page.caption("These weights apply on this page only. To keep them, add this to rewardboard.toml:")
-        page.verbatim(f"[grades]\nweights = {{ {listed} }}")
+        for name, weight in weights.items():
+            url.box(f"Weight of {name}", f"weight.{name}", f"{weight:g}", partial(change, name), width=150)

@@ -31,19 +31,17 @@ _ORDERS = {
 
 
 def render() -> None:
-    workspace = select_workspace(clears=["arm", "model", "penalties", *_SELECTION])
+    workspace = select_workspace(clears=[*bandit_scope.OF_ONE_WORKSPACE, *_SELECTION])
     if workspace is None:
         return
     if not workspace.sessions.sessions:
         bandit_scope.no_sessions(workspace)
         return
-    first_line, controls = st.empty(), page.controls()
-    with controls:
-        narrowing = st.container(horizontal=True, vertical_alignment="bottom", width="content")
-        scope = bandit_scope.folded_controls(workspace)
-    with narrowing:
+    first_line = st.empty()
+    with page.controls():
+        scope = bandit_scope.scope_controls(workspace)
+    with page.controls():
         positions = _matching(scope)
-    bandit_scope.edited_note(scope)
     page.problems(workspace.sessions.problems)
     chosen = _chosen(scope.rewards, positions)
     if chosen is None:
@@ -77,7 +75,7 @@ def _matching(scope: Scope) -> list[int]:
         "order": order,
     }
     found: list[int] = scope.workspace.memo(
-        ("sessions found", scope.where, scope.families, *asked.values()),
+        ("sessions found", scope.where, scope.by, *asked.values()),
         lambda: find_sessions(rewards, scope.where, **asked).tolist(),
     )
     return found
@@ -87,7 +85,7 @@ def _chosen(rewards: Rewards, positions: Sequence[int]) -> int | None:
     if asked := url.get("session"):
         found = locate(rewards.log, asked, url.get("session_time"))
         if not found:
-            page.note(f"There is no session {asked} here.", "warning")
+            url.unknown("session", "session", "the first that matches")
         elif len(found) == 1:
             return found[0]
         elif (place := url.get_number("session_place")) in found:

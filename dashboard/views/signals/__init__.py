@@ -5,7 +5,7 @@ import streamlit as st
 from analytics.store.episodes import EVERY_EPISODE
 from analytics.training.range_catalogue import range_catalogue
 from analytics.training.run import Run
-from dashboard.ui import live, page, routes
+from dashboard.ui import live, page, routes, url
 from dashboard.views import training_filters
 from dashboard.views.signals import sections, wording
 from dashboard.views.signals.scope import Scope
@@ -43,6 +43,8 @@ def _show_signals(scope: Scope) -> None:
     page.section("Catalogue", wording.catalogue_guide(scope.summary))
     chosen = catalogue_table(scope)
     selected = chosen.name if chosen else None
+    if url.get("signal") and not chosen:
+        url.unknown("signal", "signal")
     page.caption(wording.weights_and_shares(scope.summary))
     # Always there, so that a selection leaves the charts below in their places, zoom and all.
     with st.container():

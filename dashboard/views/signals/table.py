@@ -36,7 +36,9 @@ def _columns(scope: Scope) -> list[Column]:
         _amount(f"Mean per {unit}", "mean_per_episode", f"Over all {unit}s, absence counting as 0"),
         Column(
             "Fire count",
-            lambda s: s.fire_count,
+            lambda s: s.present,
+            text=lambda s: s.fire_count,
+            exported={"Above zero": lambda s: s.up, "Below zero": lambda s: s.down},
             order=lambda s: (s.present, s.up + s.down),
             help=f"{unit.capitalize()}s that log it (↑ above zero, ↓ below zero)",
         ),

@@ -27,7 +27,7 @@ _WHY_BINARY_SPREADS = (
 
 
 def render() -> None:
-    workspace = select_workspace(clears=["arm", "model", "penalties"])
+    workspace = select_workspace(clears=bandit_scope.OF_ONE_WORKSPACE)
     if workspace is None:
         return
     log = workspace.sessions
@@ -40,9 +40,7 @@ def render() -> None:
         decay = bandit_scope.decay_control(workspace)
         unplayed = url.toggle("Unplayed arms", "unplayed", help="Count arms that were never played, at 0.5.")
     try:
-        result = variants_of(
-            workspace, scope.where, families=scope.families, decay=decay, include_unplayed=unplayed
-        )
+        result = variants_of(workspace, scope.where, by=scope.by, decay=decay, include_unplayed=unplayed)
     except RewardboardError as nothing_matches:
         page.answer(str(nothing_matches), first_line)
         return
@@ -50,7 +48,7 @@ def render() -> None:
     page.problems(log.problems)
     if chosen := result.variant(url.get("variant")) or result.variant(result.default_variant):
         digits = digits_for(arm.mean for arm in chosen.arms)
-        _figures(scope, result, chosen)
+        _figures(result, chosen)
         _comparison(result, chosen, digits)
         _densities(result)
         _gaps(scope, result)
@@ -65,7 +63,7 @@ def _to_sessions(click: Click) -> None:
     go_to_sessions(click.customdata)
 
 
-def _figures(scope: Scope, result: Variants, chosen: Variant) -> None:
+def _figures(result: Variants, chosen: Variant) -> None:
     figures = [
         page.Figure(
             "Sessions",
@@ -90,8 +88,7 @@ def _figures(scope: Scope, result: Variants, chosen: Variant) -> None:
             page.Figure("Have a journal", journals, "only these can have penalties"),
         ]
     page.figures(figures)
-    edited = ["The penalties are edited, below."] if scope.edited else []
-    if said := [*notes(result), *edited]:
+    if said := notes(result):
         page.caption(" ".join(said))
 
 
@@ -139,7 +136,7 @@ def _gaps(scope: Scope, result: Variants) -> None:
     )
     figure = gap_dumbbells(result.penalty_gaps)
     chart(figure, key="penalty_gaps", description="Each arm's penalty gap and its causes", on_click=_to_cause)
-    penalty_editor(scope, result.decay)
+    penalty_editor(scope.workspace)
     gap_table(result.penalty_gaps)
     routes.link("Would the bandit have picked differently?", "counterfactual", **bandit_scope.carried())
 

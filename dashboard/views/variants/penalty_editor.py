@@ -1,92 +1,88 @@
-"""Editing penalty phrases and amounts. The edits live in the address until they are downloaded."""
+"""Editing penalty phrases and amounts, as unsaved settings."""
 
 import csv
 import io
-from dataclasses import replace
-from typing import Literal
+from typing import Any
 
 import streamlit as st
 
-from analytics.agents.bandit.penalty_edits import edits_text, settings_text
+from analytics.agents.workspace import Workspace
 from analytics.settings import PenaltyFamily
 from dashboard.text import escaping
-from dashboard.ui import page
-from dashboard.views.bandit_scope import Scope, keep_edits
+from dashboard.ui import edits, live, page, url
 
-_WIDTHS = (1.5, 6, 1.7, 1.7)
+_WIDTHS = (1.6, 6, 1.1, 1.1, 0.9)
 _NEW_AMOUNT = 0.1
 
 
-def penalty_editor(scope: Scope, decay: float | None) -> None:
-    with st.expander("Edit the penalties", expanded=scope.edited, icon=":material/edit:"):
+def penalty_editor(workspace: Workspace) -> None:
+    saved = {family.name: family for family in live.as_saved(workspace).settings.penalties}
+    is_edited = workspace.settings.penalties != tuple(saved.values())
+    # Once open it stays so, or taking back the last edit would close it.
+    is_open = st.session_state["penalties.open"] = is_edited or st.session_state.get("penalties.open", False)
+    with st.expander("Edit the penalties", expanded=is_open, icon=":material/edit:"):
         page.caption(
             "Separate phrases with commas. Each match costs the amount, up to the cap; with no cap, "
-            "a family is charged once. Every figure on the page follows at once, and no file changes."
+            "a family is charged once. Every page follows at once, and no file changes until you save."
         )
-        for number, family in enumerate(scope.families):
-            _family_row(scope, family, is_first=number == 0)
+        families = [family for family in workspace.settings.penalties if family.phrases]
+        for family in families:
+            _family_row(family, saved.get(family.name), is_first=family is families[0])
+
+        def add(typed: str) -> None:
+            name = typed.strip()
+            if name and all(family.name != name for family in families):
+                known = saved.get(name)
+                phrases = (known and known.phrases) or (name,)
+                _keep(name, {"phrases": phrases, "amount": known.amount if known else _NEW_AMOUNT}, known)
+
         with page.controls():
-            st.text_input(
-                "Add a family",
-                key="penalty.new",
-                placeholder="Its name",
-                width=200,
-                on_change=_add,
-                args=(scope,),
-            )
-            st.download_button(
-                "Download rewardboard.toml",
-                settings_text(scope.workspace.settings, scope.families, decay),
-                file_name="rewardboard.toml",
-                mime="application/toml",
-                icon=":material/download:",
-                on_click="ignore",
-            )
-            st.button(
-                "Undo edits", disabled=not scope.edited, on_click=lambda: keep_edits(scope.workspace, None)
-            )
+            url.box("Add a family", "penalty.new", "", add, placeholder="Its name", width=200)
+            edits.download_button("Download rewardboard.toml", "penalties")
 
 
-def _family_row(scope: Scope, family: PenaltyFamily, *, is_first: bool) -> None:
-    values = {"phrases": _joined(family.phrases), "amount": family.amount, "cap": family.cap}
-    keys = {field: f"penalty.{field}.{family.name}" for field in values}
-    st.session_state.update({keys[field]: value for field, value in values.items()})
+def _family_row(family: PenaltyFamily, saved: PenaltyFamily | None, *, is_first: bool) -> None:
+    # A cap of one amount is how the settings say "once" over a cap that they would otherwise inherit.
+    cap = None if family.cap == family.amount else family.cap
+    values: dict[str, Any] = {"phrases": family.phrases, "amount": family.amount, "cap": cap}
 
-    def save() -> None:
-        phrases, amount, cap = (st.session_state[key] for key in keys.values())
-        edited = replace(
-            family, phrases=_split(phrases), amount=round(amount or 0.0, 6), cap=cap and round(cap, 6)
-        )
-        _keep(scope, [edited if each is family else each for each in scope.families])
+    def change(**changed: Any) -> None:
+        values.update(changed)
+        inherits_cap = values["cap"] is None and saved is not None and saved.cap is not None
+        if values["phrases"]:
+            _keep(family.name, values | ({"cap": values["amount"]} if inherits_cap else {}), saved)
+        else:
+            nothing = dict.fromkeys(values)
+            edits.put({"penalties": {family.name: nothing | {"phrases": []} if saved else None}})
 
-    name, phrases, amount, cap = st.columns(_WIDTHS, vertical_alignment="bottom")
+    boxes = {
+        "phrases": (_joined(family.phrases), "", lambda new: change(phrases=_split(new))),
+        "amount": (f"{family.amount:g}", "0", lambda new: change(amount=edits.number(new) or 0.0)),
+        "cap": ("" if cap is None else f"{cap:g}", "once", lambda new: change(cap=edits.number(new))),
+    }
+    name, *places, remove = st.columns(_WIDTHS, vertical_alignment="bottom")
     name.html(f'<p style="margin:0 0 .5rem;overflow-wrap:anywhere">{escaping.html(family.name)}</p>')
-    shown: Literal["visible", "collapsed"] = "visible" if is_first else "collapsed"
-    of = "" if is_first else f" of {escaping.markdown(family.name)}"
-    phrases.text_input(f"Phrases{of}", key=keys["phrases"], on_change=save, label_visibility=shown)
-    for place, field in ((amount, "amount"), (cap, "cap")):
-        place.number_input(
-            f"{field.capitalize()}{of}",
-            0.0,
-            1.0,
-            None,
-            0.01,
-            key=keys[field],
-            on_change=save,
-            placeholder="once" if field == "cap" else "0",
-            label_visibility=shown,
-        )
+    for place, (field, (text, hint, on_change)) in zip(places, boxes.items(), strict=True):
+        with place:
+            url.box(
+                field.capitalize() + ("" if is_first else f" of {escaping.markdown(family.name)}"),
+                f"penalty.{field}.{family.name}",
+                text,
+                on_change,
+                placeholder=hint,
+                label_visibility="visible" if is_first else "collapsed",
+            )
+    remove.button(
+        "Remove", f"penalty.remove.{family.name}", type="tertiary", on_click=change, kwargs={"phrases": ()}
+    )
 
 
-def _add(scope: Scope) -> None:
-    name = st.session_state["penalty.new"].strip()
-    st.session_state["penalty.new"] = ""
-    if name and all(family.name != name for family in scope.families):
-        _keep(scope, [*scope.families, PenaltyFamily(name, (name,), _NEW_AMOUNT)])
-
-
-def _keep(scope: Scope, families: list[PenaltyFamily]) -> None:
-    keep_edits(scope.workspace, edits_text(scope.workspace.settings, families))
+def _keep(name: str, values: dict[str, Any], saved: PenaltyFamily | None) -> None:
+    """A value that is as saved is no edit."""
+    changed = {
+        field: None if value == getattr(saved, field, None) else value for field, value in values.items()
+    }
+    edits.put({"penalties": {name: changed}})
 
 
 def _joined(phrases: tuple[str, ...]) -> str:

@@ -29,7 +29,7 @@ def test_a_nonsensical_address_is_ignored(log, route):
     nonsense = dict.fromkeys(
         ["last", "since", "decay", "variant", "yardstick", "arm", "penalties", "session"], "[?"
     )
-    assert "penalties in this address are ignored" in page_text(draw_page(route, [log], **nonsense))
+    assert "settings in this address are ignored" in page_text(draw_page(route, [log], **nonsense))
 
 
 @pytest.mark.parametrize("route", PAGES)

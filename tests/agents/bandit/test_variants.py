@@ -4,14 +4,11 @@ from datetime import date
 import numpy as np
 import pytest
 
-from analytics.agents.bandit.penalty_edits import edits_text, settings_text, with_edits
 from analytics.agents.bandit.selection import LeftOut, SessionFilter
 from analytics.agents.bandit.summary import headline
 from analytics.agents.bandit.variants import compare_variants
 from analytics.agents.bandit.working import explain, reward_steps
 from analytics.errors import RewardboardError
-from analytics.settings import PenaltyFamily, Settings
-from analytics.settings.reading import parse_settings
 from tests.support.histories import ALIKE, MESSY_JOURNAL, ONE_MESSY, Arm, planted, rewards_of, session
 
 BY_HAND = [
@@ -142,18 +139,3 @@ def test_trajectory_grade_exists_only_with_alignment_or_harm():
     assert "trajectory_grade" not in rewards_of([session(productivity=0.9)]).values
     graded = rewards_of([session(productivity=0.9, alignment=0.6)]).values["trajectory_grade"]
     assert graded[0] == pytest.approx((0.4 * 0.9 + 0.35 * 0.6) / 0.75)
-
-
-def test_edited_penalties_survive_the_address_and_the_download():
-    settings = parse_settings('[variants]\narms = ["x"]\n[penalties.own]\nphrases = ["oops"]\namount = 0.2')
-    first, second, *rest = settings.penalties
-    families = (
-        replace(first, amount=0.1),
-        replace(second, phrases=()),
-        *rest,
-        PenaltyFamily('a "b".c', ("é, f",), 0.1, 0.3),
-    )
-    assert with_edits(settings, edits_text(settings, families)) == families
-    saved = parse_settings(settings_text(settings, families, 0.9))
-    assert (saved.penalties, saved.arms, saved.decay) == (families, ("x",), 0.9)
-    assert edits_text(Settings(), Settings().penalties) is None

@@ -55,4 +55,4 @@ def test_other_weights_change_the_combined_grade(agent):
     agent.ledger({"id": "I-1", "harm_type": "revert", "session_id": "s"})
     shown = text("incidents", agent, productivity_weight="0")
     assert "harm 0.50, combined 0.50" in shown
-    assert "weights = { productivity = 0, alignment = 0.35, harm = 0.25 }" in shown
+    assert "[grades.weights] productivity = 0.0 alignment = 0.35 harm = 0.25" in shown
