@@ -159,8 +159,8 @@ def _detected_at(claims: Sequence[Claim]) -> datetime | None:
 
 
 def _only_suggests(claim: Claim, scoring: Collection[str]) -> bool:
-    doubted = claim.needs_confirmation or claim.in_branch or claim.ignored
-    return claim.source in DETECTORS and (claim.source not in scoring or doubted)
+    doubted = claim.needs_confirmation or claim.ignored
+    return claim.source in DETECTORS and not claim.in_branch and (claim.source not in scoring or doubted)
 
 
 def _counts(

@@ -27,7 +27,7 @@ def show(workspace: Workspace) -> None:
     summary = f"{ci_answer(history)} " if workspace.evidence.repositories.histories else ""
     page.section(
         "Red episodes",
-        f"{summary}Only the first commit of an episode can be its culprit; later ones are nested. "
+        f"{summary}The culprit is the first commit since the last pass; later ones are nested. "
         "It is flaky if that commit also passed.",
     )
     with page.controls():
@@ -121,7 +121,11 @@ _COLUMNS = [
         text=lambda each: fmt.duration(_seconds_red(each)) if each.end else "still red",
     ),
     Column("Failures", lambda each: each.failures),
-    Column("Culprit", lambda each: each.culprit, text=lambda each: short_sha(each.culprit)),
+    Column(
+        "Culprit",
+        lambda each: " or ".join(each.candidates) or None,
+        text=lambda each: fmt.shorten(" or ".join(map(short_sha, each.candidates))) or fmt.MISSING,
+    ),
     Column("Nested", lambda each: len(each.nested) if each.runs[0].sha else None),
     Column(
         "Outcome",
@@ -136,8 +140,9 @@ def _episode(workspace: Workspace, episode: RedEpisode) -> None:
     page.section(
         episode.workflow, f"Red from {fmt.time(episode.start)} {ending}. Outcome: {episode.outcome}."
     )
-    if episode.is_incident and episode.culprit:
-        routes.link("Its incident", "incidents", incident=incident_id(CI_BREAK, episode.culprit))
+    for sha in episode.candidates if episode.is_incident else ():
+        text = "Its incident" if episode.culprit else f"The incident of {short_sha(sha)}"
+        routes.link(text, "incidents", incident=incident_id(CI_BREAK, sha))
 
     def role(sha: str | None) -> str | None:
         if sha is None:

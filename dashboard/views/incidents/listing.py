@@ -12,7 +12,7 @@ from dashboard.ui.table import table
 from dashboard.views.incidents.card import pick
 from dashboard.views.incidents.detail import verdict_badges
 
-_SOURCE_NAMES = {"revert": "git", "ci": "CI", "review": "a reviewer"}
+_SOURCE_NAMES = {"revert": "git", "regression": "a later fix", "ci": "CI", "review": "a reviewer"}
 
 
 def show(incidents: Sequence[Incident], queue: Sequence[Incident], selected: Incident | None) -> None:

@@ -57,6 +57,16 @@ def test_a_pull_request_that_reached_a_shared_branch_counts(agent):
     assert agent.only_incident()["counts"]
 
 
+def test_an_imported_history_counts(agent):
+    repo = agent.repo()
+    repo.git("switch", "--orphan", "library")
+    repo.commit("Another project")
+    repo.revert(repo.commit("Try it"))
+    repo.switch("main")
+    repo.git("merge", "--allow-unrelated-histories", "--message=Import the library", "library")
+    assert agent.only_incident()["counts"]
+
+
 def test_a_branch_that_was_rebased_onto_main_does_not_count(agent):
     repo = agent.repo()
     repo.revert(repo.commit("Try it", at=at(1)), at=at(4))

@@ -22,7 +22,7 @@ def within_one_branch(history: GitHistory, culprit: int, fix: int) -> bool:
     landing = graph.landing(culprit)
     if landing == culprit:
         return _rebased_together(history, culprit, fix)
-    if landing != graph.landing(fix):
+    if landing != graph.landing(fix) or graph.is_imported(culprit):
         return False
     merge = next((each for each in range(culprit, landing) if culprit in graph.brought_in(each)), landing)
     return fix <= merge and not _brings_a_shared_branch(commits[merge].subject, history.default_branch)

@@ -47,6 +47,10 @@ class Graph:
                     waiting.append(parent)
         return False
 
+    def is_imported(self, position: int) -> bool:
+        """Whether it belongs to another project's history, which was merged in whole."""
+        return self._fork[position] < 0
+
     def parents(self, position: int) -> list[int]:
         return [self.position[sha] for sha in self.order[position].parents if sha in self.position]
 
