@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from analytics.agents.lessons.results import Lessons
     from analytics.agents.sessions.model import SessionLog
     from analytics.agents.sessions.turns import Turn
-    from analytics.settings import PenaltyFamily
 
 T = TypeVar("T")
 
@@ -118,18 +117,16 @@ class Workspace:
 
     @property
     def rewards(self) -> Rewards:
-        return self._since_last_review().parts("rewards", self.rewards_under)
+        return self._since_last_review().parts("rewards", self.rewards_by)
 
-    def rewards_under(
-        self, families: Sequence[PenaltyFamily] | None = None, by: str | None = None
-    ) -> Rewards:
-        """`rewards` under other penalty families, or with another field as the arms. It is not kept."""
+    def rewards_by(self, by: str | None = None) -> Rewards:
+        """`rewards` with another field as the arms. It is not kept."""
         from analytics.agents.bandit.arms import default_arm_field, with_arms_by
         from analytics.agents.bandit.rewards import reward_table
 
         by = by or default_arm_field(self.sessions)
         log = with_arms_by(self.sessions, self.files, by)
-        return reward_table(log, self.grades, self.settings, families, by, self.harm.dismissals)
+        return reward_table(log, self.grades, self.settings, by, self.harm.dismissals)
 
     @property
     def lessons(self) -> LessonLog:

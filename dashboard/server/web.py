@@ -52,6 +52,7 @@ def _configure_streamlit(address: Address) -> None:
         del os.environ[name]
     installed, in_checkout = (folder / ".streamlit" for folder in (PACKAGE, PACKAGE.parent))
     ours = installed if installed.is_dir() else in_checkout
+    # There is no public way to do this, which is why pyproject.toml caps Streamlit's version.
     config.get_config_files = lambda file_name: [str(ours / file_name)]
     config.get_config_options(
         force_reparse=True,

@@ -35,11 +35,16 @@ def select_workspace(
     if not workspaces:
         page.empty("No agent records were found.", needs=needs, example=example)
         return None
-    if len(workspaces) == 1:
-        return workspaces[0]
     names = [workspace.name for workspace in workspaces]
+    # A name grows by its parent folders when a namesake appears.
+    asked = url.get("workspace")
+    renamed = [name for name in names if name.endswith(f"/{asked}")]
+    if not asked or (asked not in names and len(renamed) == 1):
+        url.put(workspace=(renamed or names)[0])
+    if names == [url.get("workspace")]:
+        return workspaces[0]
     with st.sidebar:
-        return workspaces[names.index(_pinned("Workspace", names, "workspace", names[0], clears))]
+        return workspaces[names.index(url.select("Workspace", names, "workspace", clears=clears))]
 
 
 def _pinned(label: str, names: list[str], param: str, default: str, clears: Sequence[str]) -> str:

@@ -99,9 +99,11 @@ def test_the_guard_admits_only_our_own_names_and_origin(kind, address, host, ori
 
 
 def test_it_serves_on_loopback_whatever_streamlit_settings_lie_around_and_stops_quietly(run, tmp_path):
-    (tmp_path / ".streamlit").mkdir()
-    (tmp_path / ".streamlit" / "config.toml").write_text('[server]\nbaseUrlPath = "elsewhere"\nnot toml')
-    server = Server(run, cwd=tmp_path, env={"STREAMLIT_SERVER_BASE_URL_PATH": "elsewhere"})
+    home = tmp_path / "home"
+    for folder in (home / ".streamlit", tmp_path / ".streamlit"):
+        folder.mkdir(parents=True)
+        (folder / "config.toml").write_text('[server]\nbaseUrlPath = "elsewhere"\n')
+    server = Server(run, cwd=tmp_path, env={"STREAMLIT_SERVER_BASE_URL_PATH": "elsewhere", "HOME": str(home)})
     try:
         assert server.url.startswith("http://127.0.0.1:")
         connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)

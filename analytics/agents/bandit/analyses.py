@@ -1,4 +1,4 @@
-"""A workspace's variants and counterfactual, remembered for each choice of sessions and penalties."""
+"""A workspace's variants and counterfactual, remembered for each choice of sessions and arms."""
 
 from collections.abc import Callable
 
@@ -7,33 +7,27 @@ from analytics.agents.bandit.rewards import Rewards
 from analytics.agents.bandit.selection import SessionFilter
 from analytics.agents.bandit.variants import Variants, compare_variants
 from analytics.agents.workspace import Workspace
-from analytics.settings import PenaltyFamily
-
-Families = tuple[PenaltyFamily, ...]
 
 
-def rewards_of(workspace: Workspace, families: Families | None = None, by: str | None = None) -> Rewards:
-    """The workspace's rewards, under other penalty families or with arms by another field, if given."""
-    usual = workspace.rewards
-    families, by = usual.families if families is None else families, by or usual.by
-    if (families, by) == (usual.families, usual.by):
-        return usual
-    return workspace.memo(("rewards", families, by), lambda: workspace.rewards_under(families, by))
+def rewards_of(workspace: Workspace, by: str | None = None) -> Rewards:
+    """The workspace's rewards, with arms by another field if one is given."""
+    if not by or by == workspace.rewards.by:
+        return workspace.rewards
+    return workspace.memo(("rewards", by), lambda: workspace.rewards_by(by))
 
 
 def variants_of(
     workspace: Workspace,
     where: SessionFilter,
     *,
-    families: Families | None = None,
     by: str | None = None,
     decay: float | None = None,
     include_unplayed: bool = False,
     seed: int = 0,
 ) -> Variants:
-    rewards, decay = rewards_of(workspace, families, by), decay_of(workspace, decay)
+    rewards, decay = rewards_of(workspace, by), decay_of(workspace, decay)
     return workspace.memo(
-        ("variants", where, rewards.families, rewards.by, decay, include_unplayed, seed),
+        ("variants", where, rewards.by, decay, include_unplayed, seed),
         lambda: compare_variants(rewards, where, decay=decay, include_unplayed=include_unplayed, seed=seed),
     )
 
@@ -44,18 +38,17 @@ def counterfactual_of(
     *,
     yardstick: str | None,
     replicates: int,
-    families: Families | None = None,
     by: str | None = None,
     decay: float | None = None,
     seed: int = 0,
     progress: Callable[[str, float], None] | None = None,
 ) -> Counterfactual:
     """One simulation serves every yardstick."""
-    rewards, decay = rewards_of(workspace, families, by), decay_of(workspace, decay)
+    rewards, decay = rewards_of(workspace, by), decay_of(workspace, decay)
     if yardstick is not None:
         rewards.variant(yardstick)  # refused now, not after the long part
     simulation = workspace.memo(
-        ("simulation", where, rewards.families, rewards.by, replicates, decay, seed),
+        ("simulation", where, rewards.by, replicates, decay, seed),
         lambda: run_simulation(
             rewards, where, replicates=replicates, decay=decay, seed=seed, progress=progress
         ),

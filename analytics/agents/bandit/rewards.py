@@ -95,15 +95,13 @@ def reward_table(
     log: SessionLog,
     grades: Grades,
     settings: Settings,
-    families: Sequence[PenaltyFamily] | None = None,
     by: str = CATEGORY,
     dismissals: Sequence[Review] = (),
 ) -> Rewards:
-    """Works out every variant. `families` replaces the penalty families of the settings."""
-    families = tuple(settings.penalties if families is None else families)
+    """Works out every variant."""
     sessions = log.sessions
     seen = {kind for session in sessions for part in session.parts for kind, _ in part.transcript.events}
-    families = tuple(family for family in families if family.phrases or family.name not in {*EVENTS} - seen)
+    families = tuple(each for each in settings.penalties if each.phrases or each.name not in {*EVENTS} - seen)
     arms, arm = _arms(log, settings.arms if by == CATEGORY else ())
     penalties, dismissed = without_dismissed(log, _penalties(sessions, families), dismissals)
     graded = _floats(deliverable_grade(session) for session in sessions)

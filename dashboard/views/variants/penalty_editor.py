@@ -8,6 +8,7 @@ import streamlit as st
 
 from analytics.agents.workspace import Workspace
 from analytics.settings import PenaltyFamily
+from analytics.settings.model import EVENTS
 from dashboard.text import escaping
 from dashboard.ui import edits, live, page, url
 
@@ -25,7 +26,7 @@ def penalty_editor(workspace: Workspace) -> None:
             "Separate phrases with commas. Each match costs the amount, up to the cap; with no cap, "
             "a family is charged once. Every page follows at once, and no file changes until you save."
         )
-        families = [family for family in workspace.settings.penalties if family.phrases]
+        families = [each for each in workspace.rewards.families if each.phrases or each.name in EVENTS]
         for family in families:
             _family_row(family, saved.get(family.name), is_first=family is families[0])
 
@@ -49,14 +50,18 @@ def _family_row(family: PenaltyFamily, saved: PenaltyFamily | None, *, is_first:
     def change(**changed: Any) -> None:
         values.update(changed)
         inherits_cap = values["cap"] is None and saved is not None and saved.cap is not None
-        if values["phrases"]:
+        if values["phrases"] or family.name in EVENTS:
             _keep(family.name, values | ({"cap": values["amount"]} if inherits_cap else {}), saved)
         else:
             nothing = dict.fromkeys(values)
             edits.put({"penalties": {family.name: nothing | {"phrases": []} if saved else None}})
 
     boxes = {
-        "phrases": (_joined(family.phrases), "", lambda new: change(phrases=_split(new))),
+        "phrases": (
+            _joined(family.phrases),
+            "Counted in transcripts",
+            lambda new: change(phrases=_split(new)),
+        ),
         "amount": (f"{family.amount:g}", "0", lambda new: change(amount=edits.number(new) or 0.0)),
         "cap": ("" if cap is None else f"{cap:g}", "once", lambda new: change(cap=edits.number(new))),
     }
@@ -72,9 +77,10 @@ def _family_row(family: PenaltyFamily, saved: PenaltyFamily | None, *, is_first:
                 placeholder=hint,
                 label_visibility="visible" if is_first else "collapsed",
             )
-    remove.button(
-        "Remove", f"penalty.remove.{family.name}", type="tertiary", on_click=change, kwargs={"phrases": ()}
-    )
+    if family.name not in EVENTS:
+        remove.button(
+            "Remove", f"penalty.remove.{family.name}", type="tertiary", on_click=lambda: change(phrases=())
+        )
 
 
 def _keep(name: str, values: dict[str, Any], saved: PenaltyFamily | None) -> None:
