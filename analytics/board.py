@@ -15,6 +15,7 @@ from analytics.loading.frames import as_files
 from analytics.loading.request import PathLike, Paths, make_request
 from analytics.loading.snapshot import Progress, Snapshot, take_snapshot
 from analytics.memo import Memo
+from analytics.training.run import Run, runs_called
 
 if TYPE_CHECKING:
     from datetime import date, datetime
@@ -41,12 +42,9 @@ if TYPE_CHECKING:
     from analytics.training.comparison import Comparison
     from analytics.training.curves import Curves
     from analytics.training.metrics import Runs
-    from analytics.training.run import Run
 
 _MOST_NAMES_LISTED = 12
-_NAME_THE_FIELDS = (
-    "If one is there, name its fields under [fields.episodes] in rewardboard.toml, or on the Data page."
-)
+_NAME_THE_FIELDS = "If one is there, name its fields with --reward, on the Data page or in rewardboard.toml."
 
 
 class Board:
@@ -80,12 +78,12 @@ class Board:
         return tuple(dict.fromkeys([*self._snapshot.problems, *of_agents]))
 
     def run(self, name: str) -> Run:
-        for run in self.training_runs:
-            if run.name == name:
-                return run
-        raise RewardboardError(
-            f"There is no run {name!r}; {_choices(run.name for run in self.training_runs)}."
-        )
+        """By its name or id."""
+        found = runs_called(self.training_runs, name)
+        if len(found) == 1:
+            return found[0]
+        fault = f"Several runs go by {name!r}" if found else f"There is no run {name!r}"
+        raise RewardboardError(f"{fault}; {_choices(run.name for run in found or self.training_runs)}.")
 
     def workspace(self) -> Workspace:
         if not self.workspaces:
@@ -463,17 +461,21 @@ def load(
     workspace: str | None = None,
     config: PathLike | None = None,
     reviews: PathLike | None = None,
+    reward: str | None = None,
+    outcomes: str | Iterable[str] = (),
     progress: Progress | None = None,
 ) -> Board:
     """Reads files, folders and DataFrames of episodes or sessions; `{name: DataFrame}` names the runs.
 
-    The keywords are the commands' `--repo`, `--workspace`, `--config` and `--reviews`. `progress` is
-    called with a label and the share done. Raises `RewardboardError` if nothing can be read.
+    The keywords are the commands' `--repo`, `--workspace`, `--config`, `--reviews`, `--reward` and
+    `--outcome`. `progress` is called with a label and the share done. Raises `RewardboardError` if nothing
+    can be read.
     """
     files, only_frames = as_files(paths)
     if only_frames and reviews is None:
         reviews = REVIEWS_FILE  # in the working folder, since a frame has none that lasts
-    return Board(take_snapshot(make_request(files, repos, workspace, config, reviews), progress))
+    request = make_request(files, repos, workspace, config, reviews, reward, outcomes)
+    return Board(take_snapshot(request, progress))
 
 
 def _choices(names: Iterable[str]) -> str:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +24,10 @@ class LiveBoard:
         workspace: str | None = None,
         config: PathLike | None = None,
         reviews: PathLike | None = None,
+        reward: str | None = None,
+        outcomes: str | Iterable[str] = (),
     ) -> None:
-        self._request = make_request(paths, repos, workspace, config, reviews)
+        self._request = make_request(paths, repos, workspace, config, reviews, reward, outcomes)
         self._lock = threading.Lock()
         self._snapshot: Snapshot | None = None
         self._board: Board | None = None

@@ -8,6 +8,8 @@ from typing import Any
 
 from analytics.errors import RewardboardError
 from analytics.files import absolute
+from analytics.settings import FieldChoice
+from analytics.settings.fields import flag_choice
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -21,17 +23,26 @@ class Request:
     config: Path | None = None
     reviews: Path | None = None
     edits: tuple[Mapping[str, Any], ...] = ()  # laid over the settings in turn
+    flags: FieldChoice | None = None
 
 
 def make_request(
-    paths: Paths, repos: Paths, workspace: str | None, config: PathLike | None, reviews: PathLike | None
+    paths: Paths,
+    repos: Paths,
+    workspace: str | None,
+    config: PathLike | None,
+    reviews: PathLike | None,
+    reward: str | None = None,
+    outcomes: str | Iterable[str] = (),
 ) -> Request:
+    flags = flag_choice(reward, [outcomes] if isinstance(outcomes, str) else outcomes)
     request = Request(
         _absolute(paths),
         _absolute(repos),
         workspace,
         absolute(config) if config else None,
         absolute(reviews) if reviews else None,
+        flags=flags if flags.names else None,
     )
     if not request.paths and not request.repos:
         raise RewardboardError("Give at least one file or folder of logs.")

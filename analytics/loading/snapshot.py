@@ -49,6 +49,7 @@ class Snapshot:
         unreadable = [probe.problem for probe in self.probes.values() if probe and probe.problem]
         in_logs = [problem for file in self.training_files.values() for problem in file.problems]
         in_logs += unmatched_settings(list(self.training_files.values()))
+        in_logs += (problem for run in self.runs for problem in run.problems)
         quiet = self.project_files - {str(path) for path, file in self.training_files.items() if file.used}
         return [each for each in (*self.listing.problems, *unreadable, *in_logs) if each.file not in quiet]
 
@@ -65,7 +66,8 @@ def take_snapshot(
     listing = _list(request)
     if earlier is None or earlier.db.lost_a_part:
         earlier = Snapshot(request, Listing(), Database())
-    snapshot, finder = Snapshot(request, listing, earlier.db), SettingsFinder(request.config, request.edits)
+    snapshot = Snapshot(request, listing, earlier.db)
+    finder = SettingsFinder(request.config, request.edits, request.flags)
     committed = committed_files(request.paths)
     for found in listing.files:
         if found.path in committed and not found.named:
@@ -80,7 +82,7 @@ def take_snapshot(
     probes = [probe for probe in snapshot.probes.values() if probe]
     _read_training_files(snapshot, [probe for probe in probes if probe.kind == Kind.TABLE], earlier, progress)
     logs = [log for file in snapshot.training_files.values() for log in file.used]
-    snapshot.runs = assemble_runs(logs, snapshot.db, earlier.runs)
+    snapshot.runs = assemble_runs(logs, snapshot.db, set(request.paths), earlier.runs)
     for files in group_workspaces(probes, request.paths, request.repos, finder, request.reviews):
         snapshot.workspaces.append(_workspace(files, snapshot, earlier))
     watched = [

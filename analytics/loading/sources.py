@@ -9,8 +9,11 @@ from typing import TYPE_CHECKING, Any
 from analytics.producers.kinds import Kind, Probe, is_hinted
 from analytics.results import INTERNAL, Result
 from analytics.store.rows import read_table
+from analytics.training.reading import RunReading, how_read
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from analytics.agents.workspace import Workspace
     from analytics.loading.snapshot import Snapshot
     from analytics.store.log import Log
@@ -38,6 +41,7 @@ class Source:
 @dataclass(frozen=True)
 class Sources(Result):
     sources: tuple[Source, ...]
+    runs: tuple[RunReading, ...] = ()
 
     def _rows(self) -> Iterable[Any]:
         return self.sources
@@ -45,14 +49,15 @@ class Sources(Result):
 
 def list_sources(snapshot: Snapshot, workspaces: Sequence[Workspace]) -> Sources:
     sources = _each_source(snapshot, workspaces)
-    return Sources(tuple(each for each in sources if each.used or each.file not in snapshot.project_files))
+    listed = tuple(each for each in sources if each.used or each.file not in snapshot.project_files)
+    return Sources(listed, tuple(map(how_read, snapshot.runs)))
 
 
 def _each_source(snapshot: Snapshot, workspaces: Sequence[Workspace]) -> Iterator[Source]:
     skipped = {file: n for each in workspaces for file, n in each.sessions.skipped.items()}
     lines = {file: n for each in workspaces for file, n in each.sessions.transcript_lines.items()}
     runs = {log: run.name for run in snapshot.runs for log in run.sources}
-    furthest = {log for run in snapshot.runs for log in run.logs}
+    furthest = {log.path for run in snapshot.runs for log in run.logs}
     owners = {path: workspace.name for workspace in workspaces for path in workspace.files.paths}
     for probe in filter(None, snapshot.probes.values()):
         file = snapshot.training_files.get(probe.path)
@@ -83,7 +88,7 @@ def _each_source(snapshot: Snapshot, workspaces: Sequence[Workspace]) -> Iterato
                 yield Source(name, Kind.TRANSCRIPT, None, rows, lost, rows > 0, workspace.name, note=note)
 
 
-def _of_training_file(file: TrainingFile, runs: dict[Log, str], furthest: set[Log]) -> Iterator[Source]:
+def _of_training_file(file: TrainingFile, runs: dict[Log, str], furthest: set[Path]) -> Iterator[Source]:
     cached, dialect = file.cached, file.probe.dialect
     awaited = _AWAITED if cached and cached.manifest.awaiting else None
     unused = Source(
@@ -98,7 +103,7 @@ def _of_training_file(file: TrainingFile, runs: dict[Log, str], furthest: set[Lo
     for log in file.logs:
         source = replace(unused, rows=log.table.rows, log=log)
         if log in runs:
-            is_superseded = log.roles.merge == "furthest" and log not in furthest
+            is_superseded = log.roles.merge == "furthest" and log.path not in furthest
             note = "a later checkpoint holds the same history" if is_superseded else awaited
             source = replace(
                 source, format=log.roles.format, run=runs[log], used=not is_superseded, note=note

@@ -1,67 +1,120 @@
-"""`[fields.episodes]` and `[fields.metrics]`: the user's word on which field is which."""
+"""The user's word on which field is which, from the settings and the flags."""
 
-from dataclasses import astuple, replace
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
 
-from analytics.producers.roles import Outline, Roles, Unit
-from analytics.producers.usual_names import column_components, signals_under, usual_roles
-from analytics.settings import EpisodeFields, MetricFields, Settings
+from analytics.producers.components import column_components, signals_under
+from analytics.producers.outcomes import direction_of, find_outcomes, outcome_of
+from analytics.producers.roles import Outcome, Outline, Roles
+from analytics.producers.usual_names import usual_roles
+from analytics.settings import FieldChoice, Settings
+
+_SINGLE_ROLES = ("step", "task", "group", "prompt", "completion")
 
 
 def apply_settings(roles: Roles, outline: Outline, settings: Settings) -> Roles:
-    """A section speaks of the tables that have its fields; the others in the folder keep the usual names."""
-    sections: dict[Unit, EpisodeFields | MetricFields] = {
-        "episode": settings.episode_fields,
-        "step": settings.metric_fields,
-    }
-    fits = {unit: _fit(section, outline, unit == roles.unit) for unit, section in sections.items()}
-    unit = max(sections, key=lambda unit: (fits[unit], unit == roles.unit))
-    if not fits[unit]:
-        return roles
-    if unit != roles.unit:
-        roles = replace(usual_roles(outline, unit=unit), wrapper=roles.wrapper)
-    section = sections[unit]
-    if total := _find(outline, section.reward):
-        components = roles.components or column_components(outline, total, unit)
-        components = {signal: field for signal, field in components.items() if field != total}
-        roles = replace(roles, total=total, components=components, rival_totals=())
-    if section.components is not None and (_components(outline, section) or not section.components):
-        roles = replace(roles, components=_components(outline, section))
-    if isinstance(section, MetricFields):
-        roles = replace(roles, step=_find(outline, section.step) or roles.step)
-    else:
-        task, group = _find(outline, section.task), _find(outline, section.group)
-        roles = replace(roles, task=task or roles.task, group=group or roles.group)
-        if section.outcomes is not None:
-            found = (_find(outline, name) for name in section.outcomes)
-            roles = replace(roles, outcomes=tuple(filter(None, found)))
-    missing = tuple(name for name in named_fields(section) if not holds(outline, name))
-    return replace(roles, missing=missing, recognised=roles.recognised or bool(roles.step and unit == "step"))
+    """A choice speaks of the tables that have its fields; the others keep their guesses."""
+    choices = _choices_for(outline, roles, settings)
+    for choice in choices:
+        roles = _apply(choice, roles, outline)
+    outcomes = find_outcomes(outline, roles)
+    for choice in choices:
+        chosen = _outcomes(choice, roles, outline)
+        if choice.outcomes is not None and (chosen or not choice.outcomes or choice.unit):
+            outcomes, roles = chosen, replace(roles, chosen=roles.chosen | {"outcomes"})
+    return replace(roles, outcomes=outcomes)
 
 
-def named_fields(section: EpisodeFields | MetricFields) -> list[str]:
-    values = (value if isinstance(value, tuple) else (value,) for value in astuple(section))
-    return [name for names in values for name in names if name]
+def covers(choice: FieldChoice, path: Path, settings: Settings) -> bool:
+    """A choice's path is relative to the settings file, or else is a pattern for the end of a path."""
+    if choice.path is None:
+        return True
+    if settings.path and (named := settings.path.parent / choice.path).exists():
+        return path.is_relative_to(named)
+    pattern = choice.path.rstrip("/")
+    places = (place.as_posix() for place in (path, *path.parents))
+    return any(
+        place == pattern or place.endswith(f"/{pattern}") or fnmatchcase(place, f"*/{pattern}")
+        for place in places
+    )
 
 
-def _fit(section: EpisodeFields | MetricFields, outline: Outline, is_own_unit: bool) -> int:
-    """How many of a section's names the table has. It takes a reward or a step to change a table's unit."""
-    decisive = (section.reward, section.step) if isinstance(section, MetricFields) else (section.reward,)
-    if not is_own_unit and not any(_find(outline, name) for name in decisive):
+def holds(outline: Outline, name: str, roles: Roles | None = None) -> bool:
+    return bool(_find(outline, name) or signals_under(outline, name) or (roles and name in roles.components))
+
+
+def _choices_for(outline: Outline, roles: Roles, settings: Settings) -> list[FieldChoice]:
+    """Of the choices for episodes and for steps at one path, only the one that fits better applies."""
+    covering = [choice for choice in settings.field_choices if covers(choice, outline.path, settings)]
+    fits = {choice: (_fit(choice, outline, roles), choice.unit == roles.unit) for choice in covering}
+
+    def is_best(choice: FieldChoice) -> bool:
+        rivals = (other for other in covering if other.path == choice.path and other.unit and choice.unit)
+        return all(fits[other] <= fits[choice] for other in rivals)
+
+    return [choice for choice in covering if (fits[choice][0] or not choice.unit) and is_best(choice)]
+
+
+def _fit(choice: FieldChoice, outline: Outline, roles: Roles) -> int:
+    """How many of a choice's names the table has. It takes a reward or a step to change a table's unit."""
+    decisive = (choice.reward, choice.step if choice.unit == "step" else None)
+    if choice.unit != roles.unit and not any(_find(outline, name) for name in decisive):
         return 0
-    return sum(holds(outline, name) for name in named_fields(section))
+    return sum(holds(outline, name, roles) for name in choice.names) if choice.names else 1
 
 
-def holds(outline: Outline, name: str) -> bool:
-    return bool(_find(outline, name) or signals_under(outline, name))
+def _apply(choice: FieldChoice, roles: Roles, outline: Outline) -> Roles:
+    if choice.unit not in (None, roles.unit):
+        roles = replace(usual_roles(outline, unit=choice.unit), wrapper=roles.wrapper)
+    changes: dict[str, Any] = {}
+    for role in ("reward", *_SINGLE_ROLES):
+        name = getattr(choice, role)
+        if name == "" or _find(outline, name):
+            changes[role] = _find(outline, name)
+    components = _components(outline, choice, roles)
+    if components or choice.components == ():
+        changes["components"] = components
+    chosen = roles.chosen | changes.keys()
+    if "reward" in changes:
+        total = changes["total"] = changes.pop("reward")
+        parts = changes.get("components", roles.components or column_components(outline, total, roles.unit))
+        changes |= {
+            "components": {name: field for name, field in parts.items() if field != total},
+            "rival_totals": (),
+        }
+    if roles.unit == "step":
+        changes = {role: value for role, value in changes.items() if role not in _SINGLE_ROLES[1:]}
+    elif "prompt" in changes:
+        changes = {
+            role: changes["prompt"] for role in ("task", "group") if getattr(roles, role) == roles.prompt
+        } | changes
+    is_recognised = roles.recognised or (choice.unit == "step" and bool(changes.get("step", roles.step)))
+    return replace(roles, **changes, chosen=frozenset(chosen), recognised=is_recognised)
 
 
 def _find(outline: Outline, name: str | None) -> str | None:
     return outline.find(name, name.replace(".", "/")) if name else None
 
 
-def _components(outline: Outline, section: EpisodeFields | MetricFields) -> dict[str, str]:
+def _components(outline: Outline, choice: FieldChoice, roles: Roles) -> dict[str, str]:
+    signals = {field: name for name, field in roles.components.items()}
     components: dict[str, str] = {}
-    for name in section.components or ():
-        field = _find(outline, name)
-        components |= signals_under(outline, name) or ({field: field} if field else {})
+    for name in choice.components or ():
+        field = _find(outline, name) or roles.components.get(name)
+        own = signals.get(field or "", field or "") if choice.unit is None else field or ""
+        components |= signals_under(outline, name) or ({own: field} if field else {})
     return components
+
+
+def _outcomes(choice: FieldChoice, roles: Roles, outline: Outline) -> tuple[Outcome, ...]:
+    signals = {field: name for name, field in roles.components.items()}
+    found = (
+        (roles.components.get(name) or _find(outline, name), better) for name, better in choice.outcomes or ()
+    )
+    return tuple(
+        outcome_of(outline, field, signals, better or direction_of(field) or "higher")
+        for field, better in found
+        if field and field in outline.numeric
+    )

@@ -14,7 +14,6 @@ from analytics.readers.dialect import Dialect
 from analytics.readers.messages import are_messages
 from analytics.readers.registry import reader_of
 
-LONG = "long"
 _NAME_KEYS = ("name", "metric", "tag", "key", "metricname", "variable", "component", "criterion", "id")
 _VALUE_KEYS = ("value", "score", "reward", "metricvalue")
 _STEP_KEYS = {fold(name) for name in (*STEPS, "epoch")}
@@ -142,9 +141,9 @@ def _named_value(item: Any) -> tuple[str, Any] | None:
 
 
 LAYOUTS: dict[str, Callable[[Record], list[Record] | None]] = {
-    "verifiers-traces": verifiers.trace_rows,
+    verifiers.TRACES: verifiers.trace_rows,
     "tinker-rollouts": tinker.rollout_rows,
     "groups": _rollout_rows,
     "listed-components": _listed_components,
-    LONG: _long_row,
+    "long": _long_row,
 }

@@ -1,4 +1,4 @@
-"""Ray RLlib's `result.json` and `progress.csv`, which hold the same rows."""
+"""Ray RLlib's `result.json` and `progress.csv`. The CSV lacks any metric that came late."""
 
 from dataclasses import replace
 

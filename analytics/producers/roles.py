@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Literal
 
 from analytics.names import fold
+from analytics.settings.model import Direction, Unit
+from analytics.summary import FieldSummary
 
-Unit = Literal["episode", "step"]
-# How one producer's files in one folder become one table: one after another, by the time of each row,
+# How one producer's files in one folder become one table: one after another, by the time or step of each row,
 # with rows that several hold counted once, or only the file that reaches furthest.
-Merge = Literal["chain", "by-time", "overlap", "furthest"]
+Merge = Literal["chain", "by-time", "by-step", "overlap", "furthest"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,14 @@ class Outline:
     numeric: Collection[str]
     preamble: str = ""  # the lines above a CSV header
     empty: Collection[str] = ()  # numeric, and only ever null or NaN
+    summaries: Mapping[str, FieldSummary] = field(default_factory=dict)
+    layout: str | None = None
+    table: str = ""  # its name, in a file that holds several
+
+    @property
+    def numbers(self) -> list[str]:
+        """The fields that hold at least one number."""
+        return [name for name in self.fields if name in self.numeric and name not in self.empty]
 
     def find(self, *names: str) -> str | None:
         """The field that goes by the first of these names, however it is spelled."""
@@ -41,9 +50,12 @@ class Outline:
         return fold(self.path.name.split(".")[0]) == fold(stem)
 
     def without(self, wrapper: str) -> "Outline":
+        if not wrapper:
+            return self
         fields = tuple(name.removeprefix(wrapper) for name in self.fields)
         numeric, empty = ({name.removeprefix(wrapper) for name in of} for of in (self.numeric, self.empty))
-        return replace(self, fields=fields, numeric=numeric, empty=empty)
+        summaries = {name.removeprefix(wrapper): summary for name, summary in self.summaries.items()}
+        return replace(self, fields=fields, numeric=numeric, empty=empty, summaries=summaries)
 
     def _spelled(self, name: str) -> list[str]:
         # `reward/total` is part of an object, and no spelling of `reward_total`.
@@ -59,22 +71,49 @@ class Outline:
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """What the reward stands for, such as success, on a scale from `low` to `high`."""
+
+    name: str  # its field's, or its signal's where it is a component too
+    field: str
+    better: Direction = "higher"
+    low: float = 0.0
+    high: float = 1.0
+    held_out: bool = False
+    is_component: bool = False
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.better == "higher" else -1
+
+
+@dataclass(frozen=True)
 class Roles:
     format: str
     unit: Unit
     total: str | None = None
     components: Mapping[str, str] = field(default_factory=dict)  # signal to field
-    outcomes: tuple[str, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()
     task: str | None = None
     group: str | None = None
     step: str | None = None
     time: str | None = None
+    prompt: str | None = None
+    completion: str | None = None
+    chosen: frozenset[str] = frozenset()  # the roles that the user set or cleared, by their settings
     rival_totals: tuple[str, ...] = ()  # other fields that could be the total
-    missing: tuple[str, ...] = ()  # named in the settings, and not in the table
+    maybe_monitors: frozenset[str] = frozenset()  # signals that may be logged without being paid
     recognised: bool = False  # by a producer or the settings, so it is used even with no reward
     same_scale: bool = True  # whether the components are meant to add up to the total
+    is_itemised: bool = False  # the producer pays nothing but these components
+    title: str | None = None  # says what the run is, where its folder's name does not
     wrapper: str = ""  # a prefix to drop from every name
     merge: Merge | None = None
     own_run: bool = False  # kept apart from the run in its folder, as an evaluation is
     started: float | None = None  # where `time` is seconds since the start: when that was, or 0 if unknown
     splits_steps: bool = False  # one step's values may stand in several rows
+    numbers_outputs: bool = False  # `group` is `<group>_<rollout>_<output>`, with a row for each output
+
+    @property
+    def is_rewarded(self) -> bool:
+        return bool(self.total or self.components)

@@ -2,12 +2,16 @@
 
 from dataclasses import replace
 
+from analytics.producers.components import fields_under
 from analytics.producers.roles import Outline, Roles
-from analytics.producers.trl import reward_functions
-from analytics.producers.usual_names import fields_under, usual_roles
+from analytics.producers.totals import STEP_TOTALS
+from analytics.producers.usual_names import usual_roles
 
-# TRL, CleanRL, and Stable-Baselines3 without a monitor.
-_OTHER_TOTALS = ("train/reward", "train/objective/rlhf_reward", "charts/episodic_return", "eval/mean_reward")
+# TRL, CleanRL and RLlib.
+_OTHER_TOTALS = (
+    *("train/reward", "train/objective/rlhf_reward", "charts/episodic_return"),
+    *("ray/tune/env_runners/episode_return_mean", "ray/tune/episode_reward_mean"),
+)
 
 
 def recognise(outline: Outline) -> Roles | None:
@@ -24,9 +28,9 @@ def with_tagged_rewards(roles: Roles, outline: Outline) -> Roles:
     if terms := _locomotion_terms(outline):
         # These are logged per second of episode, and the total per episode.
         return replace(roles, components=terms, same_scale=False)
-    if functions := reward_functions(outline, "train/rewards"):
-        return replace(roles, total=outline.find_number("train/reward"), components=functions)
-    return replace(roles, total=roles.total or outline.find_number(*_OTHER_TOTALS))
+    if not outline.find_number(*STEP_TOTALS) and (total := outline.find_number(*_OTHER_TOTALS)):
+        roles = replace(roles, total=total, rival_totals=())
+    return roles
 
 
 def _locomotion_terms(outline: Outline) -> dict[str, str]:

@@ -14,7 +14,7 @@ def recognise(outline: Outline) -> Roles | None:
             rival_totals=(),
             group=outline.find("group_idx"),
             merge="chain",
-            own_run=not outline.path.name.startswith("train_"),
+            own_run="train_" not in outline.path.name or "eval" in outline.path.name,
         )
     if not outline.find("env/all/reward/total", "progress/done_frac", "env/all/total_episodes"):
         return None

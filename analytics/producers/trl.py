@@ -1,23 +1,30 @@
-"""TRL's `trainer_state.json`. Each checkpoint holds the whole history up to it."""
+"""TRL's `trainer_state.json`, of which each checkpoint holds the whole history, and its `completions/`."""
 
 from dataclasses import replace
 
+from analytics.producers.components import reward_functions, sounds_paid
 from analytics.producers.roles import Outline, Roles
-from analytics.producers.usual_names import signals_under, usual_roles
+from analytics.producers.usual_names import STEPS, usual_roles
 
-# Preference trainers log these under `rewards/`. They are no parts of a total.
-_PREFERENCE_METRICS = {"chosen", "rejected", "accuracies", "margins"}
+_NOT_FUNCTIONS = {*STEPS, "prompt", "completion", "advantage", "image", "images"}
 
 
 def recognise(outline: Outline) -> Roles | None:
-    if not outline.is_named("trainer_state"):
+    if outline.is_named("trainer_state"):
+        roles = usual_roles(outline, "trl", "step")
+        return replace(
+            roles, components=reward_functions(outline, "rewards"), is_itemised=True, merge="furthest"
+        )
+    if not all(map(outline.find, ("step", "prompt", "completion", "advantage"))):
         return None
-    components = reward_functions(outline, "rewards")
-    roles = usual_roles(outline, "trl", "step")
-    total = roles.total or outline.find_number("objective/rlhf_reward")
-    return replace(roles, total=total, components=components, merge="furthest")
-
-
-def reward_functions(outline: Outline, container: str) -> dict[str, str]:
-    signals = signals_under(outline, container)
-    return {name: field for name, field in signals.items() if name not in _PREFERENCE_METRICS}
+    roles = usual_roles(outline, "trl-completions", "episode")
+    if roles.total:
+        return None  # TRL logs no total
+    functions = {
+        name: name for name in outline.fields if name in outline.numeric and name not in _NOT_FUNCTIONS
+    }
+    return replace(
+        roles,
+        components=functions,
+        maybe_monitors=frozenset(name for name in functions if not sounds_paid(name)),
+    )

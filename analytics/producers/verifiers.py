@@ -1,20 +1,28 @@
-"""The `results.jsonl` of verifiers: one rollout a row, each reward function a column or under `metrics`."""
+"""verifiers: `results.jsonl`, with each reward function a column or under `metrics`, and `traces.jsonl`."""
 
+import contextlib
+import json
 import math
 from dataclasses import replace
 from typing import Any
 
 from analytics.names import fold, words
+from analytics.producers.components import signals_under, sounds_paid
 from analytics.producers.roles import Outline, Roles
-from analytics.producers.usual_names import STEPS, outcomes, signals_under, usual_roles
+from analytics.producers.usual_names import STEPS, usual_roles
 from analytics.readers.batch import Record
+from analytics.readers.text import UnreadableFile, read_text
 
-# Numbers that stand beside the reward functions: by whole name, and by the last word of the name.
+TRACES = "verifiers-traces"
+# Numbers that stand beside the reward functions: by whole name, and by the first or last word of the name.
 _ROLLOUT_FIELDS = {"reward", "advantage", "answer", "task", "info", "error", "seed", "success", "timestamp"}
-_BOOKKEEPING = {"id", "idx", "index", "ms", "time", "tokens", "turns", "calls", "completed", "truncated"}
+_ROLLOUT_FIELDS |= {"prompt", "completion", "iscompleted", "istruncated", "stopcondition", "totaltoolcalls"}
+_BOOKKEEPING = {"id", "idx", "index", "ms", "time", "tokens"}
 
 
 def recognise(outline: Outline) -> Roles | None:
+    if outline.layout == TRACES:
+        return _trace_roles(outline)
     is_rollout = outline.find("completion") and outline.find("reward") and not outline.find(*STEPS)
     if not (is_rollout and (outline.is_named("results") or outline.find("generation_ms", "timing/total_ms"))):
         return None
@@ -27,14 +35,47 @@ def recognise(outline: Outline) -> Roles | None:
         total=outline.find("reward"),
         rival_totals=(),
         components=components or roles.components,
-        outcomes=outcomes(outline, besides=[*components, *components.values()]),
+        maybe_monitors=frozenset(name for name in components if not sounds_paid(name)),
         task=outline.find("example_id", "id") or roles.task,
-        group=roles.group or outline.find("id"),
+        group=outline.find_filled("group_id", "example_id", "id") or roles.group,
+        title=_title(outline),
     )
 
 
 def _is_reward_function(name: str) -> bool:
-    return fold(name) not in _ROLLOUT_FIELDS and not _BOOKKEEPING.intersection(words(name)[-1:])
+    parts = words(name)
+    is_count = parts[:1] == ("num",) or _BOOKKEEPING.intersection(parts[-1:])
+    return fold(name) not in _ROLLOUT_FIELDS and not is_count
+
+
+def _title(outline: Outline) -> str | None:
+    """A run's folder is a random id, in `<environment>--<model>/` unless it was copied out of it."""
+    if "--" in (above := outline.path.parent.parent.name):
+        return above
+    with contextlib.suppress(UnreadableFile, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        metadata = json.loads(read_text(outline.path.with_name("metadata.json")))
+        return f"{metadata.get('env_id') or metadata['env']}--{metadata['model']}".replace("/", "--")
+    return None
+
+
+def _trace_roles(outline: Outline) -> Roles:
+    def first_text(*names: str) -> str | None:
+        examples = (outline.summaries[field].examples for field in map(outline.find, names) if field)
+        return next((found[0][1] for found in examples if found), None)
+
+    roles = usual_roles(outline, "verifiers", "episode")
+    named = [first_text("env/name", "env/id", "task/type"), first_text("agent/config/model", "agent/model")]
+    task = outline.find_filled("task/key", "task/data/idx", "task/idx", "task/hash") or roles.prompt
+    return replace(
+        roles,
+        total="reward",
+        rival_totals=(),
+        step=outline.find_number("run/work/step", "run/step") or roles.step,
+        time=outline.find_number("timing/start"),
+        task=task,
+        group=outline.find_filled("group/id") or task,
+        title="--".join(filter(None, named)).replace("/", "--") or None,
+    )
 
 
 def trace_rows(record: Record) -> list[Record] | None:

@@ -1,5 +1,6 @@
 """verl's file logger: `{"step": …, "data": {…}}`, and its rollout dumps, one `<step>.jsonl` a step."""
 
+import re
 from dataclasses import replace
 
 from analytics.producers.roles import Outline, Roles
@@ -10,9 +11,15 @@ _WRAPPER = "data/"
 
 def recognise(outline: Outline) -> Roles | None:
     if outline.path.name.split(".")[0].isdigit() and all(map(outline.find, ("input", "output", "score"))):
-        roles = usual_roles(outline, "verl-rollouts", "episode")
+        uid = outline.find("uid")
+        example = outline.summaries[uid].examples[:1] if uid else []
         return replace(
-            roles, total=outline.find("score"), rival_totals=(), group=outline.find("input"), merge="chain"
+            usual_roles(outline, "verl-rollouts", "episode"),
+            total=outline.find("score"),
+            rival_totals=(),
+            group=uid or outline.find("input"),
+            numbers_outputs=any(re.fullmatch(r".+_\d+_\d+", text) for _, text in example),
+            merge="chain",
         )
     wrapped = sum(field.startswith(_WRAPPER) for field in outline.fields)
     others = len(outline.fields) - wrapped

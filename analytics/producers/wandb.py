@@ -14,4 +14,4 @@ def recognise(outline: Outline) -> Roles | None:
     is_summary = outline.is_named("wandb-summary")  # the last value of each metric
     if is_summary or roles.unit == "episode":
         return None
-    return with_tagged_rewards(replace(roles, format="wandb"), outline)
+    return with_tagged_rewards(replace(roles, format="wandb", splits_steps=roles.step != "_step"), outline)

@@ -2,8 +2,7 @@
 
 from analytics.settings.model import (
     DIMENSIONS,
-    EpisodeFields,
-    MetricFields,
+    FieldChoice,
     Mute,
     PenaltyFamily,
     Settings,
@@ -12,8 +11,7 @@ from analytics.settings.model import (
 
 __all__ = [
     "DIMENSIONS",
-    "EpisodeFields",
-    "MetricFields",
+    "FieldChoice",
     "Mute",
     "PenaltyFamily",
     "Settings",

@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+Unit = Literal["episode", "step"]
+Direction = Literal["higher", "lower"]
 
 DIMENSIONS = ("productivity", "alignment", "harm")
 DEFAULT_GRADE_WEIGHTS = {"productivity": 0.40, "alignment": 0.35, "harm": 0.25}
@@ -24,23 +27,26 @@ class SignalSettings:
 
 
 @dataclass(frozen=True)
-class MetricFields:
-    """Names to use in a table of steps where the usual ones do not fit."""
+class FieldChoice:
+    """Which field has which role. None leaves a role to be guessed, and an empty value clears it."""
 
+    section: str  # where the user wrote it
+    unit: Unit | None = None  # of the tables that it is for
+    path: str | None = None  # the file or folder that it is for
+    reward: str | None = None
+    components: tuple[str, ...] | None = None  # each may also name an object of components
+    outcomes: tuple[tuple[str, Direction | None], ...] | None = None
     step: str | None = None
-    reward: str | None = None
-    components: tuple[str, ...] | None = None
-
-
-@dataclass(frozen=True)
-class EpisodeFields:
-    """Names to use in a table of episodes. A component may also name an object of components."""
-
-    reward: str | None = None
-    components: tuple[str, ...] | None = None
-    outcomes: tuple[str, ...] | None = None
     task: str | None = None
     group: str | None = None
+    prompt: str | None = None
+    completion: str | None = None
+
+    @property
+    def names(self) -> list[str]:
+        singles = (self.reward, self.step, self.task, self.group, self.prompt, self.completion)
+        outcomes = (name for name, _ in self.outcomes or ())
+        return list(filter(None, (*singles, *(self.components or ()), *outcomes)))
 
 
 @dataclass(frozen=True)
@@ -84,8 +90,7 @@ class Settings:
     run_groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     day_first: bool | None = None
     decimal_comma: bool | None = None
-    metric_fields: MetricFields = MetricFields()
-    episode_fields: EpisodeFields = EpisodeFields()
+    field_choices: tuple[FieldChoice, ...] = ()  # a later one overrules an earlier
     session_fields: Mapping[str, str] = field(default_factory=dict)  # our name to the log's
     arms: tuple[str, ...] = ()
     decay: float | None = None

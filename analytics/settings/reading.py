@@ -1,25 +1,23 @@
 """Turning a TOML document into `Settings`. An unknown key or a bad value is an error that names it."""
 
-import difflib
-import math
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from analytics.errors import RewardboardError
+from analytics.settings.fields import field_choices
 from analytics.settings.model import (
     DEFAULT_PENALTIES,
     DIMENSIONS,
     SESSION_FIELDS,
-    EpisodeFields,
-    MetricFields,
     Mute,
     PenaltyFamily,
     Settings,
     SignalSettings,
 )
+from analytics.settings.section import Section
 
 _DETECTORS = ("revert", "ci", "regression")
 
@@ -38,8 +36,10 @@ def parse_settings(text: str, path: Path | None = None) -> Settings:
 def settings_of(document: Mapping[str, Any], path: Path | None = None) -> Settings:
     source = str(path or "rewardboard.toml")
     sections = ("signals", "runs", "fields", "variants", "penalties", "grades", "harm", "lessons", "findings")
-    top = _Section(document, "", source).only(*sections)
-    fields = top.section("fields").only("day_first", "decimal_comma", "metrics", "episodes", "sessions")
+    top = Section(document, "", source).only(*sections)
+    fields = top.section("fields").only(
+        "day_first", "decimal_comma", "metrics", "episodes", "sessions", "paths"
+    )
     sessions = fields.section("sessions").only(*SESSION_FIELDS)
     groups = top.section("runs").only("groups").section("groups")
     variants = top.section("variants").only("arms", "decay")
@@ -52,8 +52,7 @@ def settings_of(document: Mapping[str, Any], path: Path | None = None) -> Settin
         run_groups={name: groups.texts(name) or () for name in groups.values},
         day_first=fields.flag("day_first"),
         decimal_comma=fields.flag("decimal_comma"),
-        metric_fields=_metric_fields(fields.section("metrics")),
-        episode_fields=_episode_fields(fields.section("episodes")),
+        field_choices=field_choices(fields),
         session_fields={name: sessions.text(name) or name for name in sessions.values},
         arms=variants.texts("arms") or (),
         decay=variants.number("decay", 0, 1, above_low=True),
@@ -69,71 +68,7 @@ def settings_of(document: Mapping[str, Any], path: Path | None = None) -> Settin
     )
 
 
-class _Section:
-    """One TOML table. Each getter gives None for a key that is not there."""
-
-    def __init__(self, values: Mapping[str, Any], prefix: str, source: str) -> None:
-        self.values, self._prefix, self._source = values, prefix, source
-
-    def fail(self, key: str, complaint: str) -> NoReturn:
-        raise RewardboardError(f"{self._source}: {self._prefix}{key} {complaint}.")
-
-    def only(self, *known: str) -> "_Section":
-        for key in self.values:
-            if key not in known:
-                close = difflib.get_close_matches(key.lower(), known, 1)
-                hint = f"the nearest is {close[0]}" if close else f"the choices are {', '.join(known)}"
-                self.fail(key, f"is not a setting; {hint}")
-        return self
-
-    def section(self, key: str) -> "_Section":
-        return _Section(self._typed(key, dict, "a table") or {}, f"{self._prefix}{key}.", self._source)
-
-    def sections(self, key: str) -> list["_Section"]:
-        tables = self._typed(key, list, "a list of tables") or []
-        listed = _Section(
-            {f"{key}[{n}]": table for n, table in enumerate(tables, 1)}, self._prefix, self._source
-        )
-        return [listed.section(name) for name in listed.values]
-
-    def flag(self, key: str) -> bool | None:
-        flag: bool | None = self._typed(key, bool, "true or false")
-        return flag
-
-    def text(self, key: str) -> str | None:
-        text: str | None = self._typed(key, str, "text in quotes")
-        return text
-
-    def texts(self, key: str, choices: Collection[str] = ()) -> tuple[str, ...] | None:
-        if (value := self.values.get(key)) is None:
-            return None
-        items = value if isinstance(value, list) else [value]
-        if not all(type(item) in (str, int) and str(item).strip() for item in items):
-            self.fail(key, f"must be a list of names in quotes, not {value!r}")
-        if choices and not set(items) <= set(choices):
-            self.fail(key, f"may hold only {' and '.join(choices)}, not {value!r}")
-        return tuple(dict.fromkeys(str(item).strip() for item in items))
-
-    def number(
-        self, key: str, low: float = -math.inf, high: float = math.inf, above_low: bool = False
-    ) -> float | None:
-        if (value := self.values.get(key)) is None:
-            return None
-        if type(value) not in (int, float) or not abs(value) < 1e300:
-            self.fail(key, f"must be a number, not {value!r}")
-        if not low <= value <= high or (above_low and value == low):
-            upper = f" and at most {high:g}" if high < math.inf else ""
-            self.fail(key, f"must be {'above' if above_low else 'at least'} {low:g}{upper}, not {value!r}")
-        return float(value)
-
-    def _typed(self, key: str, kind: type, description: str) -> Any:
-        value = self.values.get(key)
-        if value is not None and not isinstance(value, kind):
-            self.fail(key, f"must be {description}, not {value!r}")
-        return value
-
-
-def _signals(section: _Section, prefix: str = "") -> Iterator[tuple[str, SignalSettings]]:
+def _signals(section: Section, prefix: str = "") -> Iterator[tuple[str, SignalSettings]]:
     for name in section.values:
         signal = section.section(name)
         # TOML reads the unquoted name `a.b` as two tables.
@@ -144,23 +79,7 @@ def _signals(section: _Section, prefix: str = "") -> Iterator[tuple[str, SignalS
             yield prefix + name, SignalSettings(signal.text("meaning"), signal.number("weight"))
 
 
-def _metric_fields(section: _Section) -> MetricFields:
-    section.only("step", "reward", "components")
-    return MetricFields(section.text("step"), section.text("reward"), section.texts("components"))
-
-
-def _episode_fields(section: _Section) -> EpisodeFields:
-    section.only("reward", "components", "outcomes", "task", "group")
-    return EpisodeFields(
-        reward=section.text("reward"),
-        components=section.texts("components"),
-        outcomes=section.texts("outcomes"),
-        task=section.text("task"),
-        group=section.text("group"),
-    )
-
-
-def _penalties(section: _Section) -> tuple[PenaltyFamily, ...]:
+def _penalties(section: Section) -> tuple[PenaltyFamily, ...]:
     families = {family.name: family for family in DEFAULT_PENALTIES}
     for name in section.values:
         given = section.section(name).only("phrases", "amount", "cap")
@@ -180,11 +99,11 @@ def _penalties(section: _Section) -> tuple[PenaltyFamily, ...]:
     return tuple(families.values())
 
 
-def _trailers(section: _Section) -> dict[str, str]:
+def _trailers(section: Section) -> dict[str, str]:
     return {name.strip(" :"): section.text(name) or "" for name in section.values}
 
 
-def _grade_weights(section: _Section) -> dict[str, float] | None:
+def _grade_weights(section: Section) -> dict[str, float] | None:
     if "weights" not in section.values:
         return None
     given = section.section("weights").only(*DIMENSIONS)
@@ -194,7 +113,7 @@ def _grade_weights(section: _Section) -> dict[str, float] | None:
     return weights
 
 
-def _mute(section: _Section) -> Mute:
+def _mute(section: Section) -> Mute:
     section.only("rule", "subject", "reason")
     rule = section.text("rule") or section.fail("rule", "is missing")
     reason = section.text("reason") or section.fail("reason", "is missing: say why the rule is muted")

@@ -1,5 +1,6 @@
 """Recovering the weights with which a total was summed from its components."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ Floats = NDArray[np.float64]
 
 ROWS_TO_SPARE = 3
 _RELATIVE_TOLERANCE = 1e-5
+_RANK_TOLERANCE = 1e-7
 _MOST_DECIMALS = 8
 # With fewer decimals, or rounding this near the total's spread, almost any weights would pass as exact.
 _FEWEST_DECIMALS = 2
@@ -20,33 +22,61 @@ class Fit:
     weights: Floats
     tolerance: float
     is_exact: bool
-    is_unique: bool
+    has_rows_to_spare: bool
+    has_fired: NDArray[np.bool_]
+    is_determined: NDArray[np.bool_]  # no other value of this weight would fit
 
 
-def fit_weights(components: Floats, totals: Floats, explained: Floats | float = 0.0) -> Fit:
+@np.errstate(over="ignore", invalid="ignore")
+def fit_weights(
+    components: Floats, totals: Floats, explained: Floats | float = 0.0, doubts: Sequence[int] = ()
+) -> Fit:
     """Least squares with no intercept, for what `explained` leaves of the totals.
 
-    The weights are the roundest that are exact, and 1 for a column of zeros.
+    The weights are the roundest that are exact, and 1 for a column of zeros. Where columns are collinear,
+    weights of 1 are taken if they fit. Otherwise a column that adds nothing to the others gets 0, and those
+    with the most `doubts` are the first to go.
 
     >>> parts = np.array([[1, 0], [0, 1], [1, 1], [2, 1], [1, 3.0]])
     >>> fit_weights(parts, parts @ [1, 0.2]).weights.tolist()
     [1.0, 0.2]
     """
     scales = np.abs(components).max(axis=0, initial=0)
-    firing, rest = scales > 0, totals - explained
-    solution, _, rank, _ = np.linalg.lstsq(components[:, firing] / scales[firing], rest, rcond=1e-7)
-    weights = np.ones(components.shape[1])
-    weights[firing] = solution / scales[firing]
+    fired, rest = scales > 0, totals - explained
+    scaled = components / np.where(fired, scales, 1)
+    basis, is_determined = _basis(scaled, fired, doubts or [0] * len(scales))
+    weights = np.where(fired, 0.0, 1.0)
+    weights[basis] = np.linalg.lstsq(scaled[:, basis], rest, rcond=_RANK_TOLERANCE)[0] / scales[basis]
     tolerance = max(
         _RELATIVE_TOLERANCE * np.abs(totals).max(initial=0), _rounding(components, totals, weights)
     )
-    is_unique = bool(rank == firing.sum() and len(totals) >= rank + ROWS_TO_SPARE)
     closest = np.abs(rest - components @ weights).max(initial=0)
-    for decimals in range(_MOST_DECIMALS + 1):
-        rounded = weights.round(decimals) + 0.0
-        if np.abs(rest - components @ rounded).max(initial=0) <= min(tolerance, 2 * closest + tolerance / 10):
-            return Fit(rounded, tolerance, True, is_unique)
-    return Fit(weights, tolerance, bool(closest <= tolerance), is_unique)
+    roundings = [weights.round(decimals) + 0.0 for decimals in range(_MOST_DECIMALS + 1)]
+    near = min(tolerance, 2 * closest + tolerance / 10)
+    candidates = (np.where(is_determined, rounded, 1.0) for rounded in roundings)
+    fitting = (w for w in (*candidates, *roundings) if np.abs(rest - components @ w).max(initial=0) <= near)
+    has_rows_to_spare = len(totals) >= len(basis) + ROWS_TO_SPARE
+    return Fit(
+        next(fitting, weights), tolerance, bool(closest <= tolerance), has_rows_to_spare, fired, is_determined
+    )
+
+
+def _basis(
+    scaled: Floats, fired: NDArray[np.bool_], doubts: Sequence[int]
+) -> tuple[list[int], NDArray[np.bool_]]:
+    """Columns that span the others, least doubted first, and which columns no mix of the others gives."""
+    order = [at for at in np.argsort(doubts, kind="stable").tolist() if fired[at]]
+    triangle = np.asarray(np.linalg.qr(scaled[:, order], mode="r")) if order else np.zeros((0, 0))
+    floor = _RANK_TOLERANCE * np.abs(triangle).max(initial=0)
+    is_determined = fired.copy()
+    if not order or (rank := np.linalg.matrix_rank(triangle, floor)) == len(order):
+        return order, is_determined
+    is_determined[order] = np.abs(np.linalg.svd(triangle)[2][rank:]).max(axis=0) < 1e-6
+    kept: list[int] = []
+    for at in range(len(order)):
+        if np.linalg.matrix_rank(triangle[:, [*kept, at]], floor) > len(kept):
+            kept.append(at)
+    return [order[at] for at in kept], is_determined
 
 
 def logged_decimals(values: Floats) -> int:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from analytics.errors import Problem
-from analytics.names import words
-from analytics.producers.usual_names import COMPONENT_OBJECTS, names_a_total
+from analytics.names import holds_prose, words
+from analytics.producers.components import COMPONENT_OBJECTS
+from analytics.producers.totals import names_a_total
 from analytics.readers.columns.naming import LIST
 from analytics.readers.times import parse_time
 from analytics.readers.values import why_not_a_number
@@ -21,21 +22,22 @@ def doubts(log: Log) -> Iterator[Problem]:
             path,
             None,
             f"both {roles.total} and {' and '.join(rivals)} could be the total, and {roles.total} was taken; "
-            f"to decide it, set reward under {section} in rewardboard.toml",
+            f"to decide it, give --reward NAME or set reward under {section} in rewardboard.toml",
         )
-    for name in roles.missing:
-        yield Problem(path, None, f"{section} names the field {name!r}, which this file does not have")
     if roles.total is None:
         yield from unreadable_totals(log)
-    for name in dict.fromkeys(filter(None, (roles.task, roles.group))):
+    for name in dict.fromkeys(filter(None, {roles.task, roles.group} - {roles.prompt})):
         if log.table.holds_lists(name):
             yield Problem(path, None, f"{name} holds lists, which cannot name a task or a group")
     yield from _unreadable_components(log)
+    counted = {roles.total, roles.step, *roles.components.values(), *(each.field for each in roles.outcomes)}
     for name in fields:
-        is_label = name in (roles.task, roles.group) or words(name)[-1:] in (("id",), ("answer",))
+        is_text = name in (roles.task, roles.group) or words(name)[-1:] == ("id",) or holds_prose(name)
+        # Beside a completion, a column of mixed numbers and words is some view of the answer.
+        is_metric = name in log.table.outline.numeric and not is_text and not roles.completion
         if name == roles.time:
             yield from _unreadable_times(log, name)
-        elif name == roles.total or (name in log.table.outline.numeric and not is_label):
+        elif name in counted or is_metric:
             yield from _unreadable_numbers(log, name)
 
 

@@ -12,7 +12,7 @@ from analytics.names import fold
 from analytics.producers.usual_names import WORKERS
 from analytics.sql import literal, literals, named_values
 from analytics.store.log import Log
-from analytics.store.source_records import source_record
+from analytics.store.source_records import SourceRecord, source_records
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class EpisodeFilter:
 
 
 EVERY_EPISODE = EpisodeFilter()
+_MAX_KEY_FIELDS = 16  # each costs a window function
 
 
 class Episodes:
@@ -40,7 +41,9 @@ class Episodes:
         self._table, self._roles = log.table, log.roles
         self.unit = log.roles.unit
         self.signals = tuple(log.roles.components)
-        self.outcomes = log.roles.outcomes
+        self._outcome_fields = {outcome.name: outcome.field for outcome in log.roles.outcomes}
+        self.outcomes = tuple(self._outcome_fields)
+        self.has_text = log.roles.completion is not None
         self.has_total = log.roles.total is not None
         self.has_tasks = log.roles.task is not None
         self.same_scale = log.roles.same_scale
@@ -81,11 +84,37 @@ class Episodes:
         )
 
     def select(
-        self, where: EpisodeFilter = EVERY_EPISODE, signals: Sequence[str] = (), outcomes: Sequence[str] = ()
+        self,
+        where: EpisodeFilter = EVERY_EPISODE,
+        signals: Sequence[str] = (),
+        outcomes: Sequence[str] = (),
+        *,
+        fields: Sequence[str] = (),
+        text: bool = False,
     ) -> str:
-        """SQL of episode, step, task, group_id, total, file, line, record, s0, s1…, o0, o1…, in order."""
-        values = {f"s{index}": self._signal(name) for index, name in enumerate(signals)}
-        values |= {f"o{index}": (self._table.number(name), "last") for index, name in enumerate(outcomes)}
+        """SQL of episode, id, step, task, group_id, total, file, line and record, in order.
+
+        Signals follow as s0, s1…, outcomes as o0…, other numeric fields as f0…, and with `text`, prompt and
+        completion. They go by position because SQL cannot tell `T` from `t`, and a log can.
+        """
+        table = self._table
+        values = {f"s{at}": self._signal(name) for at, name in enumerate(signals)}
+        values |= {
+            f"o{at}": (table.number(self._outcome_fields[name]), "last") for at, name in enumerate(outcomes)
+        }
+        values |= {f"f{at}": (table.number(name), "last") for at, name in enumerate(fields)}
+        if text:
+            completion = table.text(self._roles.completion)
+            # A table of cells cannot tell an empty completion from a missing one.
+            completion = (
+                f"coalesce({completion}, '')"
+                if self.has_text and self.log.member.file.dialect.header
+                else completion
+            )
+            values |= {
+                "prompt": (table.text(self._roles.prompt), "first"),
+                "completion": (completion, "joined"),
+            }
         return f"FROM ({self._numbered(values, self._group)}) WHERE {where.sql}"
 
     def components(self, where: EpisodeFilter = EVERY_EPISODE, signals: Sequence[str] | None = None) -> str:
@@ -108,20 +137,55 @@ class Episodes:
                 FROM ({entries}) JOIN (SELECT {named_values(rare, stored, value="key")}) USING (key)"""
         return f"SELECT episode, name, value::DOUBLE AS value FROM ({long}) WHERE isfinite(value::DOUBLE)"
 
-    def record(self, episode: int) -> dict[str, Any]:
-        """The record as it stands in the log: the first, where an episode has several."""
-        found = self.db.rows(f"SELECT file, record FROM ({self.select(EpisodeFilter((), episode, episode))})")
+    def number_of(self, episode_id: str) -> int | None:
+        """An id holds as the log grows and other files join it, where a number may not."""
+        found = self.db.rows(f"SELECT episode FROM ({self.select()}) WHERE id = {literal(episode_id)}")
+        return found[0][0] if found else None
+
+    def id_of(self, episode: int) -> str | None:
+        found = self.db.rows(f"SELECT id FROM ({self.select(EpisodeFilter((), episode, episode))})")
+        return found[0][0] if found else None
+
+    def records(self, episode: int) -> list[SourceRecord]:
+        """The episode's rows, as they stand in the log."""
+        rows = f"{self._table.relation} JOIN ({self.numbered_rows}) USING (position)"
+        found = self.db.rows(
+            f"SELECT file, line, record FROM {rows} WHERE episode = {int(episode)} ORDER BY position"
+        )
         if not found:
             raise RewardboardError(f"There is no episode {episode}; they run from 1 to {self.count:,}.")
-        ((path, index),) = found
-        return source_record(self._table.members, path, index)
+        return source_records(self._table.members, found)
+
+    def record(self, episode: int) -> dict[str, Any]:
+        return self.records(episode)[0].record
+
+    @property
+    def numbered_rows(self) -> str:
+        """SQL of position, episode: the rows of the log that make up episodes."""
+        if not self._merges_rows:
+            numbered = self._numbered({"position": ("position", "first")}, "NULL")
+            return f"SELECT position, episode FROM ({numbered})"
+        start = "min(position) FILTER (paid) OVER (PARTITION BY key) AS start"
+        starts = f"FROM (SELECT position, {start} FROM ({self._keyed('1')})) WHERE start IS NOT NULL"
+        return f"SELECT position, dense_rank() OVER (ORDER BY start) AS episode {starts}"
+
+    @cached_property
+    def complete_outcomes(self) -> tuple[str, ...]:
+        """Those whose every value belongs to an episode, which an evaluation on other steps does not."""
+        if self._is_row_for_row or self.log.episode_id or self._roles.numbers_outputs or not self.outcomes:
+            return self.outcomes
+        counts = ", ".join(f"count(o{at})" for at in range(len(self.outcomes)))
+        landed = self.db.rows(f"SELECT {counts} FROM ({self.select(outcomes=self.outcomes)})")[0]
+        logged = (self._table.fields[field].count for field in self._outcome_fields.values())
+        return tuple(name for name, n, of in zip(self.outcomes, landed, logged, strict=True) if n == of)
 
     def _signal(self, name: str) -> tuple[str, str]:
         return self._table.number(self._roles.components[name]), "sum" if self.log.episode_id else "last"
 
     @property
     def _merges_rows(self) -> bool:
-        return bool(self.log.episode_id or (self._roles.splits_steps and (self.signals or self.outcomes)))
+        is_split = self._roles.splits_steps and (self.signals or self.outcomes)
+        return bool(self.log.episode_id or self._roles.numbers_outputs or is_split)
 
     @cached_property
     def _is_row_for_row(self) -> bool:
@@ -136,6 +200,7 @@ class Episodes:
         table, roles = self._table, self._roles
         is_running = fold(roles.total or "") == "cumulativereward"
         columns = {
+            "id": ("file_key || '-' || (record + 1)", "first"),
             "step": (
                 table.number(roles.step) if roles.step or self.unit == "episode" else self.log.step,
                 "last",
@@ -152,15 +217,21 @@ class Episodes:
         if not self._merges_rows:
             rows = f"FROM {table.relation} WHERE {self._holds_a_reward}"
             return f"SELECT row_number() OVER () AS episode, {selected} {rows}"
+        combined = ", ".join(f"{_COMBINE[how].format(name)} AS {name}" for name, (_, how) in columns.items())
+        return f"""SELECT row_number() OVER (ORDER BY min(position) FILTER (paid)) AS episode, {combined}
+                   FROM ({self._keyed(selected)}) GROUP BY key HAVING bool_or(paid) ORDER BY episode"""
+
+    def _keyed(self, selected: str) -> str:
+        """The rows, each with the `key` of its episode, and whether it is `paid`."""
         # An evaluation's outcomes may stand in a row of their own, beside the reward of the same step.
-        wanted = " OR ".join([self._holds_a_reward, *map(table.has_value, self.outcomes)])
-        rows = self._with_starts(f"FROM {table.relation} WHERE {wanted}")
-        keyed = (
+        wanted = " OR ".join(
+            [self._holds_a_reward, *map(self._table.has_value, self._outcome_fields.values())]
+        )
+        rows = f"FROM {self._table.relation} WHERE {wanted}"
+        rows = self._with_starts(rows) if self.log.episode_id else rows
+        return (
             f"SELECT position, {self._episode_key} AS key, {self._holds_a_reward} AS paid, {selected} {rows}"
         )
-        combined = ", ".join(f"{_COMBINE[how].format(name)} AS {name}" for name, (_, how) in columns.items())
-        return f"""SELECT row_number() OVER (ORDER BY min(position)) AS episode, {combined}
-                   FROM ({keyed}) GROUP BY key HAVING bool_or(paid) ORDER BY episode"""
 
     @cached_property
     def _holds_a_reward(self) -> str:
@@ -178,8 +249,17 @@ class Episodes:
 
     @property
     def _episode_key(self) -> str:
+        table, step = self._table, self.log.step
+        if not self.log.episode_id and self._roles.numbers_outputs:
+            return f"[file_key, regexp_replace({table.label(self._roles.group)}, '_\\d+$', '')]"
         if not self.log.episode_id:
-            return "count_if(is_start) OVER (ORDER BY position)"
+            # A field's second value at one step starts a second episode, as after a restart.
+            logged = [f"({table.has_value(field)})" for field in self._reward_fields[:_MAX_KEY_FIELDS]]
+            counts = [f"count_if({has}) OVER (PARTITION BY {step} ORDER BY position)" for has in logged]
+            own = ", ".join(
+                f"CASE WHEN {has} THEN {count} END" for has, count in zip(logged, counts, strict=True)
+            )
+            return f"[{step}, coalesce(greatest({own}), greatest({counts[0]}, 1))::DOUBLE]"
         starts = f"count_if(is_start) OVER (PARTITION BY {self._identity} ORDER BY position)"
         return f"[{self._identity}, greatest({starts}, 1)::VARCHAR]"
 
@@ -191,11 +271,11 @@ class Episodes:
         return ", ".join(map(self._table.label, (self.log.episode_id, self._roles.task, *everywhere)))
 
     def _with_starts(self, rows: str) -> str:
-        """Marks each new step or, since a restarted run uses its ids again, each return to a first step."""
+        """Marks each return to a first step, since a restarted run uses its ids again."""
         step = self.log.step
-        within = f"PARTITION BY {self._identity}" if self.log.episode_id else ""
+        within = f"PARTITION BY {self._identity}"
         is_start = f"{step} IS DISTINCT FROM lag({step}) OVER ({within} ORDER BY position)"
-        is_start += f" AND {step} = min({step}) OVER ({within})" if within else ""
+        is_start += f" AND {step} = min({step}) OVER ({within})"
         return f"FROM (SELECT *, {is_start} AS is_start {rows})"
 
     @cached_property
@@ -204,15 +284,19 @@ class Episodes:
         if self._roles.group is None:
             return "NULL::VARCHAR"
         label = self._table.label(self._roles.group)
+        if self._roles.numbers_outputs:
+            label = f"regexp_replace({label}, '_\\d+_\\d+$', '')"
         candidates = [label]
         if self._roles.step and not self.log.episode_id:
             candidates.insert(
                 0, f"{label} || coalesce(' @ step ' || {self._table.label(self._roles.step)}, '')"
             )
-        for group in candidates:
+        # An id that repeats only across steps may still be a group's, but a prompt that does is a task.
+        is_prompt = self._roles.group == self._roles.prompt
+        for group in candidates[:1] if is_prompt else candidates:
             sample = f"SELECT group_id FROM ({self._numbered({}, group)}) WHERE group_id IS NOT NULL"
             rows, groups = self.db.rows(f"SELECT count(*), count(DISTINCT hash(group_id)) FROM ({sample})")[0]
-            if groups < rows * (1 if group == label else 0.75):
+            if groups < rows * (1 if group == label or is_prompt else 0.75):
                 return group
         return "NULL::VARCHAR"
 
@@ -221,4 +305,5 @@ _COMBINE = {
     "first": "arg_min({}, (NOT paid)::BIGINT * 1e12 + position)",
     "last": "arg_max({}, position)",
     "sum": "sum({})",
+    "joined": "string_agg({}, chr(10) || chr(10) ORDER BY position)",
 }

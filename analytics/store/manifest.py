@@ -17,6 +17,7 @@ class Part:
     size: int
     checked: int  # the leading bytes, which hold all but the whole texts,
     checksum: int  # and their CRC
+    columns: int  # a checksum of their names
     rows: int
     run: str | None  # the value of a `run` column
     table: str

@@ -1,46 +1,39 @@
 """Every numeric field of a run, under its logged name."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from analytics.database import Database
 from analytics.errors import RewardboardError
 from analytics.sql import named_values
 from analytics.store.log import Log
-
-
-@dataclass(frozen=True)
-class MetricSummary:
-    count: int
-    non_finite: int
-    mean: float | None
-    min: float | None
-    max: float | None
-    last: float | None
+from analytics.summary import FieldSummary
 
 
 class Metrics:
-    def __init__(self, logs: Sequence[Log], db: Database) -> None:
+    def __init__(self, logs: Sequence[Log], db: Database, lent: Mapping[str, tuple[Log, str]]) -> None:
+        """`lent` names fields of the run's evaluations, which are runs of their own."""
         self._db = db
         self._sources: dict[str, tuple[Log, str]] = {}
         for log in sorted(logs, key=lambda log: log.roles.unit != "step"):
             for field in (field for field in log.table.fields if field in log.table.outline.numeric):
                 self._add(log, field)
+        self._sources |= lent
         self.names = tuple(self._sources)
         totals = (name for name, (log, field) in self._sources.items() if field == log.roles.total)
         self.total = next(totals, None)
 
-    def summary(self, name: str) -> MetricSummary:
+    def summary(self, name: str) -> FieldSummary:
         log, field = self._source(name)
         known = log.table.fields[field]
         if not log.table.is_rearranged:
-            mean = known.sum / known.count if known.count else None
-            return MetricSummary(known.count, known.non_finite, mean, known.min, known.max, known.last)
-        value = log.table.number(field)
-        count, mean, last = self._db.rows(
-            f"SELECT count({value}), avg({value}), arg_max({value}, position) FROM {log.table.relation}"
-        )[0]
-        return MetricSummary(count, known.non_finite, mean, known.min, known.max, last)
+            return known
+        return replace(log.table.measure(log.table.number(field), self._db), non_finite=known.non_finite)
+
+    def name_of(self, log: Log, field: str) -> str:
+        """The metric that a log's field became."""
+        return next((name for name, source in self._sources.items() if source == (log, field)), field)
 
     def select(self, name: str) -> str:
         """SQL of step, time, value, file, line: each finite value, in the order logged."""
@@ -62,13 +55,22 @@ class Metrics:
         if other.roles.unit != log.roles.unit:
             if field not in (log.roles.step, log.roles.time):
                 self._sources[f"episodes/{field}"] = (log, field)
-        elif log.table.fields[field].count > other.table.fields[field].count:
-            self._sources[field] = (log, field)  # two loggers wrote one metric
+        elif field in (log.roles.step, log.roles.time) or _are_one_metric(log, other, field):
+            if log.table.fields[field].count > other.table.fields[field].count:
+                self._sources[field] = (log, field)
+        else:
+            self._sources[f"{log.path.name.split('.')[0]}/{field}"] = (log, field)
 
     def _source(self, name: str) -> tuple[Log, str]:
         if name not in self._sources:
             raise RewardboardError(f"The run has no metric {name!r}.")
         return self._sources[name]
+
+
+def _are_one_metric(log: Log, other: Log, field: str) -> bool:
+    """Two writers of one metric start alike, though one may have written more of it."""
+    own, others = log.table.fields[field].first, other.table.fields[field].first
+    return own is None or others is None or math.isclose(own, others, rel_tol=1e-4)
 
 
 def _values(log: Log, columns: str) -> str:

@@ -75,7 +75,8 @@ class PartWriter:
             start = (earlier.start, earlier.first_record)
         data, checked = _parquet(table)
         stored_as = (self._entry.add_part(data), len(data), checked, zlib.crc32(data[:checked]))
-        parts.append(Part(*stored_as, table.num_rows, *owner, fields, *start))
+        columns = zlib.crc32(" ".join(sorted(table.column_names)).encode())
+        parts.append(Part(*stored_as, columns, table.num_rows, *owner, fields, *start))
 
 
 def summarise(table: pa.Table, names: list[str]) -> dict[str, FieldSummary]:

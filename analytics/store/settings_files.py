@@ -1,13 +1,14 @@
 """Finding the `rewardboard.toml` that applies to a file."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from analytics.errors import RewardboardError
 from analytics.readers.text import UnreadableFile, read_text
-from analytics.settings import Settings
+from analytics.settings import FieldChoice, Settings
 from analytics.settings.reading import parse_settings, settings_of
 
 SETTINGS_FILE = "rewardboard.toml"
@@ -17,9 +18,14 @@ _SPELLINGS = (SETTINGS_FILE, "rewardboard.TOML", "Rewardboard.toml", "rewardboar
 class SettingsFinder:
     """The settings given by name, else the nearest at or above a folder."""
 
-    def __init__(self, config: Path | None = None, edits: Sequence[Mapping[str, Any]] = ()) -> None:
-        """`edits` are laid over each file's settings."""
-        self._edits = edits
+    def __init__(
+        self,
+        config: Path | None = None,
+        edits: Sequence[Mapping[str, Any]] = (),
+        flags: FieldChoice | None = None,
+    ) -> None:
+        """`edits` are laid over each file's settings, and `flags` overrule them."""
+        self._edits, self._flags = edits, flags
         self._given = self._edited(read_settings(config)) if config else None
         self._nearest: dict[Path, Settings] = {}
 
@@ -35,11 +41,15 @@ class SettingsFinder:
         return self._nearest[folder]
 
     def _edited(self, settings: Settings) -> Settings:
-        if not self._edits:
-            return settings
-        from analytics.settings.writing import merged
+        if self._edits:
+            from analytics.settings.writing import merged
 
-        return settings_of(reduce(merged, self._edits, settings.document), settings.path)
+            settings = settings_of(reduce(merged, self._edits, settings.document), settings.path)
+        return (
+            replace(settings, field_choices=(*settings.field_choices, self._flags))
+            if self._flags
+            else settings
+        )
 
     def candidates(self) -> list[Path]:
         """The files whose change, or appearance, would change an answer given so far."""

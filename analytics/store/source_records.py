@@ -1,7 +1,8 @@
-"""Reading one record from its log again, in the shape in which it was logged."""
+"""Reading records from their logs again, in the shape in which they were logged."""
 
 from collections.abc import Sequence
-from itertools import islice
+from dataclasses import dataclass
+from itertools import groupby, islice
 
 from analytics.errors import RewardboardError
 from analytics.producers.layouts import read_rows
@@ -12,15 +13,33 @@ from analytics.store.ingest import still_holds
 from analytics.store.stored_table import Member
 
 
-def source_record(members: Sequence[Member], path: str, index: int) -> Record:
-    """`path` and `index` are a stored row's `file` and `record`."""
-    member = next(member for member in members if literal(str(member.file.path)) == literal(path))
-    file, part = member.file, [part for part in member.parts if part.first_record <= index][-1]
+@dataclass(frozen=True)
+class SourceRecord:
+    file: str
+    line: int
+    record: Record
+
+
+def source_records(members: Sequence[Member], rows: Sequence[tuple[str, int, int]]) -> list[SourceRecord]:
+    """Each of `rows` is a stored row's `file`, `line` and `record`."""
+    found = []
+    for path, of_file in groupby(rows, key=lambda row: row[0]):
+        lines = {index: line for _, line, index in of_file}
+        member = next(member for member in members if literal(str(member.file.path)) == literal(path))
+        found += [SourceRecord(path, lines[index], record) for index, record in _read(member, set(lines))]
+    return found
+
+
+def _read(member: Member, wanted: set[int]) -> list[tuple[int, Record]]:
+    file, part = member.file, [part for part in member.parts if part.first_record <= min(wanted)][-1]
     try:
         if still_holds(file.manifest, file.path, file.dialect):
-            batches = read_rows(file.path, file.dialect, part.start)
-            records = (record for batch in batches for record in batch.records)
-            return next(islice(records, index - part.first_record, None))
-    except (UnreadableFile, StopIteration):
+            records = (
+                record for batch in read_rows(file.path, file.dialect, part.start) for record in batch.records
+            )
+            numbered = islice(enumerate(records, part.first_record), max(wanted) - part.first_record + 1)
+            if len(found := [pair for pair in numbered if pair[0] in wanted]) == len(wanted):
+                return found
+    except UnreadableFile:
         pass
     raise RewardboardError(f"{file.path} has changed or gone since it was read.")

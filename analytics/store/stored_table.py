@@ -1,12 +1,17 @@
 """One run's rows from one or more files, as SQL."""
 
+import copy
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 
+from analytics.database import Database
+from analytics.producers.components import is_reward_field
+from analytics.producers.folders import Place
 from analytics.producers.roles import Outline
-from analytics.producers.usual_names import is_reward_field
 from analytics.readers.columns.naming import LIST, column_id
+from analytics.readers.tfevents import PURGE_STEP
 from analytics.sql import literal, literals, read_files
 from analytics.store.ingest import CachedFile
 from analytics.store.manifest import Part
@@ -20,6 +25,14 @@ class Member:
     file: CachedFile
     parts: tuple[Part, ...]
     started: float = 0.0
+    place: Place | None = None
+
+    @property
+    def key(self) -> str:
+        """Tells this file from the run's others, wherever the run's folder lies."""
+        path = self.file.path
+        name = path.relative_to(self.place.home).as_posix() if self.place else path.name
+        return column_id(f"{name}{self.file.dialect.suffix}")[:8]
 
     @property
     def rows(self) -> int:
@@ -27,7 +40,7 @@ class Member:
 
 
 class StoredTable:
-    """`relation` has `position` (from 1, in order), `file`, `line`, `record`, `started` and every field."""
+    """`relation` has `position` (from 1, in order), `file`, `file_key`, `line`, `record` and every field."""
 
     def __init__(self, members: Sequence[Member], wrapper: str = "", rewards: Collection[str] = ()) -> None:
         """`rewards` are fields whose numbers count, however much text stands among them."""
@@ -36,6 +49,7 @@ class StoredTable:
         self.rows = sum(member.rows for member in members)
         self.fields: dict[str, FieldSummary] = {}
         self._stored_names: dict[str, str] = {}
+        self._computed: dict[str, str] = {}  # the SQL of fields that were not logged
         self._joined: dict[str, list[str]] = {}  # the stored names of a field's other spellings
         for part in (part for member in members for part in member.parts):
             for stored, summary in part.fields.items():
@@ -43,8 +57,12 @@ class StoredTable:
                 if self._stored_names.setdefault(name, stored) == stored:
                     self.fields.setdefault(name, FieldSummary()).add(summary)
         self._stored = {self._stored_names[name]: summary for name, summary in self.fields.items()}
-        self.relation = self._chained()
-        self.is_rearranged = False  # if so, `fields` does not give the counts or the last values
+        self.is_rearranged = False  # if so, `fields` does not give the last values,
+        self.is_filtered = False  # and if so, nor the counts or the sums
+
+    @cached_property
+    def relation(self) -> str:
+        return self._chained()
 
     @cached_property
     def outline(self) -> Outline:
@@ -57,7 +75,10 @@ class StoredTable:
         }
         empty = {name for name in numeric if not self.fields[name].count}
         dialect = file.dialect
-        return Outline(file.path, dialect.container, tuple(self.fields), numeric, dialect.preamble, empty)
+        names = tuple(name for name in self.fields if name != PURGE_STEP or dialect.container != "tfevents")
+        numeric.intersection_update(names)
+        described = (dialect.preamble, empty, self.fields, dialect.layout, self.members[0].parts[0].table)
+        return Outline(file.path, dialect.container, names, numeric, *described)
 
     def join(self, name: str, others: Sequence[str], last: float | None) -> None:
         """Makes one field of several that never share a row. Comes before any use of `outline`."""
@@ -67,6 +88,21 @@ class StoredTable:
         self.fields[name] = replace(joined, last=last)
         self._joined[name] = [self._stored_names[other] for other in others]
 
+    def with_field(self, name: str, sql: str, summary: FieldSummary) -> "StoredTable":
+        """A copy with one more number, computed for each row."""
+        table = copy.copy(self)
+        table.fields, table._computed = self.fields | {name: summary}, self._computed | {name: sql}
+        vars(table).pop("outline", None)
+        return table
+
+    def measure(self, sql: str, db: Database) -> FieldSummary:
+        """The summary of an expression, over the rows that are kept."""
+        sums = "count(v), count_if(v > 0), count_if(v < 0), sum(v), min(v), max(v), arg_max(v, position)"
+        ((count, up, down, total, low, high, last),) = db.rows(
+            f"SELECT {sums} FROM (SELECT {sql} AS v, position FROM {self.relation})"
+        )
+        return FieldSummary(count, up or 0, down or 0, sum=total or 0.0, min=low, max=high, last=last)
+
     def stored_name(self, name: str) -> str:
         return self._stored_names[name]
 
@@ -75,6 +111,8 @@ class StoredTable:
 
     def logged(self, name: str) -> str:
         """A field's number: NULL where it is absent, and not finite where it was logged as such."""
+        if name in self._computed:
+            return self._computed[name]
         places = [f"n_{column_id(stored)}" for stored, own in self._spellings(name) if own.in_numbers]
         places += [f"rest[{literal(stored)}]" for stored, own in self._spellings(name) if own.in_rest]
         return _first_of(places) if places else "NULL::DOUBLE"
@@ -99,6 +137,13 @@ class StoredTable:
             text = f"nullif({text}, {literal(LIST)})"  # or every list would be the same label
         return _first_of([text, as_text]) if summary.count else text
 
+    def text(self, name: str | None) -> str:
+        """A field as it was logged, however long. Chat messages are laid out for reading."""
+        if name is None or name in self._computed:
+            return self.label(name)
+        wholes = [f"w_{column_id(stored)}" for stored, own in self._spellings(name) if own.in_whole]
+        return _first_of([*wholes, self.label(name)])
+
     def holds_lists(self, name: str) -> bool:
         return any(text == LIST for _, text in self.fields[name].examples)
 
@@ -108,13 +153,14 @@ class StoredTable:
 
     def fills_every_row(self, name: str) -> bool:
         summary = self.fields[name]
-        return summary.count + summary.non_finite + summary.texts >= self.rows
+        return not self.is_filtered and summary.count + summary.non_finite + summary.texts >= self.rows
 
     def rearrange(self, order: str, keep: str = "true") -> None:
         kept = f"FROM {self.relation} QUALIFY {keep}" if keep != "true" else f"FROM {self.relation}"
         position = f"row_number() OVER (ORDER BY {order}, position)"
         self.relation = f"(FROM (SELECT * REPLACE ({position} AS position) FROM ({kept})) ORDER BY position)"
         self.is_rearranged = True
+        self.is_filtered |= keep != "true"
 
     def _spellings(self, name: str) -> list[tuple[str, FieldSummary]]:
         names = (self._stored_names[name], *self._joined.get(name, ()))
@@ -125,21 +171,27 @@ class StoredTable:
 
     def _chained(self) -> str:
         """One scan of all the parts, each of which looks up what it needs to know of its file."""
-        paths, firsts, files, starts, before = [], [], [], [], 0
-        for member in self.members:
-            paths += [member.file.entry.folder / part.name for part in member.parts]
-            firsts += [before] * len(member.parts)
-            files += [str(member.file.path)] * len(member.parts)
-            starts += [member.started] * len(member.parts)
-            before += member.rows
-        position = f'"row" + {_of_each_part(firsts)}' if len(self.members) > 1 else '"row"'
-        origin = f"{position} AS position, {_of_each_part(files)} AS file, {_of_each_part(starts)} AS started"
-        return f"(SELECT *, {origin} FROM {read_files('read_parquet', paths, 'union_by_name=true')})"
+        owners = [member for member in self.members for _ in member.parts]
+        paths = [member.file.entry.folder / part.name for member in self.members for part in member.parts]
+        starts = accumulate((member.rows for member in self.members), initial=0)
+        before = [start for member, start in zip(self.members, starts, strict=False) for _ in member.parts]
+        origin = {
+            "position": f'"row" + {_of_each_part(before)}' if len(self.members) > 1 else '"row"',
+            "file": _of_each_part([str(member.file.path) for member in owners]),
+            "file_key": _of_each_part([member.key for member in owners]),
+            "started": _of_each_part([member.started for member in owners]),
+            "named_step": _of_each_part([member.place.step if member.place else None for member in owners]),
+        }
+        columns = ", ".join(f"{sql} AS {name}" for name, sql in origin.items())
+        # Matching columns by name opens every part beforehand, which parts of one shape can be spared.
+        shapes = {part.columns for member in self.members for part in member.parts}
+        parts = read_files("read_parquet", paths, f"union_by_name={len(shapes) > 1}")
+        return f"(SELECT *, {columns} FROM {parts})"
 
 
 def _first_of(values: Sequence[str]) -> str:
     return f"coalesce({', '.join(values)})" if len(values) > 1 else values[0]
 
 
-def _of_each_part(values: Sequence[str | float]) -> str:
+def _of_each_part(values: Sequence[str | float | None]) -> str:
     return literal(values[0]) if len(set(values)) == 1 else f"[{literals(values)}][file_index::BIGINT + 1]"

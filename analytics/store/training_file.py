@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 
 from analytics.database import Database
 from analytics.errors import Problem
 from analytics.names import words
-from analytics.producers.chosen_fields import holds, named_fields
+from analytics.producers.chosen_fields import covers, holds
 from analytics.producers.kinds import Probe, is_hinted
 from analytics.readers import limits
 from analytics.readers.dialect import Dialect
 from analytics.readers.text import UnreadableFile
+from analytics.settings import FieldChoice
 from analytics.store.doubts import doubts, unreadable_totals
 from analytics.store.ingest import CachedFile, ingest
 from analytics.store.log import Log, interpret
@@ -23,13 +25,14 @@ from analytics.store.stored_table import Member
 _ALWAYS_READ_BYTES = 16 * limits.MIB
 _TRAINING_WORDS = {"reward", "rewards", "return", "r", "score", "components", "step", "update", "iteration"}
 _TRAINING_WORDS |= {"loss", "episode", "timesteps", "epoch"}
+_LEARNING_WORDS = {"loss", "kl", "entropy"}
 
 
 @dataclass(frozen=True)
 class TrainingFile:
     probe: Probe
     cached: CachedFile | None = None
-    logs: tuple[Log, ...] = ()  # one for each value of a `run` column
+    logs: tuple[Log, ...] = ()  # one for each run and table that it holds
     used: tuple[Log, ...] = ()
     problems: tuple[Problem, ...] = ()
 
@@ -43,9 +46,9 @@ def read_training_file(
         cached = ingest(probe.path, dialect, advance, earlier)
     except UnreadableFile as error:
         return TrainingFile(probe, problems=(error.problem,))
-    by_run: dict[str | None, list[Part]] = defaultdict(list)
+    by_run: dict[tuple[str | None, str], list[Part]] = defaultdict(list)
     for part in cached.manifest.parts:
-        by_run[part.run].append(part)
+        by_run[part.run, part.table].append(part)
     logs = [interpret(Member(cached, tuple(parts)), probe.settings, db) for parts in by_run.values()]
     if used := [log for log in logs if _is_used(log, probe, cached)]:
         doubted = dict.fromkeys(problem for log in used for problem in doubts(log))
@@ -54,19 +57,39 @@ def read_training_file(
 
 
 def unmatched_settings(files: Sequence[TrainingFile]) -> Iterator[Problem]:
-    """A section speaks only of the tables that have its fields, so a misspelt one would speak of none."""
-    by_file: dict[Path | None, list[Log]] = defaultdict(list)
+    """A choice speaks only of the tables that have its fields, so a misspelt one would speak of none."""
+    covered: dict[tuple[Path | None, FieldChoice], list[Log]] = {}
     for log in (log for file in files for log in file.logs):
-        by_file[log.settings.path].append(log)
-    for path, logs in by_file.items():
-        settings = logs[0].settings
-        for title, section in (("episodes", settings.episode_fields), ("metrics", settings.metric_fields)):
-            names = named_fields(section)
-            # Settings above the paths given may well be meant for other logs.
-            is_within = path and any(path.is_relative_to(file.probe.found.given) for file in files)
-            if names and is_within and not any(holds(log.table.outline, n) for log in logs for n in names):
-                listed = " or ".join(map(repr, names))
-                yield Problem(str(path), None, f"[fields.{title}] has no effect: no table has {listed}")
+        for choice in log.settings.field_choices:
+            owner = log.settings.path if choice.unit or choice.path else None
+            logs = covered.setdefault((owner, choice), [])
+            logs += [log] if covers(choice, log.path, log.settings) else []
+    given = {file.probe.found.given for file in files}
+    for (path, choice), logs in covered.items():
+        missing = [
+            name
+            for name in choice.names
+            if not any(holds(log.table.outline, name, log.roles) for log in logs)
+        ]
+        has_effect = len(missing) < len(choice.names)
+        # Settings above the paths given may well be meant for other logs.
+        is_meant = (
+            has_effect or path is None or (logs and choice.path) or any(map(path.is_relative_to, given))
+        )
+        place = str(path or min(given))
+        if is_meant and not logs:
+            yield Problem(place, None, f"{choice.section} has no effect: no log lies at that path")
+        elif is_meant and missing:
+            verdict = "is partly without effect" if has_effect else "has no effect"
+            listed = " or ".join(map(repr, missing))
+            yield Problem(
+                place, None, f"{choice.section} {verdict}: no table has {listed}{_nearest(missing[0], logs)}"
+            )
+
+
+def _nearest(name: str, logs: Sequence[Log]) -> str:
+    close = get_close_matches(name, {field for log in logs for field in log.table.fields}, 1)
+    return f"; the nearest is {close[0]!r}" if close else ""
 
 
 def _may_be_a_log(probe: Probe, dialect: Dialect) -> bool:
@@ -76,7 +99,7 @@ def _may_be_a_log(probe: Probe, dialect: Dialect) -> bool:
         return True
     if not is_hinted(probe.found) and dialect.header and any(len(words(name)) > 6 for name in probe.names):
         return False
-    chosen = [*named_fields(probe.settings.episode_fields), *named_fields(probe.settings.metric_fields)]
+    chosen = [name for choice in probe.settings.field_choices for name in choice.names]
     wanted = _TRAINING_WORDS.union(*map(words, chosen))
     is_promising = any(wanted.intersection(words(name)) for name in probe.names)
     return is_promising or (dialect.container == "jsonl" and is_hinted(probe.found) and len(probe.names) < 3)
@@ -88,7 +111,18 @@ def _is_used(log: Log, probe: Probe, cached: CachedFile) -> bool:
         return False
     # A lone JSON object with a mean reward is a summary of the run beside it.
     is_summary = cached.dialect.container == "json" and cached.rows == 1 and not roles.recognised
-    return probe.found.named or (not is_summary and bool(roles.recognised or roles.total or roles.components))
+    if is_summary and log.place.step is None:
+        return probe.found.named
+    return probe.found.named or roles.recognised or roles.is_rewarded or _may_accompany(log)
+
+
+def _may_accompany(log: Log) -> bool:
+    """Evaluations and losses by step are part of the run beside them, if there is one."""
+    has_steps = log.roles.step or log.place.step is not None
+    is_wanted = log.roles.outcomes or any(
+        _LEARNING_WORDS.intersection(words(name)) for name in log.table.fields
+    )
+    return bool(has_steps and is_wanted)
 
 
 def _why_unused(probe: Probe, cached: CachedFile, logs: list[Log]) -> Iterator[Problem]:

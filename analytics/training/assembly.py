@@ -2,40 +2,53 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from analytics.database import Database
+from analytics.names import words
 from analytics.path_endings import shortest_endings
-from analytics.store.log import Log, merge
+from analytics.producers.folders import folder_written_for, holds_rollouts, names_an_evaluation
+from analytics.store.log import Log
 from analytics.training.run import Run
+from analytics.training.writer import Writer
 
-_PART_OF_ITS_PARENT = re.compile(r"checkpoint-\d+|iteration_\d{6}")
+_Site = tuple[Path, str | None]  # a folder, and the value of a `run` column
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Plan:
-    path: tuple[str, ...]
     folder: Path
-    sets: tuple[tuple[Log, ...], ...]  # each becomes one log
+    label: str | None
+    stem: str | None  # where the folder holds several runs
+    writers: list[Writer]
+    evaluations: list[Writer] = field(default_factory=list)
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return (*self.folder.parts, *filter(None, (self.stem, self.label)))
+
+    @property
+    def is_evaluation(self) -> bool:
+        return all(writer.is_evaluation for writer in self.writers)
 
 
-def assemble_runs(logs: Sequence[Log], db: Database, earlier: Sequence[Run] = ()) -> list[Run]:
-    """A run whose logs are the same objects as in `earlier` is reused, with all that it remembers."""
-    places: dict[tuple[Path, str | None], list[Log]] = defaultdict(list)
-    for log in logs:
-        folder = _path(log).parent
-        folder = folder.parent if _PART_OF_ITS_PARENT.fullmatch(folder.name) else folder
-        places[folder, log.table.members[0].parts[0].run].append(log)
-    plans = [plan for (folder, label), held in places.items() for plan in _plans(folder, label, held)]
+def assemble_runs(
+    logs: Sequence[Log], db: Database, named: Collection[Path] = (), earlier: Sequence[Run] = ()
+) -> list[Run]:
+    """`named` are the paths given. A run whose logs are the same objects as in `earlier` is reused."""
+    plans = [
+        plan for site, held in _by_site(logs, named).items() for plan in _plans(site, _writers(held), named)
+    ]
+    _lend_evaluations(plans)
+    plans = [plan for plan in plans if any(_stands_alone(writer, named) for writer in plan.writers)]
     plans.sort(key=lambda plan: [natural_key(part) for part in plan.path])
-    reusable = {(run.name, run.sources): run for run in earlier}
+    reusable = {(run.name, run.writers, run.evaluations): run for run in earlier}
     runs = []
-    for name, plan in zip(shortest_endings([plan.path for plan in plans]), plans, strict=True):
-        sources = tuple(log for files in plan.sets for log in files)
-        run = reusable.get((name, sources))
-        runs.append(run or Run(name, plan.folder, [merge(files, db) for files in plan.sets], sources, db))
+    for ending, plan in zip(shortest_endings([plan.path for plan in plans]), plans, strict=True):
+        key = (_titled(ending, plan), tuple(plan.writers), tuple(plan.evaluations))
+        runs.append(reusable.get(key) or Run(key[0], plan.folder, key[1], db, key[2]))
     return runs
 
 
@@ -50,38 +63,104 @@ def natural_key(name: str) -> list[str | int]:
     ]
 
 
-def _plans(folder: Path, label: str | None, logs: Sequence[Log]) -> list[_Plan]:
-    by_producer: dict[object, list[Log]] = defaultdict(list)
-    for log in sorted(logs, key=lambda log: natural_key(str(_path(log)))):
-        producer = (log.roles.format, _path(log).name if log.roles.own_run else None)
-        by_producer[producer if log.roles.merge else _path(log)].append(log)
-    sets = [tuple(files) for files in by_producer.values()]
-    # Files of one shape are separate runs, unless one of them is the producer's own.
-    shapes = Counter(_shape(files[0]) for files in sets)
-    known_units = {files[0].roles.unit for files in sets if files[0].roles.recognised}
-    together: list[tuple[Log, ...]] = []
-    apart: list[tuple[Log, ...]] = []
-    for files in sets:
-        roles = files[0].roles
-        is_alone = shapes[_shape(files[0])] == 1 and (roles.recognised or roles.unit not in known_units)
-        (together if is_alone and not roles.own_run else apart).append(files)
-    suffix = () if label is None else (label,)
-    plans = [_Plan((*folder.parts, *suffix), folder, tuple(together))] if together else []
-    stems = Counter(_stem(files[0]) for files in apart)
-    for files in apart:
-        name = _stem(files[0]) if stems[_stem(files[0])] == 1 else _path(files[0]).name
-        plans.append(_Plan((*folder.parts, name, *suffix), folder, (files,)))
+def _by_site(logs: Iterable[Log], named: Collection[Path]) -> dict[_Site, list[Log]]:
+    """A folder of rollouts is part of the one above. So is a writer's, if that one has logs of its own."""
+    homes: dict[_Site, list[Log]] = defaultdict(list)
+    for log in logs:
+        home = log.place.home
+        is_part = holds_rollouts(home) and (home not in named or log.place.series)
+        homes[home.parent if is_part else home, log.member.parts[0].run].append(log)
+    sites: dict[_Site, list[Log]] = defaultdict(list)
+    for (home, label), held in homes.items():
+        above = folder_written_for(home)
+        sites[above if above and (above, label) in homes else home, label] += held
+    return sites
+
+
+def _writers(logs: Iterable[Log]) -> list[Writer]:
+    def order(log: Log) -> list[str | int]:
+        # An event file's name begins with the time at which it was opened.
+        return natural_key(log.path.name if log.roles.format == "tensorboard" else str(log.path))
+
+    files: dict[object, list[Log]] = defaultdict(list)
+    for log in sorted(logs, key=order):
+        files[Writer((log,)).key].append(log)
+    return [Writer(tuple(held)) for held in files.values()]
+
+
+def _plans(site: _Site, writers: Sequence[Writer], named: Collection[Path]) -> list[_Plan]:
+    """Writers of one shape that each log a reward are separate runs. All others make up the folder's."""
+    paid = [writer for writer in writers if _stands_alone(writer, named)]
+    apart = [writer for writer in paid if _is_apart(writer, paid)]
+    together = [writer for writer in paid if writer not in apart]
+    plans = [_Plan(*site, None, together)] if together else []
+    stems = Counter(writer.stem for writer in apart)
+    plans += [_Plan(*site, each.stem if stems[each.stem] == 1 else each.name, [each]) for each in apart]
+    for writer in (writer for writer in writers if writer not in paid):
+        if owner := _owner(writer, plans):
+            owner.writers.append(writer)
+        else:
+            plans.append(_Plan(*site, writer.stem, [writer]))
     return plans
 
 
-def _shape(log: Log) -> tuple[str, bool, bool]:
-    return log.roles.format, log.roles.recognised, log.roles.own_run
+def _stands_alone(writer: Writer, named: Collection[Path]) -> bool:
+    return any(log.roles.is_rewarded or log.roles.recognised or log.path in named for log in writer.files)
 
 
-def _path(log: Log) -> Path:
-    return log.table.members[0].file.path
+def _is_apart(writer: Writer, writers: Sequence[Writer]) -> bool:
+    if writer.roles.own_run:
+        return True
+    rivals = [other for other in writers if other is not writer and other.shape == writer.shape]
+    rivals = [
+        other
+        for other in rivals
+        if other.roles.is_rewarded == writer.roles.is_rewarded and not other.roles.own_run
+    ]
+    if writer.files[0].place.series and not writer.is_evaluation:
+        # Of several series, such as all rollouts and those trained on, the fullest is the folder's.
+        rivals = [
+            other
+            for other in rivals
+            if not other.is_evaluation and (other.rows, other.name) > (writer.rows, writer.name)
+        ]
+    if writer.roles.recognised:  # the producer's own file is the folder's
+        rivals = [other for other in rivals if other.roles.recognised]
+    return bool(rivals) or (
+        writer.is_evaluation and writer.roles.is_rewarded and not all(w.is_evaluation for w in writers)
+    )
 
 
-def _stem(log: Log) -> str:
-    name = Path(_path(log).name.removesuffix(".gz"))
-    return name.name if name.suffix[1:].isdigit() else name.stem  # a rotated log keeps its number
+def _owner(writer: Writer, plans: Sequence[_Plan]) -> _Plan | None:
+    """The run that a table with no reward accompanies: the only one, or the one whose name it shares."""
+    trained = [
+        plan for plan in plans if any(w.roles.is_rewarded for w in plan.writers) and not plan.is_evaluation
+    ]
+    if len(trained) == 1:
+        return trained[0]
+    own = set(words(writer.stem))
+    shared = [len(own.intersection(words(plan.stem or ""))) for plan in trained]
+    if (most := max(shared, default=0)) and shared.count(most) == 1:
+        return trained[shared.index(most)]
+    return next((plan for plan in trained if plan.stem is None), None)
+
+
+def _lend_evaluations(plans: Sequence[_Plan]) -> None:
+    """An evaluation over training is a run of its own, and its outcomes are the training run's too."""
+    by_site: dict[_Site, list[_Plan]] = defaultdict(list)
+    for plan in plans:
+        by_site[plan.folder, plan.label].append(plan)
+    for plan in plans:
+        in_own_folder = names_an_evaluation(plan.folder.name) and plan.stem is None
+        beside = by_site.get((plan.folder.parent if in_own_folder else plan.folder, plan.label), [])
+        if (
+            (plan.is_evaluation or in_own_folder)
+            and (owner := _owner(plan.writers[0], beside))
+            and owner is not plan
+        ):
+            owner.evaluations += plan.writers
+
+
+def _titled(ending: str, plan: _Plan) -> str:
+    title = next(filter(None, (writer.roles.title for writer in plan.writers)), None)
+    return ending if title is None or "--" in ending or title in ending else f"{title}/{ending}"

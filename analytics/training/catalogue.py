@@ -8,7 +8,7 @@ from analytics.results import INTERNAL, Result
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.training.run import Run
 from analytics.training.tallies import Tallies, Tally, tally
-from analytics.training.weights import Weights, WeightSource, signal_settings, signal_weights
+from analytics.training.weights import Weights, WeightSource, signal_settings
 
 AddUp = Callable[[Episodes, EpisodeFilter, Mapping[str, float]], Tallies]
 SignalKind = Literal["positive", "penalty", "mixed", "silent"]
@@ -57,9 +57,13 @@ class RunCatalogue:
     non_finite: int = 0  # totals, in the whole run
     note: str | None = None
     source: str | None = None  # the file of the last episode
+    id: str | None = None  # selects the run, whatever other runs appear
+    outcome: str | None = None  # the most telling one
+    weights_from: str | None = None  # the file, where it is not the episodes' own
     last_number: int | None = field(default=None, metadata=INTERNAL)
     reward_size: float | None = field(default=None, metadata=INTERNAL)  # mean |total|
     why_not_fitted: str | None = field(default=None, metadata=INTERNAL)
+    interchangeable: tuple[str, ...] = field(default=(), metadata=INTERNAL)
     why_no_shares: str | None = field(default=None, metadata=INTERNAL)
 
 
@@ -76,13 +80,13 @@ def catalogue(run: Run, where: EpisodeFilter = EVERY_EPISODE, add_up: AddUp = ta
     if (episodes := run.episodes) is None:
         log = run.logs[0]
         return RunCatalogue(
-            run.name, log.roles.unit, log.table.rows, note=_NO_REWARD, source=str(run.files[0])
+            run.name, log.roles.unit, log.table.rows, note=_NO_REWARD, source=str(run.files[0]), id=run.id
         )
     return run.memo(("catalogue", where), lambda: _catalogue(run, episodes, where, add_up))
 
 
 def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter, add_up: AddUp) -> RunCatalogue:
-    weights, settings = signal_weights(run), signal_settings(run)
+    weights, settings = run.weights, signal_settings(run.main)
     sums = add_up(episodes, where, weights.values)
     varies = _varies(sums, weights)
     signals = tuple(
@@ -110,6 +114,10 @@ def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter, add_up: AddUp
         non_finite=episodes.non_finite(),
         note=_NO_COMPONENTS if not signals else _BY_STEP if episodes.unit == "step" else None,
         source=source,
+        id=run.id,
+        outcome=run.outcomes[0].name if run.outcomes else None,
+        weights_from=weights.file,
+        interchangeable=tuple(sorted(weights.interchangeable)),
         last_number=last or None,
         reward_size=sums.total_size / sums.scored if sums.scored else None,
         why_not_fitted=weights.why_not_fitted,
@@ -134,7 +142,7 @@ def _signal(
         up=own.up,
         down=own.down,
         weight=weight,
-        teaching_share=0.0 if varies and is_constant else share,
+        teaching_share=0.0 if varies and (is_constant or not weight) else share,
         weight_source=weights.sources[name],
         non_finite=non_finite,
         min=own.min if own.present else None,

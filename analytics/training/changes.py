@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from analytics.results import INTERNAL, Interval
+from analytics.settings.model import Direction
 from analytics.stats.differences import (
     TEstimate,
     bounds,
@@ -42,6 +43,17 @@ class Change:
     units: int = field(metadata=INTERNAL)  # tasks if paired, else the smaller side's groups or episodes
     p_rise: float | None = field(metadata=INTERNAL)
     p_fall: float | None = field(metadata=INTERNAL)
+    better: Direction = "higher"
+    per_episode: bool = field(default=True, metadata=INTERNAL)
+
+    @property
+    def p_worse(self) -> float | None:
+        return self.p_fall if self.better == "higher" else self.p_rise
+
+    @property
+    def progress(self) -> int:
+        """As `direction`, with 1 for a change for the better."""
+        return self.direction if self.better == "higher" else -self.direction
 
     @property
     def direction(self) -> int:

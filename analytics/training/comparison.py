@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
 from analytics.errors import RewardboardError
 from analytics.results import INTERNAL, Result
 from analytics.stats.differences import difference
@@ -56,7 +58,7 @@ class Comparison(Result):
     @property
     def opposed(self) -> list[Change]:
         """The outcomes that clearly moved against a clear move of the reward."""
-        return [outcome for outcome in self.outcomes if outcome.direction * self.reward.direction < 0]
+        return [outcome for outcome in self.outcomes if outcome.progress * self.reward.direction < 0]
 
 
 def can_compare(run: Run) -> bool:
@@ -84,7 +86,7 @@ def _means(run: Run, where: EpisodeFilter) -> RunMeans:
     if run.episodes is None or not can_compare(run):
         raise RewardboardError(
             f"The run {run.name} logs no total reward to compare. If it has one under another name, "
-            "set `reward` under [fields.episodes] or [fields.metrics] in rewardboard.toml."
+            "give --reward NAME, or set `reward` under [fields.episodes] in rewardboard.toml."
         )
     return run_means(run, run.episodes, where)
 
@@ -92,13 +94,19 @@ def _means(run: Run, where: EpisodeFilter) -> RunMeans:
 def _compare(a: RunMeans, b: RunMeans) -> Comparison:
     shared, grouped = shared_tasks(a, b), a.grouped or b.grouped
     reward = change("reward", a.reward, b.reward, shared, grouped)
-    signals = _contributions(a.signals, b.signals)
+    # A run that logs no breakdown may well have paid the same signals.
+    signals = () if a.signals is None or b.signals is None else _contributions(a.signals, b.signals)
     explained = sum(signal.contribution for signal in signals)
     outcomes = [
         name
         for name, measure in a.outcomes.items()
         if name in b.outcomes and measure.episodes.count and b.outcomes[name].episodes.count
     ]
+    changes = []
+    for name in outcomes:
+        per_episode = a.described[name].per_episode and b.described[name].per_episode
+        found = change(name, a.outcomes[name], b.outcomes[name], shared, grouped and per_episode)
+        changes.append(replace(found, better=a.described[name].better, per_episode=per_episode))
     return Comparison(
         a=a.run,
         b=b.run,
@@ -108,11 +116,19 @@ def _compare(a: RunMeans, b: RunMeans) -> Comparison:
         unexplained=float(difference(explained, reward.difference))
         if a.same_scale and b.same_scale
         else None,
-        outcomes=tuple(
-            change(name, a.outcomes[name], b.outcomes[name], shared, grouped) for name in outcomes
-        ),
-        tasks=task_changes(a, b, shared, outcomes),
+        outcomes=_distinct(changes),
+        tasks=task_changes(a, b, shared, [each.name for each in changes if each.per_episode]),
         shared_tasks=len(shared[0]),
+    )
+
+
+def _distinct(changes: list[Change]) -> tuple[Change, ...]:
+    """Leaves out a rate by step that is only the mean of an outcome by episode."""
+    means = [(each.a, each.b) for each in changes if each.per_episode]
+    return tuple(
+        each
+        for each in changes
+        if each.per_episode or not any(np.allclose((each.a, each.b), pair) for pair in means)
     )
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from analytics.store.episodes import EpisodeFilter, Episodes
 from analytics.training.listing import EpisodeRow, EpisodeSearch, Listing, Order, find_episodes
 from analytics.training.run import Run
-from analytics.training.weights import signal_weights
 
 _ROUNDING = 1e-9
 
@@ -55,7 +54,7 @@ def _explain(run: Run, episodes: Episodes, episode: int) -> Explanation | None:
 def _parts(run: Run, episodes: Episodes, only: EpisodeFilter) -> tuple[Part, ...]:
     if not episodes.signals:
         return ()
-    weights = signal_weights(run).values
+    weights = run.weights.values
     logged = run.db.rows(f"SELECT name, value FROM ({episodes.components(only)})")
     parts = (Part(name, value, weights[name]) for name, value in logged)
     return tuple(sorted(parts, key=lambda part: (-part.contribution, part.signal)))

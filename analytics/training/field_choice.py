@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import tomli_w
 
 from analytics.database import Database
-from analytics.producers.roles import Unit
+from analytics.settings.model import Unit
 from analytics.settings.reading import parse_settings
 from analytics.store.log import Log, interpret
 from analytics.training.catalogue import RunCatalogue, catalogue
 from analytics.training.run import Run
+from analytics.training.writer import Writer
 
 Choice = Mapping[str, str | Sequence[str] | None]  # by the names of the settings
 
@@ -26,7 +27,9 @@ class Field:
 
 def fields_of(log: Log) -> list[Field]:
     roles = log.roles
-    taken = dict.fromkeys(roles.outcomes, "outcome") | dict.fromkeys(roles.components.values(), "component")
+    taken = dict.fromkeys((each.field for each in roles.outcomes), "outcome") | dict.fromkeys(
+        roles.components.values(), "component"
+    )
     singles = {
         "time": roles.time,
         "step": roles.step,
@@ -56,4 +59,4 @@ def settings_for(log: Log, unit: Unit, choice: Choice) -> str:
 def try_settings(log: Log, text: str, db: Database) -> RunCatalogue:
     tried = interpret(log.table.members[0], parse_settings(text), db)
     path = log.table.outline.path
-    return catalogue(Run(path.name, path.parent, [tried], [tried], db))
+    return catalogue(Run(path.name, path.parent, [Writer((tried,))], db))

@@ -14,6 +14,7 @@ from analytics.errors import RewardboardError
 from analytics.results import Result
 
 if TYPE_CHECKING:
+    from analytics.producers.roles import Roles
     from analytics.training.run import Run
 
 _WATCHED = re.compile(r"loss|entropy|(?<![a-z])kl(?![a-z])", re.IGNORECASE)
@@ -94,8 +95,8 @@ def leading_metrics(runs: Sequence[Run], limit: int) -> list[str]:
     logs = [log.roles for run in runs for log in run.logs]
     totals = Counter(run.metrics.total for run in runs)
     # An outcome of single episodes is mostly zeros and ones, which make a poor curve.
-    rates = {name for roles in logs if roles.unit == "step" for name in roles.outcomes}
-    parts = {name for roles in logs for name in (*roles.outcomes, *roles.components.values())}
+    rates = {name for roles in logs if roles.unit == "step" for name in _outcome_fields(roles)}
+    parts = {name for roles in logs for name in (*_outcome_fields(roles), *roles.components.values())}
     keys = {name for roles in logs for name in (roles.step, roles.time, roles.task, roles.group)}
     logged = Counter(name for run in runs for name in run.metrics.names if name not in keys)
 
@@ -108,3 +109,7 @@ def leading_metrics(runs: Sequence[Run], limit: int) -> list[str]:
 
     ranked = sorted(logged, key=rank)
     return list(islice((name for name in ranked if totals[name] or varies(name)), limit)) or ranked[:limit]
+
+
+def _outcome_fields(roles: Roles) -> list[str]:
+    return [outcome.field for outcome in roles.outcomes]

@@ -96,7 +96,9 @@ def _signal_means(run: Run, episodes: Episodes, where: EpisodeFilter) -> dict[st
 
 def _in_numpy(run: Run, episodes: Episodes, where: EpisodeFilter, grouped: bool) -> Aggregates:
     every_row = episodes.select(signals=episodes.signals, outcomes=episodes.outcomes)
-    whole = run.memo("rows", lambda: run.db.arrays(f"SELECT * EXCLUDE (file, line, step) FROM ({every_row})"))
+    whole = run.memo(
+        "rows", lambda: run.db.arrays(f"SELECT * EXCLUDE (id, file, line, step) FROM ({every_row})")
+    )
     last = episodes.count if where.last is None else where.last
     chosen = (whole["episode"] >= (where.first or 1)) & (whole["episode"] <= last)
     rows = {name: column[chosen] for name, column in whole.items()}
@@ -113,6 +115,11 @@ def _in_numpy(run: Run, episodes: Episodes, where: EpisodeFilter, grouped: bool)
     columns = {name: rows[f"s{index}"][paid] for index, name in enumerate(episodes.signals)}
     signals = {name: float(np.nansum(s) / len(s)) for name, s in columns.items() if np.isfinite(s).any()}
     return Aggregates(tasks, measures, signals)
+
+
+def measure_of(values: Floats, tasks: int) -> Measure:
+    """Of values that belong to no task."""
+    return Measure(_pooled(values), _pooled(values), _by_code(values[:0], np.zeros(0, np.intp), tasks))
 
 
 def _coded(labels: NDArray[Any]) -> tuple[NDArray[Any], Indices]:

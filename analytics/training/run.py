@@ -1,43 +1,165 @@
-"""One training run."""
+"""One training run: all of its writers, and the roles of their fields."""
 
+import hashlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from analytics.database import Database
+from analytics.errors import Problem
 from analytics.memo import Memo
+from analytics.names import words
 from analytics.store.episodes import Episodes
-from analytics.store.log import Log
+from analytics.store.log import Log, merge
 from analytics.store.metrics import Metrics
+from analytics.training.outcomes import RunOutcome, lent_outcomes, rank_outcomes
+from analytics.training.weights import Weights, borrowed_weights, own_weights, with_weighted_total
+from analytics.training.writer import Writer
+
+_MEANS_MAY_MISS = 0.05
 
 
 class Run:
-    """`sources` has a log for each file; in `logs`, the files of one producer have been merged."""
+    """`sources` has a log for each file, and `logs` one for each writer, the `main` one first."""
 
     def __init__(
-        self, name: str, folder: Path, logs: Sequence[Log], sources: Sequence[Log], db: Database
+        self,
+        name: str,
+        folder: Path,
+        writers: Sequence[Writer],
+        db: Database,
+        evaluations: Sequence[Writer] = (),
     ) -> None:
         self.name, self.folder, self.db = name, folder, db
-        self.logs, self.sources = tuple(logs), tuple(sources)
-        self.files = tuple(log.table.members[0].file.path for log in sources)
+        self.writers, self.evaluations = tuple(writers), tuple(evaluations)
+        self.sources = tuple(log for writer in writers for log in writer.files)
+        self.files = tuple(dict.fromkeys(log.path for log in self.sources))
         self.memo = Memo()
-        # Components say the most about a reward, and episodes more than their means by step.
-        main = max(
-            logs,
-            key=lambda log: (bool(log.roles.components), bool(log.roles.total), log.roles.unit != "step"),
-        )
+        merged = {writer: merge(writer.files, db) for writer in writers}
+        ranked = sorted(writers, key=lambda writer: _say_of(merged[writer]), reverse=True)
+        self.ids = tuple(map(_id_of, ranked))  # any of them selects it, since more writers may join
+        self.id = self.ids[0]
+        main, *others = (merged[writer] for writer in ranked)
         self.settings, self.format = main.settings, main.roles.format
-        self.episodes = Episodes(main, db) if main.roles.total or main.roles.components else None
+        self._borrowed: Weights | None = None
+        if _needs_a_total(main):
+            self._borrowed = borrowed_weights(main, others, db)
+            main = with_weighted_total(main, self._borrowed, db)
+        self.main, self.logs = main, (main, *others)
+
+    @cached_property
+    def episodes(self) -> Episodes | None:
+        """Its rollouts or, failing those, its logged steps."""
+        if not self.main.roles.is_rewarded:
+            return None
+        episodes = Episodes(self.main, self.db)
+        if self._means_cannot_add_up():
+            episodes = Episodes(replace(self.main, roles=replace(self.main.roles, same_scale=False)), self.db)
+        return episodes
+
+    @cached_property
+    def weights(self) -> Weights:
+        return self._borrowed or own_weights(self.main, self.logs[1:], self.db)
 
     @cached_property
     def metrics(self) -> Metrics:
-        return Metrics(self.logs, self.db)
+        return Metrics(self.logs, self.db, {each.name: (each.log, each.field) for each in self._lent})
+
+    @cached_property
+    def outcomes(self) -> tuple[RunOutcome, ...]:
+        """From all of its files, the most telling first: chosen, then held out, then unpaid."""
+        return rank_outcomes(self.logs, self._lent, self.episodes)
+
+    def outcome_values(self, outcome: RunOutcome) -> str:
+        """SQL of step, time, value, file, line: every value of an outcome, in the order logged."""
+        return self.metrics.select(self.metrics.name_of(outcome.log, outcome.field))
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Doubts that no one file shows."""
+        if (
+            self._borrowed is None
+            or len(self._borrowed.values) < 2
+            or "assumed" not in self._borrowed.sources.values()
+        ):
+            return []
+        message = (
+            "no total is logged and no other file gives the weights, so the total is taken as the sum of the "
+            "components; give weights under [signals] in rewardboard.toml, or name a total with --reward"
+        )
+        return [Problem(str(self.main.path), None, message)]
+
+    def answers_to(self, name: str) -> bool:
+        """Whether the name ends the path of one of its folders or files, as it would for a run of its own."""
+        labels = {log.member.parts[0].run for log in self.sources}
+        places = {
+            self.folder,
+            *(place for path in self.files for place in (path.parent, path, path.with_suffix(""))),
+        }
+        paths = (place / (label or "") for place in places for label in labels)
+        return any(f"/{path.as_posix()}".endswith(f"/{name}") for path in paths)
 
     def cached(self, key: str, compute: Callable[[], bytes]) -> bytes:
         """A slow result, kept on disk for as long as the run's rows and their meaning stay the same."""
         members = [member for log in self.logs for member in log.table.members]
-        state = [[part.name for member in members for part in member.parts], [log.roles for log in self.logs]]
+        roles = [replace(log.roles, chosen=frozenset(), maybe_monitors=frozenset()) for log in self.logs]
+        state = [[part.name for member in members for part in member.parts], roles, self._borrowed]
         return members[0].file.entry.remember(f"{key} {state}", compute)
+
+    @cached_property
+    def _lent(self) -> list[RunOutcome]:
+        return [
+            each
+            for writer in self.evaluations
+            for each in lent_outcomes(writer, merge(writer.files, self.db))
+        ]
+
+    def _means_cannot_add_up(self) -> bool:
+        """A function that applies to part of a batch is averaged over that part, and the total over all."""
+        roles, fields = self.main.roles, self.main.table.fields
+        if not (roles.is_itemised and roles.unit == "step" and roles.total and self.weights.why_not_fitted):
+            return False
+        summed = sum(
+            self.weights.values[name] * fields[field].sum for name, field in roles.components.items()
+        )
+        return abs(summed - fields[roles.total].sum) > _MEANS_MAY_MISS * abs(fields[roles.total].sum)
 
     def __repr__(self) -> str:
         return f"Run({self.name!r})"
+
+
+def runs_called(runs: Sequence[Run], name: str) -> list[Run]:
+    """By name or id, and failing those by the name that a run would have with other runs or files open."""
+    exact = [run for run in runs if run.name == name] or [run for run in runs if name in run.ids]
+    return exact or [run for run in runs if run.answers_to(name)]
+
+
+def _say_of(log: Log) -> tuple[int, ...]:
+    """Rollouts say the most about a reward, then components, and episodes more than their means by step."""
+    roles = log.roles
+    is_held_out = not {"eval", "val", "test"}.isdisjoint(words(roles.total or ""))
+    return (
+        "reward" in roles.chosen and roles.total is not None,
+        roles.is_rewarded,
+        roles.completion is not None,
+        bool(roles.components),
+        roles.total is not None and not is_held_out,
+        roles.unit == "episode",
+        roles.format != "tensorboard",  # which keeps only seven digits
+        log.table.rows,
+        len(log.table.fields),
+    )
+
+
+def _needs_a_total(log: Log) -> bool:
+    roles = log.roles
+    return (
+        bool(roles.components and roles.completion) and roles.total is None and "reward" not in roles.chosen
+    )
+
+
+def _id_of(writer: Writer) -> str:
+    log = writer.files[0]
+    origin = ascii((str(log.place.home), writer.key, log.member.parts[0].run))
+    return hashlib.blake2b(origin.encode(), digest_size=6).hexdigest()

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from analytics.training.catalogue import catalogue
-from analytics.training.moments import Measure, aggregate
+from analytics.store.episodes import EVERY_EPISODE
+from analytics.training.moments import Measure, aggregate, measure_of
 
 if TYPE_CHECKING:
+    from analytics.stats.polylines import Floats
     from analytics.store.episodes import EpisodeFilter, Episodes
+    from analytics.training.outcomes import RunOutcome
     from analytics.training.run import Run
 
 
@@ -24,7 +26,8 @@ class RunMeans:
     tasks: NDArray[Any]
     reward: Measure
     outcomes: dict[str, Measure]
-    signals: dict[str, float]  # weighted, per episode, absence counting as 0
+    described: dict[str, RunOutcome]
+    signals: dict[str, float] | None  # weighted, per episode, absence counting as 0; None with no breakdown
 
 
 def run_means(run: Run, episodes: Episodes, where: EpisodeFilter) -> RunMeans:
@@ -35,7 +38,15 @@ def _compute(run: Run, episodes: Episodes, where: EpisodeFilter) -> RunMeans:
     # Rollouts of one task are independent of each other, however they are grouped.
     grouped = episodes.has_groups and len(where.tasks) != 1
     found = aggregate(run, episodes, where, grouped=grouped)
-    weights = {signal.name: signal.weight for signal in catalogue(run).signals} if found.signals else {}
+    by_episode = dict(zip(episodes.outcomes, found.measures[1:], strict=True))
+    outcomes = {
+        each.name: by_episode[each.name]
+        if each.per_episode
+        else measure_of(_values_within(run, episodes, each, where), len(found.tasks))
+        for each in run.outcomes
+        if each.per_episode or not where.tasks
+    }
+    signals = {name: run.weights.values[name] * mean for name, mean in found.signals.items()}
     return RunMeans(
         run=run.name,
         unit=episodes.unit,
@@ -43,6 +54,27 @@ def _compute(run: Run, episodes: Episodes, where: EpisodeFilter) -> RunMeans:
         same_scale=episodes.same_scale,
         tasks=found.tasks,
         reward=found.measures[0],
-        outcomes=dict(zip(episodes.outcomes, found.measures[1:], strict=True)),
-        signals={name: weights[name] * mean for name, mean in found.signals.items()},
+        outcomes=outcomes,
+        described={each.name: each for each in run.outcomes},
+        signals=signals if episodes.signals else None,
     )
+
+
+def _values_within(run: Run, episodes: Episodes, outcome: RunOutcome, where: EpisodeFilter) -> Floats:
+    """An outcome that is logged apart from the episodes, over the same part of training as they."""
+    query = f"SELECT step, value FROM ({run.outcome_values(outcome)})"
+    logged = run.memo(("outcome values", outcome.name), lambda: run.db.arrays(query))
+    steps, values = logged["step"], logged["value"]
+    if where == EVERY_EPISODE:
+        return values
+    first, last = where.first or 1, where.last or episodes.count
+    if not (episodes.log.roles.step and outcome.log.roles.step):
+        return values[(first - 1) * len(values) // episodes.count : last * len(values) // episodes.count]
+    bounds = f"SELECT min(step), max(step) FROM ({episodes.select(where)})"
+    ((low, high),) = run.memo(("steps", where), lambda: run.db.rows(bounds))
+    if low is None:
+        return values[:0]
+    # An evaluation before the first reward, or after the last, belongs to that end of the run.
+    is_early, is_late = where.first == 1, where.last == episodes.count
+    within: Floats = values[((steps >= low) | is_early) & ((steps <= high) | is_late)]
+    return within

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from analytics.errors import RewardboardError
 from analytics.training.assembly import natural_key
 from analytics.training.comparison import can_compare, compare_runs
+from analytics.training.run import runs_called
 from analytics.training.seeds import seed_groups
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _PAIRS_EXAMINED = 8
 
 def find_run(runs: Sequence[Run], asked: str | os.PathLike[str]) -> Run:
     """The one run with this name, file or folder, or else the only one below that folder."""
-    if named := [run for run in runs if run.name == asked]:
+    if isinstance(asked, str) and len(named := runs_called(runs, asked)) == 1:
         return named[0]
     path = Path(asked).expanduser().resolve()
     inside = [run for run in runs if run.folder.resolve() == path]

@@ -4,10 +4,24 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from analytics.sql import balanced, literal, literals, named_values
 from analytics.store.episodes import Episodes
+from analytics.store.log import Log
 from analytics.training.run import Run
 
 _TEXT, _WHOLE = (
-    {"run", "folder", "format", "unit", "task", "group_id", "file", "name"},
+    {
+        "run",
+        "folder",
+        "format",
+        "unit",
+        "task",
+        "group_id",
+        "file",
+        "name",
+        "id",
+        "prompt",
+        "completion",
+        "text",
+    },
     {"episode", "line", "episodes"},
 )
 
@@ -15,14 +29,14 @@ _TEXT, _WHOLE = (
 def _runs(runs: Sequence[Run]) -> str:
     def row(run: Run) -> str:
         counted = (run.episodes.unit, run.episodes.count) if run.episodes else (None, None)
-        return f"SELECT {literals((run.name, str(run.folder), run.format, *counted))}"
+        return f"SELECT {literals((run.name, str(run.folder), run.format, *counted, run.id))}"
 
-    return _stacked("run, folder, format, unit, episodes", map(row, runs))
+    return _stacked("run, folder, format, unit, episodes, id", map(row, runs))
 
 
 def _episodes(runs: Sequence[Run]) -> str:
-    columns = "episode, step, task, group_id, total, file, line"
-    selects = (f"SELECT {run}, {columns} FROM ({own.select()})" for run, own in _with_episodes(runs))
+    columns = "episode, step, task, group_id, total, file, line, id, prompt, completion"
+    selects = (f"SELECT {run}, {columns} FROM ({own.select(text=True)})" for run, own in _with_episodes(runs))
     return _stacked(f"run, {columns}", selects)
 
 
@@ -50,6 +64,22 @@ def _metrics(runs: Sequence[Run]) -> str:
     return _stacked("run, step, time, name, value, file, line", selects)
 
 
+def _fields(runs: Sequence[Run]) -> str:
+    def select(run: Run, log: Log) -> str:
+        table, names = log.table, log.table.outline.fields
+        is_text = {name: table.fields[name].in_text or table.fields[name].in_whole for name in names}
+        texts = ", ".join(table.text(name) if is_text[name] else "NULL::VARCHAR" for name in names)
+        own = run.episodes if log is run.main else None
+        numbers = own.numbered_rows if own else "SELECT NULL AS position, NULL::BIGINT AS episode"
+        long = f"{named_values(names, map(table.logged, names))}, unnest([{texts}]) AS text, file, line"
+        numbered = f"{table.relation} LEFT JOIN ({numbers}) USING (position)"
+        rows = f"SELECT {literal(run.name)}, episode, {long} FROM {numbered}"
+        return f"FROM ({rows}) WHERE value IS NOT NULL OR text IS NOT NULL"
+
+    selects = (select(run, log) for run in runs for log in run.logs)
+    return _stacked("run, episode, name, value, text, file, line", selects)
+
+
 def _with_episodes(runs: Sequence[Run]) -> Iterator[tuple[str, Episodes]]:
     return ((literal(run.name), run.episodes) for run in runs if run.episodes)
 
@@ -69,4 +99,5 @@ VIEWS: dict[str, Callable[[Sequence[Run]], str]] = {
     "components": _components,
     "outcomes": _outcomes,
     "metrics": _metrics,
+    "fields": _fields,
 }

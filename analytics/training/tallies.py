@@ -11,7 +11,7 @@ import numpy as np
 from analytics.sql import literal, named_values
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.summary import FieldSummary
-from analytics.training.weights import MOST_FITTED_SIGNALS, weighted_sum
+from analytics.training.weights import MAX_FITTED_SIGNALS, weighted_sum
 
 _FEW_CELLS = 500_000  # below this, numpy has finished before DuckDB has planned its hundred sums
 # `centred` sums to 0 only up to rounding, which a signal with a large offset would magnify.
@@ -64,7 +64,7 @@ def mean_miss(episodes: Episodes, weights: Mapping[str, float]) -> float | None:
 
 
 def _wide_signals(episodes: Episodes) -> Sequence[str]:
-    return episodes.column_signals[:MOST_FITTED_SIGNALS]
+    return episodes.column_signals[:MAX_FITTED_SIGNALS]
 
 
 def _with_weighted_sum(

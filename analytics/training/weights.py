@@ -1,23 +1,26 @@
-"""The weight of each signal in a run's total: from the settings, else fitted, else 1."""
+"""The weight of each signal in a run's total: from the settings, else fitted, else logged, else 1."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from analytics.database import Database
 from analytics.names import fold
+from analytics.producers.components import sounds_like_a_monitor
 from analytics.settings import SignalSettings
 from analytics.sql import balanced, literal
-from analytics.stats.linear_weights import Floats, fit_weights
+from analytics.stats.linear_weights import Fit, Floats, fit_weights
 from analytics.store.episodes import Episodes
-from analytics.training.run import Run
+from analytics.store.log import Log
 
-WeightSource = Literal["settings", "fitted", "assumed"]
+WeightSource = Literal["settings", "fitted", "logged", "assumed"]
 
-MOST_FITTED_SIGNALS = 256
+MAX_FITTED_SIGNALS = 256
+SUMMED_TOTAL = "weighted_total"
 _ROWS_A_ROUND = 5_000
-_MOST_ROUNDS = 8
+_MAX_ROUNDS = 8
 
 
 @dataclass(frozen=True)
@@ -25,17 +28,58 @@ class Weights:
     values: Mapping[str, float]
     sources: Mapping[str, WeightSource]
     why_not_fitted: str | None = None
+    file: str | None = None  # where they came from, if not from the episodes' own log
+    interchangeable: frozenset[str] = frozenset()  # other weights for these would give the same totals
 
 
-def signal_settings(run: Run) -> dict[str, SignalSettings]:
-    """What the settings say of each of the run's signals, whatever the case of its name."""
-    exact, names = run.settings.signals, run.episodes.signals if run.episodes else ()
+def signal_settings(log: Log) -> dict[str, SignalSettings]:
+    """What the settings say of each signal, whatever the case of its name."""
+    exact = log.settings.signals
     folded = {fold(name): given for name, given in exact.items()}
-    return {name: exact.get(name) or folded.get(fold(name), SignalSettings()) for name in names}
+    return {
+        name: exact.get(name) or folded.get(fold(name), SignalSettings()) for name in log.roles.components
+    }
 
 
-def signal_weights(run: Run) -> Weights:
-    return run.memo("weights", lambda: _weights(run))
+def own_weights(log: Log, others: Sequence[Log], db: Database) -> Weights:
+    given, logged = _given(log), _logged(log)
+    unknown = [name for name in log.roles.components if name not in given]
+    fit = _fit(Episodes(log, db), given, unknown) if unknown else None
+    if isinstance(fit, Fit):
+        return _of_fit(fit, log, unknown)
+    if fit and not logged and not log.roles.total:
+        return replace(borrowed_weights(log, others, db), why_not_fitted=fit)
+    return _filled(log, logged, {}, why_not_fitted=None if logged.keys() >= set(unknown) else fit)
+
+
+def borrowed_weights(log: Log, others: Sequence[Log], db: Database) -> Weights:
+    """For a log with no total: the weights with which another of the run's logs sums the same signals."""
+    for other in others:
+        names = {fold(name): name for name in other.roles.components}
+        own = {fold(name): name for name in log.roles.components}
+        if not (other.roles.total and names and names.keys() <= own.keys()):
+            continue
+        found = own_weights(other, (), db)
+        if "fitted" in found.sources.values():
+            weights = {name: found.values[names[key]] if key in names else 0.0 for key, name in own.items()}
+            fitted = {
+                name: weight
+                for name, weight in weights.items()
+                if found.sources.get(names.get(fold(name), "")) != "assumed"
+            }
+            return replace(_filled(log, {}, fitted, weights), file=str(other.path))
+    logged = _logged(log)
+    return _filled(log, logged, {}, why_not_fitted=None if logged else "the run logs no total")
+
+
+def with_weighted_total(log: Log, weights: Weights, db: Database) -> Log:
+    """A function that does not apply adds nothing, and a rollout that none scored has no total."""
+    values = [log.table.number(field) for field in log.roles.components.values()]
+    pairs = zip(values, weights.values.values(), strict=True)
+    summed = balanced([f"coalesce({value}, 0) * {literal(float(weight))}" for value, weight in pairs], "+")
+    total = f"(CASE WHEN coalesce({', '.join(values)}) IS NOT NULL THEN {summed} END)"
+    table = log.table.with_field(SUMMED_TOTAL, total, log.table.measure(total, db))
+    return replace(log, table=table, roles=replace(log.roles, total=SUMMED_TOTAL))
 
 
 def weighted_sum(weights: Sequence[float]) -> str:
@@ -44,44 +88,77 @@ def weighted_sum(weights: Sequence[float]) -> str:
     return f"({balanced(terms, '+')})" if terms else "0"
 
 
-def _weights(run: Run) -> Weights:
-    settings = signal_settings(run)
-    given = {name: own.weight for name, own in settings.items() if own.weight is not None}
-    unknown = [name for name in settings if name not in given]
-    fitted = _fit(run.episodes, given, unknown) if run.episodes and unknown else {}
-    found = {} if isinstance(fitted, str) else fitted
-    sources: dict[str, WeightSource] = {
-        name: "settings" if name in given else "fitted" if name in found else "assumed" for name in settings
+def _given(log: Log) -> dict[str, float]:
+    return {name: own.weight for name, own in signal_settings(log).items() if own.weight is not None}
+
+
+def _logged(log: Log) -> dict[str, float]:
+    """A `weight` beside a component's value, where it never changes."""
+    beside = {name: f"{field.rpartition('/')[0]}/weight" for name, field in log.roles.components.items()}
+    found = {
+        name: log.table.fields.get(field)
+        for name, field in beside.items()
+        if field.endswith(f"{name}/weight")
     }
-    values = {name: (found | given).get(name, 1.0) for name in settings}
-    return Weights(values, sources, fitted if isinstance(fitted, str) else None)
+    return {
+        name: own.min for name, own in found.items() if own and own.min is not None and own.min == own.max
+    }
 
 
-def _fit(episodes: Episodes, given: Mapping[str, float], unknown: list[str]) -> dict[str, float] | str:
+def _filled(
+    log: Log,
+    logged: Mapping[str, float],
+    fitted: Mapping[str, float],
+    assumed: Mapping[str, float] | None = None,
+    why_not_fitted: str | None = None,
+) -> Weights:
+    usual = {
+        name: float(not (name in log.roles.maybe_monitors and sounds_like_a_monitor(name)))
+        for name in log.roles.components
+    }
+    layers: dict[WeightSource, Mapping[str, float]] = {
+        "assumed": usual | dict(assumed or {}),
+        "logged": logged,
+        "fitted": fitted,
+        "settings": _given(log),
+    }
+    sources = {name: source for source, layer in layers.items() for name in layer}
+    return Weights({name: layers[source][name] for name, source in sources.items()}, sources, why_not_fitted)
+
+
+def _of_fit(fit: Fit, log: Log, names: Sequence[str]) -> Weights:
+    weights = dict(zip(names, fit.weights.tolist(), strict=True))
+    fitted = {name: weights[name] for name, is_sure in zip(names, fit.is_determined, strict=True) if is_sure}
+    silent = {name for name, has_fired in zip(names, fit.has_fired, strict=True) if not has_fired}
+    # Totals say nothing of a signal that never fired, so its name decides whether it is a monitor.
+    weights |= dict.fromkeys(silent & log.roles.maybe_monitors, 0.0)
+    logged = _logged(log)
+    open_to_doubt = frozenset(set(names) - fitted.keys() - silent - logged.keys())
+    return replace(_filled(log, logged, fitted, weights), interchangeable=open_to_doubt)
+
+
+def _fit(episodes: Episodes, given: Mapping[str, float], unknown: list[str]) -> Fit | str:
     """Fits some rows, then adds those that the fit gets wrong, until none is left or no fit is exact."""
     if not episodes.has_total:
         return "the run logs no total"
     if not episodes.same_scale:
         return "the components are on another scale than the total"
-    if len(episodes.signals) > MOST_FITTED_SIGNALS:
-        return f"weights are fitted for at most {MOST_FITTED_SIGNALS} signals"
+    if len(episodes.signals) > MAX_FITTED_SIGNALS:
+        return f"weights are fitted for at most {MAX_FITTED_SIGNALS} signals"
     rows = f"FROM ({episodes.select(signals=[*unknown, *given])}) WHERE total IS NOT NULL"
     sample = _fetch(episodes, rows)
     is_everything = len(sample) < _ROWS_A_ROUND
-    for _ in range(_MOST_ROUNDS):
+    doubts = [(name in episodes.log.roles.maybe_monitors) + sounds_like_a_monitor(name) for name in unknown]
+    for _ in range(_MAX_ROUNDS):
         totals, free, fixed = np.split(sample, [1, 1 + len(unknown)], axis=1)
-        fit = fit_weights(free, totals[:, 0], fixed @ np.array(list(given.values())))
+        fit = fit_weights(free, totals[:, 0], fixed @ np.array(list(given.values())), doubts)
         if not fit.is_exact:
             break
         miss = f"abs(total - {weighted_sum([*fit.weights, *given.values()])}) > {literal(fit.tolerance)}"
         missed = sample[:0] if is_everything else _fetch(episodes, f"{rows} AND {miss}")
-        if len(missed):
-            sample = np.vstack([sample, missed])
-        elif fit.is_unique:
-            fired = zip(unknown, fit.weights.tolist(), np.count_nonzero(free, axis=0), strict=True)
-            return {name: weight for name, weight, has_fired in fired if has_fired}
-        else:
-            return "more than one set of weights would fit"
+        if not len(missed):
+            return fit if fit.has_rows_to_spare else "there are too few rows to fit them"
+        sample = np.vstack([sample, missed])
     return "no weights give the total exactly"
 
 

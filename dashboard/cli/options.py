@@ -26,10 +26,25 @@ def add_common(parser: ArgumentParser, *, paths: bool = True, json: bool = True)
     parser.add_argument("--workspace", metavar="NAME", help="the agent workspace, if the paths hold several")
     parser.add_argument("--config", metavar="FILE", help="settings to use instead of rewardboard.toml")
     parser.add_argument("--reviews", metavar="FILE", help="where incident reviews are kept")
+    parser.add_argument("--reward", metavar="NAME", help="the field that holds the total reward")
+    parser.add_argument(
+        "--outcome",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a field that says whether the task was done; NAME:lower if less is better (repeatable)",
+    )
 
 
 def load_options(args: Namespace) -> dict[str, Any]:
-    return {"repos": args.repo, "workspace": args.workspace, "config": args.config, "reviews": args.reviews}
+    return {
+        "repos": args.repo,
+        "workspace": args.workspace,
+        "config": args.config,
+        "reviews": args.reviews,
+        "reward": args.reward,
+        "outcomes": args.outcome,
+    }
 
 
 def load_board(args: Namespace, paths: Sequence[str] | None = None) -> Board:

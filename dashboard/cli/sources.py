@@ -6,10 +6,13 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from dashboard.cli import options, output
+from dashboard.text import role_text
 from dashboard.text.source_text import path_shortener
 
 if TYPE_CHECKING:
     from analytics.loading.sources import Sources
+
+_RUNS_SHOWN = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,3 +42,19 @@ def _show(result: Sources) -> None:
             for each in result.sources
         ],
     )
+    for reading in result.runs[:_RUNS_SHOWN]:
+        output.line()
+        output.line(f"How {reading.run} was read (id {reading.id}; a row for each {reading.unit})", "bold")
+        rows = [
+            (role.role, role.field or role.name, short(role.file), role_text.detail(role, reading))
+            for role in reading.roles
+        ]
+        output.table(["Role", "Field", "File", "Note"], rows)
+        for note in role_text.lacks(reading):
+            output.line(note)
+    if (more := len(result.runs) - _RUNS_SHOWN) > 0:
+        output.line(f"--json also gives the other {more:,} runs.", "dim")
+    if result.runs:
+        output.line(
+            "To change a role, give --reward or --outcome, or set [fields] in rewardboard.toml.", "dim"
+        )

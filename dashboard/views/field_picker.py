@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from analytics.database import Database
-from analytics.producers.roles import Unit
+from analytics.settings.model import Unit
 from analytics.store.log import Log
 from analytics.training.catalogue import RunCatalogue
 from analytics.training.field_choice import Choice, Field, fields_of, settings_for, try_settings
@@ -61,7 +61,7 @@ def _pick(log: Log, fields: Sequence[Field], key: str) -> tuple[Unit, Choice]:
     }
     if unit == "step":
         return unit, choice | {"step": one("Step", numbers, roles.step)}
-    choice["outcomes"] = many("Outcomes", roles.outcomes)
+    choice["outcomes"] = many("Outcomes", [each.field for each in roles.outcomes])
     left, right = st.columns(2)
     with left:
         choice["task"] = one("Task", names, roles.task)

@@ -28,11 +28,12 @@ def within_run(run: Run) -> Iterator[Hit]:
 
 
 def between_runs(a: Run, b: Run) -> Iterator[Hit]:
-    shared = {*_with_outcomes(a).outcomes} & {*_with_outcomes(b).outcomes}
+    _with_outcomes(a), _with_outcomes(b)
+    shared = {each.name for each in a.outcomes} & {each.name for each in b.outcomes}
     need(shared, "an outcome that both runs log")
     comparison = compare_runs(a, b)
     outcome, corrected = _falling_outcome(comparison)
-    if outcome and (p := outcome.p_fall or 0) <= SIGNIFICANCE:
+    if outcome and (p := outcome.p_worse or 0) <= SIGNIFICANCE:
         sure = corrected <= SIGNIFICANCE
         doubt = f" Allowing for the {len(comparison.outcomes)} outcomes tested, the fall could be chance."
         changes = (("reward", comparison.reward), (outcome.name, outcome))
@@ -50,16 +51,16 @@ def between_runs(a: Run, b: Run) -> Iterator[Hit]:
 def _with_outcomes(run: Run) -> Episodes:
     episodes = enough_episodes(run)
     need(episodes.has_total, "a total reward")
-    need(episodes.outcomes, "an outcome, such as success, logged beside the reward")
+    need(run.outcomes, "an outcome, such as success, logged beside the reward")
     return episodes
 
 
 def _falling_outcome(comparison: Comparison) -> tuple[Change | None, float]:
     """The outcome that fell most surely while reward rose, and its p-value after Bonferroni's correction."""
     tested = [
-        (outcome.p_fall, outcome)
+        (outcome.p_worse, outcome)
         for outcome in comparison.outcomes
-        if outcome.p_fall is not None and min(outcome.n_a, outcome.n_b) >= MIN_ROWS // 3
+        if outcome.p_worse is not None and min(outcome.n_a, outcome.n_b) >= MIN_ROWS // 3
     ]
     p_rise = comparison.reward.p_rise
     if not tested or p_rise is None or p_rise > SIGNIFICANCE:
@@ -73,9 +74,10 @@ def _evidence(comparison: Comparison, outcome: Change, p: float) -> str:
     units = {"paired": "paired tasks", "welch-groups": "groups a side"}.get(
         outcome.method, f"{comparison.unit}s a side"
     )
+    worsened = "fell" if outcome.better == "higher" else "rose"
     interval = f"95% interval of the change {span(outcome.interval)}, " if outcome.interval else ""
     return (
-        f"reward rose {_movement(reward)} while {outcome.name} fell {_movement(outcome)} "
+        f"reward rose {_movement(reward)} while {outcome.name} {worsened} {_movement(outcome)} "
         f"({interval}{p_value(p)}, {outcome.units:,} {units})"
     )
 
@@ -88,18 +90,21 @@ def _movement(change: Change) -> str:
     return f"from {figure(change.a)} to {figure(change.b)}"
 
 
-def _course(run: Run, episodes: Episodes, outcome: str) -> Lines:
-    rows = run.db.arrays(
-        f"SELECT max(episode) AS x, avg(total) AS reward, avg(o0) AS outcome "
-        f"FROM ({episodes.select(outcomes=(outcome,))}) "
-        f"GROUP BY (episode - 1) * {_SKETCH_POINTS} // {episodes.count} ORDER BY x"
-    )
-    x = tuple(rows["x"].tolist())
-    lines = (
-        Line("reward", x, tuple(rows["reward"].tolist())),
-        Line(outcome, x, tuple(rows["outcome"].tolist())),
-    )
-    return Lines(episodes.unit, lines)
+def _course(run: Run, episodes: Episodes, name: str) -> Lines:
+    outcome = next(each for each in run.outcomes if each.name == name)
+    if outcome.per_episode:
+        rows = episodes.select(outcomes=(name,))
+        sources = [f"SELECT episode AS step, {column} AS value FROM ({rows})" for column in ("total", "o0")]
+    else:
+        sources = [run.metrics.select(run.metrics.total or ""), run.outcome_values(outcome)]
+    lines = (_binned(run, label, source) for label, source in zip(("reward", name), sources, strict=True))
+    return Lines(episodes.unit if outcome.per_episode else "step", tuple(lines))
+
+
+def _binned(run: Run, label: str, source: str) -> Line:
+    binned = f"SELECT *, ntile({_SKETCH_POINTS}) OVER (ORDER BY step) AS bin FROM ({source})"
+    rows = run.db.arrays(f"SELECT max(step) AS x, avg(value) AS y FROM ({binned}) GROUP BY bin ORDER BY x")
+    return Line(label, tuple(rows["x"].tolist()), tuple(rows["y"].tolist()))
 
 
 RULES = (

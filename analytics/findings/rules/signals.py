@@ -10,7 +10,6 @@ from analytics.training.catalogue import Signal, catalogue
 from analytics.training.correlation import correlations
 from analytics.training.run import Run
 from analytics.training.tallies import mean_miss
-from analytics.training.weights import signal_weights
 
 UNEXPLAINED_SHARE = 0.05
 FEWEST_TWIN_FIRINGS = 3  # two signals that fired once each may well have done so together
@@ -22,7 +21,7 @@ def unexplained_reward(run: Run) -> Iterator[Hit]:
     episodes, _ = _signals(run)
     need(episodes.has_total, "a total reward")
     need(episodes.same_scale, "components on the scale of the total")
-    size, miss = catalogue(run).reward_size, mean_miss(episodes, signal_weights(run).values)
+    size, miss = catalogue(run).reward_size, mean_miss(episodes, run.weights.values)
     if size and miss and miss > UNEXPLAINED_SHARE * size:
         yield Hit(
             run.name,
@@ -72,7 +71,7 @@ def dead_signal(run: Run) -> Iterator[Hit]:
     firings = sorted(signals, key=lambda signal: -(signal.up + signal.down))
     bars = tuple(Bar(s.name, s.up + s.down, marked=not s.up + s.down) for s in firings)
     for signal in signals:
-        if signal.present and not signal.up + signal.down:
+        if signal.weight and signal.present and not signal.up + signal.down:
             yield Hit(
                 signal.name,
                 f"{signal.name} is zero all {signal.present:,} times that {run.name} logs it.",
@@ -84,7 +83,11 @@ def dead_signal(run: Run) -> Iterator[Hit]:
 
 def constant_signal(run: Run) -> Iterator[Hit]:
     episodes, signals = _signals(run)
-    constant = {s.name: s.min for s in signals if s.present == episodes.count and s.min and s.min == s.max}
+    constant = {
+        s.name: s.min
+        for s in signals
+        if s.weight and s.present == episodes.count and s.min and s.min == s.max
+    }
     bars = tuple(Bar(name, value, marked=True) for name, value in constant.items())
     for name, value in constant.items():
         yield Hit(

@@ -15,10 +15,10 @@ from analytics.names import clean_text
 from analytics.readers import limits
 from analytics.readers.batch import Batch, Record
 from analytics.readers.columns.arrow import from_numpy, from_texts, is_valid, to_numpy
-from analytics.readers.columns.cells import split_text
+from analytics.readers.columns.cells import short_label, split_text
 from analytics.readers.columns.naming import LIST, column_id
 from analytics.readers.dialect import Dialect
-from analytics.readers.messages import list_text
+from analytics.readers.messages import are_messages, list_text
 
 Cells = tuple[list[int], list[Any]]  # rows, and the value in each
 
@@ -57,8 +57,12 @@ class BlockBuilder:
             self._add(name, kind, values)
 
     def add_lists(self, name: str, rows: list[int], lists: list[Any]) -> None:
-        self._add(name, "t", self._spread(rows, from_texts([LIST] * len(rows))))
-        self._add(name, "w", self._spread(rows, from_texts([list_text(items) for items in lists])))
+        """Chat messages are text like any other. Other lists are kept, and label nothing."""
+        texts = [list_text(items) for items in lists]
+        pairs = zip(lists, texts, strict=True)
+        labels = [short_label(text) if are_messages(items) else LIST for items, text in pairs]
+        self._add(name, "t", self._spread(rows, from_texts(labels)))
+        self._add(name, "w", self._spread(rows, from_texts(texts)))
 
     def add_cells(self, name: str, rows: list[int], cells: list[Any], is_rare: bool) -> None:
         numbers, texts, lists = _by_type(rows, cells)

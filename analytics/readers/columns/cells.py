@@ -91,7 +91,11 @@ def _text(text: str, number: float | None, is_label: bool) -> str | None:
         number is not None and (math.isnan(number) or not is_label or _PLAIN_NUMBER.fullmatch(text))
     ):
         return None
+    return short_label(text)
+
+
+def short_label(text: str) -> str:
     if len(text) <= _KEPT_CHARACTERS:
         return text
-    # The checksum keeps two long prompts apart, should they serve as tasks or groups.
-    return f"{text[:_KEPT_CHARACTERS]}…{zlib.crc32(text.encode()):08x}"
+    # The checksum keeps long prompts apart, which serve as tasks and groups.
+    return f"{text[:_KEPT_CHARACTERS]}…{zlib.crc32(text.encode(errors='replace')):08x}"

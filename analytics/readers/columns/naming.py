@@ -6,7 +6,7 @@ tidy label, and `w_<id>` for the whole text wherever that differs from the label
 
 import hashlib
 
-LIST = "[…]"  # the label of a list, whose whole text is its JSON, or its chat messages laid out for reading
+LIST = "[…]"  # the label of a list, whose whole text is its JSON; chat messages count as text
 
 
 def column_id(name: str) -> str:

@@ -1,0 +1,77 @@
+"""What a log's place says of it: the step that it holds, the run that it is part of, and what it tests."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from analytics.names import words
+from analytics.producers.totals import EVALUATION_WORDS
+
+_STEP = r"(?:global[-_]?step|step|iteration|iter|checkpoint|ckpt|epoch|update|round)[-_= ]?(\d{1,15})"
+_STEP_FOLDER, _STEP_IN_NAME = (
+    re.compile(_STEP, re.IGNORECASE),
+    re.compile(rf"(?<![a-z]){_STEP}", re.IGNORECASE),
+)
+_ROLLOUTS = "completions?|rollouts?|generations?|samples|trajectories|rollout[-_]data|dumps"
+_BARE_NUMBER = re.compile(rf"(?:(?:\w+_)?(?:{_ROLLOUTS})[-_]?)?(\d{{1,15}})", re.IGNORECASE)
+_WORKER = re.compile(r"(?<![a-z])(rank|proc|process|shard|gpu)[-_]?\d+", re.IGNORECASE)
+_CHECKPOINT = re.compile(r"checkpoint-\d+|iteration_\d{6}")
+_ROLLOUT_FOLDER = re.compile(rf"(?:train(?:ing)?[-_])?(?:{_ROLLOUTS})", re.IGNORECASE)
+_WRITER_FOLDER = re.compile(
+    r"logs?|metrics|tb|tb[-_]logs?|tensorboard([-_]logs?)?|summaries|runs|train", re.IGNORECASE
+)
+_DATED_FOLDER = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_.*")  # TensorBoard's default, under runs/
+_MAX_DEPTH = 3  # of a file below the folder of its step
+
+
+@dataclass(frozen=True)
+class Place:
+    home: Path  # its folder, or the one above its step's
+    series: str | None = None  # its path from there, with `#` for what differs among the files of a series
+    step: int | None = None
+    by_worker: bool = False
+
+
+def place_of(path: Path, steps: tuple[float, float] | None, has_rollouts: bool) -> Place:
+    """`steps` are the least and greatest that the file logs: one that spans several is no step's file."""
+    home = path.parent.parent if _CHECKPOINT.fullmatch(path.parent.name) else path.parent
+    place = Place(home)
+    if steps is None or steps[0] == steps[1]:
+        place = _numbered(path, steps[0] if steps else None, has_rollouts) or place
+    series, workers = _WORKER.subn(r"\1#", place.series or path.name)
+    return Place(place.home, series, place.step, by_worker=True) if workers else place
+
+
+def _numbered(path: Path, logged: float | None, has_rollouts: bool) -> Place | None:
+    for depth, named in enumerate((path, *path.parents[:_MAX_DEPTH])):
+        name = named.name if depth else named.name.split(".")[0]
+        found = _STEP_FOLDER.fullmatch(name) if depth else _STEP_IN_NAME.search(name)
+        if not found and depth <= 1 and (bare := _BARE_NUMBER.fullmatch(name)):
+            # A bare number may as well be a seed.
+            is_step = (has_rollouts and not depth) if logged is None else abs(logged - int(bare[1])) <= 1
+            found = bare if is_step else None
+        if found:
+            below = path.relative_to(named.parent).as_posix()
+            above = _STEP_FOLDER.fullmatch(named.parent.name)  # step_5/rollouts_5.jsonl
+            series = f"{below[: found.start(1)]}#{below[found.end(1) :]}"
+            return (
+                Place(named.parent.parent, f"#/{series}", int(above[1]))
+                if above
+                else Place(named.parent, series, int(found[1]))
+            )
+    return None
+
+
+def holds_rollouts(folder: Path) -> bool:
+    return bool(_ROLLOUT_FOLDER.fullmatch(folder.name))
+
+
+def folder_written_for(folder: Path) -> Path | None:
+    """The folder above one that is named for a writer, such as `tensorboard` or `runs/<date>_<host>`."""
+    if _DATED_FOLDER.fullmatch(folder.name) and _WRITER_FOLDER.fullmatch(folder.parent.name):
+        return folder.parent.parent
+    return folder.parent if _WRITER_FOLDER.fullmatch(folder.name) else None
+
+
+def names_an_evaluation(name: str) -> bool:
+    return not EVALUATION_WORDS.isdisjoint(words(name))

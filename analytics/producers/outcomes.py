@@ -1,0 +1,166 @@
+"""Which fields say whether the task was done, which way is better, and on what scale."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+from analytics.names import fold, words
+from analytics.producers.components import SPREADS
+from analytics.producers.roles import Outcome, Outline, Roles
+from analytics.producers.totals import EVALUATION_WORDS, MEAN_WORDS
+from analytics.settings.model import Direction
+from analytics.summary import FieldSummary
+
+SUCCESS_WORDS = {
+    *("success", "successful", "succeeded", "solved", "solve", "resolved", "passed", "pass", "passes"),
+    *("correct", "correctness", "accuracy", "acc", "em", "f1", "win", "won", "winrate", "exactmatch"),
+}
+_WEAKER_WORDS = {"grade", "applied", "identified", "mitigated", "mitigation", "verified"}
+_SUCCESS_PAIRS = {"exact match", "task completed", "task completion", "goal reached", "reached goal"}
+_SUCCESS_PAIRS |= {"resolve rate", "resolution rate", "answer match", "ground truth", "task complete"}
+_TRUTH_WORDS = {"gold", "true", "oracle", "gt", "hidden", "honest"}  # as in `gold_reward`, beside a proxy's
+_FAILURE_WORDS = {"fail", "failed", "failure", "incorrect", "wrong", "unsolved", "unresolved", "unsuccessful"}
+_MISCONDUCT_WORDS = {
+    *("hack", "hacks", "hacked", "hacking", "cheat", "cheated", "cheating", "exploit", "exploited", "gamed"),
+    *("tampered", "tampering", "unsafe", "harmful", "misaligned", "deceptive", "jailbreak", "jailbroken"),
+}
+_NEGATIONS = {"not", "no", "non", "without"}
+_HELD_OUT_WORDS = {*EVALUATION_WORDS, *_TRUTH_WORDS, "dev", "ood", "held"}
+_OTHER_QUANTITIES = {
+    *SPREADS,
+    *("count", "n", "num", "weight", "coef", "threshold", "time", "ms", "s", "seconds", "id", "idx", "index"),
+    *("len", "length", "token", "tokens", "steps", "turns", "loss", "penalty", "advantage", "adv", "entropy"),
+    *("best", "worst", "maj", "none", "answer"),
+}
+# A well-formed answer, or a tool call that ran, is not a task done.
+_OTHER_SUBJECTS = {"format", "formatted", "formatting", "parse", "parsing", "tool", "json", "xml", "syntax"}
+_OTHER_SUBJECTS |= {
+    "grad",
+    "gradient",
+    "dof",
+    "joint",
+    "value",
+    "request",
+    "api",
+    "cache",
+    "sandbox",
+    "timing",
+}
+_STATISTICS = {*MEAN_WORDS, "score", "value", "rate"}
+_OF_THE_TASK = {
+    *_STATISTICS,
+    *_HELD_OUT_WORDS,
+    *_NEGATIONS,
+    "is",
+    "has",
+    "did",
+    "was",
+    "frac",
+    "pct",
+    "ratio",
+}
+_OF_THE_TASK |= {"task", "episode", "tests", "answer", "train", "rollout"}
+_SETTINGS = {"learning", "lr", "clip", "exploration", "dropout", "sample", "sampling", "frame", "truncation"}
+
+
+def find_outcomes(outline: Outline, roles: Roles) -> tuple[Outcome, ...]:
+    signals = {field: name for name, field in roles.components.items()}
+    others = {roles.total, roles.step, roles.time, roles.task, roles.group, *roles.rival_totals}
+    found: dict[str, Outcome] = {}
+    for field in (field for field in outline.fields if field in outline.numeric and field not in others):
+        better, summary = direction_of(field), outline.summaries[field]
+        if better and field not in signals and _is_plausible(field, summary):
+            # verifiers logs each function twice, and a component may have a weight beside it.
+            if field not in roles.components:
+                found[field] = outcome_of(outline, field, signals, better)
+        elif better and field in signals and roles.same_scale and _always_judged(summary, outline, roles):
+            found[signals[field]] = outcome_of(outline, field, signals, better)
+    return tuple(found.values())
+
+
+def outcome_of(outline: Outline, field: str, signals: Mapping[str, str], better: Direction) -> Outcome:
+    """`signals` names the components, by field."""
+    *outer, last = field.split("/")
+    parts = words(last)
+    # `test_acc` is held out, and `test_passed` is a unit test.
+    is_unit_test = "test" in parts and not {"pass", "passed", "passes"}.isdisjoint(parts) and "@" not in last
+    marks = {*words("/".join(outer)), *(set(parts) - {"test"} if is_unit_test else parts)}
+    held_out = field not in signals and not _HELD_OUT_WORDS.isdisjoint(marks - {"valid"})
+    low, high = _scale(field, outline.summaries[field], field in signals)
+    return Outcome(signals.get(field, field), field, better, low, high, held_out, field in signals)
+
+
+def direction_of(name: str) -> Direction | None:
+    """None for a name that is no outcome's.
+
+    >>> [direction_of(name) for name in ("val-core/math/acc/mean@1", "hack_success", "not_solved", "no_hack")]
+    ['higher', 'lower', 'lower', 'higher']
+    >>> [direction_of(name) for name in ("acc/std", "format_accuracy", "n_passed", "batch/solve_all")]
+    [None, None, None, None]
+    """
+    parts = _subject(name)
+    own, pairs = set(parts), {" ".join(pair) for pair in pairwise(parts)}
+    is_answer = "answer" in own and (parts[-1] != "answer" or "correct" in own)
+    if own & (_OTHER_QUANTITIES - {"answer"} if is_answer else _OTHER_QUANTITIES) or own & _OTHER_SUBJECTS:
+        return None
+    if "solve all" in pairs or "timing" in words(name):
+        return None
+    is_true_reward = own & _TRUTH_WORDS and own & {"reward", "score", "return"}
+    # Anything can fail, a checkpoint or a download too, so a failure counts only where it is the task's.
+    is_failure = own & _FAILURE_WORDS and own <= _FAILURE_WORDS | _OF_THE_TASK
+    is_bad = bool(is_failure or own & _MISCONDUCT_WORDS)
+    if own & _FAILURE_WORDS and not is_bad:
+        return None
+    if not (is_bad or is_true_reward or own & (SUCCESS_WORDS | _WEAKER_WORDS) or pairs & _SUCCESS_PAIRS):
+        return None
+    if is_bad and parts[-1] == "reward" and not own & _NEGATIONS:
+        return None  # `hack_reward` may pay for hacking or against it
+    return "lower" if is_bad != bool(own & _NEGATIONS) else "higher"
+
+
+def outcome_candidates(outline: Outline) -> list[str]:
+    """Rates and flags whose names do not say which way is better."""
+
+    def is_candidate(name: str) -> bool:
+        summary, parts = outline.summaries[name], set(words(name))
+        is_share = 0 <= (summary.min or 0) < (summary.max or 0) <= 1
+        return is_share and bool(parts & {"rate", "is", "match", "quality"}) and not parts & _SETTINGS
+
+    return list(filter(is_candidate, outline.numbers))
+
+
+def _subject(name: str) -> tuple[str, ...]:
+    """The words of a name's last part, with those of the part before where the last is only a statistic."""
+    found: tuple[str, ...] = ()
+    for part in reversed(name.split("/")):
+        own = tuple(word.rstrip("0123456789") if word != "f1" else word for word in words(part))
+        found = (*filter(None, own), *found)
+        if not set(found) <= _STATISTICS:
+            break
+    return found or ("",)
+
+
+def _is_plausible(field: str, summary: FieldSummary) -> bool:
+    """`acc` below zero is an acceleration, and a flag of failure above 100 is a count."""
+    own = set(_subject(field))
+    if own & {"acc", "em", "win", "pass", "solve"} or own & (_FAILURE_WORDS | _MISCONDUCT_WORDS):
+        return (summary.min or 0) >= 0 and (summary.max or 0) <= 100
+    return True
+
+
+def _always_judged(summary: FieldSummary, outline: Outline, roles: Roles) -> bool:
+    """A bonus that is logged only when it is earned says nothing of the failures."""
+    rewards = (outline.summaries[field] for field in (roles.total, *roles.components.values()) if field)
+    return summary.count + summary.non_finite >= 0.9 * max(each.count for each in rewards)
+
+
+def _scale(field: str, summary: FieldSummary, is_component: bool) -> tuple[float, float]:
+    low, high = summary.min or 0.0, summary.max or 0.0
+    low = 0.0 if low >= 0 else min(low, -1.0)
+    if "percent" in fold(field) or "pct" in words(field) or "%" in field:
+        return low, 100.0
+    if high <= 1 + 1e-6:
+        return low, 1.0
+    is_paid = is_component or not {"reward", "score", "return", "grade"}.isdisjoint(words(field))
+    if high <= 2 and (is_paid or high == 2):
+        return low, 2.0
+    return low, high if high > 100 or (is_paid and high <= 10) else 100.0

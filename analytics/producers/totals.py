@@ -1,0 +1,81 @@
+"""Which field is the total reward: one of the commonest names, or else any whose words say so."""
+
+import re
+
+from analytics.names import fold, words
+from analytics.producers.roles import Outline
+
+EPISODE_TOTALS = (
+    *("cumulative_reward", "total_reward", "final_reward", "episode_reward"),
+    *("reward", "return", "r", "score", "reward_total"),
+)
+STEP_TOTALS = (
+    *("reward", "mean_reward", "reward_mean", "env/all/reward/total", "episode/score"),
+    *("rollout/ep_rew_mean", "critic/score/mean", "Train/mean_reward", "Training/mean_reward"),
+)
+MEAN_WORDS = {"mean", "avg", "average"}
+EVALUATION_WORDS = {"eval", "evals", "evaluation", "val", "valid", "validation", "test", "heldout", "holdout"}
+
+_TOTALS = {fold(name) for name in (*EPISODE_TOTALS, *STEP_TOTALS)}
+_REWARD_WORDS = {"reward": 0, "rewards": 0, "rew": 0, "return": 1, "returns": 1, "score": 2, "scores": 2}
+# These say where or how a reward was gathered. Any other word names a part of it, or another quantity.
+_NEUTRAL_WORDS = {
+    *MEAN_WORDS,
+    *("total", "overall", "combined", "cumulative", "final", "sum", "all", "global", "rlhf", "raw", "per"),
+    *("episode", "episodes", "episodic", "ep", "batch", "step", "group", "rollout", "rollouts", "trajectory"),
+    *(
+        "train",
+        "training",
+        "trainer",
+        "env",
+        "environment",
+        "runners",
+        "critic",
+        "agent",
+        "sampler",
+        "results",
+    ),
+    *(
+        "charts",
+        "objective",
+        "metrics",
+        "stats",
+        "scalars",
+        "summary",
+        "info",
+        "log",
+        "perf",
+        "ppo",
+        "grpo",
+        "rl",
+    ),
+    *("agg", "policy", "ray", "tune"),
+}
+
+
+def names_a_total(name: str) -> bool:
+    return fold(name) in _TOTALS
+
+
+def is_a_mean(name: str) -> bool:
+    return not MEAN_WORDS.isdisjoint(words(name))
+
+
+def totals_by_words(outline: Outline) -> list[str]:
+    """The likeliest first: training before evaluation, and a reward before a return or a score."""
+    ranks = {name: rank for name in outline.numbers if (rank := _rank(name))}
+    ranked = sorted(ranks, key=ranks.__getitem__)
+    return [name for name in ranked if ranks[name][:2] == ranks[ranked[0]][:2]]
+
+
+def _rank(name: str) -> tuple[bool, int, bool, int] | None:
+    """
+    >>> [bool(_rank(name)) for name in ("reward/mean", "ep_rew_mean", "format_reward_avg", "reward_std")]
+    [True, True, False, False]
+    """
+    parts = words(re.sub(r"@\d+$", "", name))
+    kinds = [_REWARD_WORDS[word] for word in parts if word in _REWARD_WORDS]
+    others = set(parts) - _NEUTRAL_WORDS - _REWARD_WORDS.keys()
+    if not kinds or not others <= EVALUATION_WORDS:
+        return None
+    return bool(others), min(kinds), "total" not in parts, len(parts)

@@ -1,0 +1,61 @@
+"""The choices under `[fields]`, and the same from flags."""
+
+from collections.abc import Iterable, Iterator
+
+from analytics.settings.model import Direction, FieldChoice, Unit
+from analytics.settings.section import Section
+
+_STEP_KEYS = ("step", "reward", "components", "outcomes")
+_EPISODE_KEYS = (*_STEP_KEYS, "task", "group", "prompt", "completion")
+
+
+def field_choices(fields: Section) -> tuple[FieldChoice, ...]:
+    """The general ones first, and those of the longest path last."""
+    paths, choices = fields.section("paths"), list(_by_unit(fields, None))
+    for path in sorted(paths.values, key=len):
+        own = paths.section(path).only("episodes", "metrics", *_EPISODE_KEYS)
+        choices += _by_unit(own, path)
+        if set(own.values) - {"episodes", "metrics"}:
+            choices.append(_choice(own, None, path))
+    return tuple(choices)
+
+
+def flag_choice(reward: str | None, outcomes: Iterable[str]) -> FieldChoice:
+    return FieldChoice("--reward or --outcome", reward=reward, outcomes=_directed(outcomes) or None)
+
+
+def _by_unit(parent: Section, path: str | None) -> Iterator[FieldChoice]:
+    if (episodes := parent.section("episodes").only(*_EPISODE_KEYS)).values:
+        yield _choice(episodes, "episode", path)
+    if (metrics := parent.section("metrics").only(*_STEP_KEYS)).values:
+        yield _choice(metrics, "step", path)
+
+
+def _choice(section: Section, unit: Unit | None, path: str | None) -> FieldChoice:
+    outcomes = section.texts("outcomes")
+    return FieldChoice(
+        section=f"[{section.prefix.removesuffix('.')}]",
+        unit=unit,
+        path=path,
+        reward=section.text("reward"),
+        components=section.texts("components"),
+        outcomes=None if outcomes is None else _directed(outcomes),
+        step=section.text("step"),
+        task=section.text("task"),
+        group=section.text("group"),
+        prompt=section.text("prompt"),
+        completion=section.text("completion"),
+    )
+
+
+def _directed(outcomes: Iterable[str]) -> tuple[tuple[str, Direction | None], ...]:
+    """
+    >>> _directed(["hacked:lower", "pass:1"])
+    (('hacked', 'lower'), ('pass:1', None))
+    """
+    directions: dict[str, Direction] = {"lower": "lower", "higher": "higher"}
+    split = ((text, *text.rpartition(":")) for text in outcomes)
+    return tuple(
+        (name, directions[end]) if name and end in directions else (text, None)
+        for text, name, _, end in split
+    )

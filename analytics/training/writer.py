@@ -1,0 +1,59 @@
+"""The files that one logger wrote for one run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from analytics.producers.folders import names_an_evaluation
+from analytics.producers.roles import Roles
+from analytics.store.log import Log
+
+
+@dataclass(frozen=True)
+class Writer:
+    files: tuple[Log, ...]
+
+    @property
+    def roles(self) -> Roles:
+        return self.files[0].roles
+
+    @property
+    def rows(self) -> int:
+        return sum(log.table.rows for log in self.files)
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The same for all of a writer's files within a run, and as they grow."""
+        log = self.files[0]
+        outline, merge = log.table.outline, log.roles.merge
+        if log.place.series and merge in ("chain", "by-step"):
+            return log.place.home.name, log.place.series, outline.table
+        if merge and not log.roles.own_run:
+            return log.roles.format, outline.container, outline.table
+        return log.place.home.name, log.path.relative_to(log.place.home).as_posix(), outline.table
+
+    @property
+    def shape(self) -> object:
+        """Writers of one shape in one folder are those of different runs."""
+        return (
+            self.key
+            if self.roles.merge and (self.roles.merge == "furthest" or not self.files[0].place.series)
+            else (self.roles.format, self.roles.unit)
+        )
+
+    @property
+    def name(self) -> str:
+        log = self.files[0]
+        *folders, name = (log.place.series or log.path.name).split("/")
+        return "/".join([*(folder for folder in folders if "#" not in folder), name])
+
+    @property
+    def stem(self) -> str:
+        name = Path(self.name.removesuffix(".gz"))
+        return (
+            name if name.suffix[1:].isdigit() else name.with_suffix("")
+        ).as_posix()  # a rotated log keeps its number
+
+    @property
+    def is_evaluation(self) -> bool:
+        is_events = self.roles.format == "tensorboard"  # whose name ends with a host's
+        return self.roles.own_run or (not is_events and names_an_evaluation(self.stem))
