@@ -134,7 +134,8 @@ def object_components(outline: Outline) -> tuple[dict[str, str], list[str]]:
         members = fields_under(outline, container)
         totals += [field for key, field in members.items() if _is_total(key)]
         # `Reward/train` and `Reward/avg_100` are a habit of TensorBoard users, and no breakdown.
-        if container in ("reward", "rewards") and all(_is_view_of_the_total(words(key)) for key in members):
+        may_be_views = container.endswith("reward") or not MEAN_WORDS.isdisjoint(map(fold, members))
+        if may_be_views and all(_is_view_of_the_total(words(key)) for key in members):
             totals += [field for key, field in members.items() if fold(key) in _PLAIN_VIEWS]
         elif signals := reward_functions(outline, container):
             return signals, totals

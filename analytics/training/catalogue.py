@@ -63,7 +63,7 @@ class RunCatalogue:
     last_number: int | None = field(default=None, metadata=INTERNAL)
     reward_size: float | None = field(default=None, metadata=INTERNAL)  # mean |total|
     why_not_fitted: str | None = field(default=None, metadata=INTERNAL)
-    interchangeable: tuple[str, ...] = field(default=(), metadata=INTERNAL)
+    other_weights_fit: bool = field(default=False, metadata=INTERNAL)
     why_no_shares: str | None = field(default=None, metadata=INTERNAL)
 
 
@@ -117,7 +117,7 @@ def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter, add_up: AddUp
         id=run.id,
         outcome=run.outcomes[0].name if run.outcomes else None,
         weights_from=weights.file,
-        interchangeable=tuple(sorted(weights.interchangeable)),
+        other_weights_fit=bool(weights.interchangeable),
         last_number=last or None,
         reward_size=sums.total_size / sums.scored if sums.scored else None,
         why_not_fitted=weights.why_not_fitted,

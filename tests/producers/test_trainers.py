@@ -24,11 +24,13 @@ def test_columns_are_components_unless_they_are_views_of_the_total(tmp_path):
     assert signal_names(tmp_path) == parts
 
 
-def test_outcomes_are_whole_words_and_no_spreads_counts_or_rewards(tmp_path):
+def test_outcomes_are_whole_words_and_no_spreads_or_counts(tmp_path):
     row = dict.fromkeys(["is_correct", "grade_total", "grade_std", "n_passed", "incorrect", "upgrade"], 1)
     write_log(tmp_path / "e.jsonl", [row | {"reward": {"total": 1, "correct": 1}, "eval": {"success": 1}}])
     names = load(tmp_path).sql("SELECT name FROM outcomes").rows
-    assert names == (("is_correct",), ("grade_total",), ("eval/success",))
+    assert names == tuple(
+        (name,) for name in ("is_correct", "grade_total", "incorrect", "correct", "eval/success")
+    )
 
 
 def test_rows_are_summed_where_the_step_restarts_with_each_episode(tmp_path):

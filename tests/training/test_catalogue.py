@@ -49,7 +49,7 @@ def test_a_reward_that_never_varies_has_no_shares_and_says_why(tmp_path):
 @pytest.mark.parametrize("has_total", [True, False])
 def test_shares_within_groups_against_their_definition(monkeypatch, in_columns, has_total, few_cells):
     monkeypatch.setattr(tallies, "_FEW_CELLS", few_cells)
-    monkeypatch.setattr(tallies, "MOST_FITTED_SIGNALS", in_columns)
+    monkeypatch.setattr(tallies, "MAX_FITTED_SIGNALS", in_columns)
     rng = np.random.default_rng(0)
     parts = pd.DataFrame(rng.normal(size=(9_000, 3)), columns=list("abc")).mask(rng.random((9_000, 3)) < 0.3)
     groups = rng.integers(0, 500, len(parts))

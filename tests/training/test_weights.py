@@ -30,13 +30,19 @@ def test_planted_weights_are_recovered(as_logged):
     [
         (PARTS, PARTS @ WEIGHTS + RNG.normal(0, 0.001, 40)),
         (PARTS[:5], PARTS[:5] @ WEIGHTS),
-        (PARTS[:, [0, 0, 1]], PARTS[:, [0, 0, 1]] @ WEIGHTS),
         (PARTS.round(), PARTS.round().prod(axis=1)),
     ],
-    ids=["noise", "two rows to spare", "twins", "whole numbers are not rounding"],
+    ids=["noise", "two rows to spare", "whole numbers are not rounding"],
 )
-def test_weights_are_1_unless_the_fit_is_exact_and_unique(parts, total):
+def test_weights_are_1_unless_the_fit_is_exact_with_rows_to_spare(parts, total):
     assert weights(parts, total) == [(1, "assumed")] * 3
+
+
+@pytest.mark.parametrize(("planted", "found"), [([1, 0.25, -2], [1.25, 0, -2]), ([1, 1, 0.5], [1, 1, 0.5])])
+def test_collinear_components_that_give_the_total_leave_nothing_unexplained(planted, found):
+    parts = PARTS[:, [0, 0, 1]]
+    assert weights(parts, parts @ planted) == list(zip(found, ["assumed", "assumed", "fitted"], strict=True))
+    assert only_run(frame(parts, parts @ planted)).unexplained == 0
 
 
 def test_rows_after_the_first_thousands_complete_or_refute_a_fit():

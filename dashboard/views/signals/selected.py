@@ -12,7 +12,12 @@ from dashboard.ui.chart import chart
 from dashboard.views.episode_table import episode_table
 from dashboard.views.signals.scope import Scope
 
-_WEIGHT_SOURCES = {"settings": "from the settings", "fitted": "fitted to the total", "assumed": "assumed"}
+_WEIGHT_SOURCES = {
+    "settings": "from the settings",
+    "fitted": "fitted to the total",
+    "logged": "as logged",
+    "assumed": "assumed",
+}
 
 
 def show_signal(scope: Scope, signal: Signal) -> None:

@@ -89,8 +89,13 @@ def _weights(summary: RunCatalogue) -> str:
     if summary.why_not_fitted:
         subject = "Weights that the settings do not give" if "settings" in sources else "Weights"
         return f"{subject} are taken as 1, because {summary.why_not_fitted}."
+    if summary.weights_from:
+        return f"No total is logged here, so the weights come from {PurePath(summary.weights_from).name}."
+    if summary.other_weights_fit:
+        return "These weights give the logged total exactly. So would others, since some signals move as one."
     if "fitted" not in sources:
-        return "Weights come from the settings." if "settings" in sources else ""
+        origin = "the settings" if "settings" in sources else "the log" if "logged" in sources else None
+        return f"Weights come from {origin}." if origin else ""
     if all(signal.weight == 1 for signal in summary.signals):
         return "The signals add up to the total, each with a weight of 1."
     return "Weights are fitted, and give the logged total exactly."
