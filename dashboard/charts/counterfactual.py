@@ -8,6 +8,7 @@ from analytics.agents.bandit.counterfactual import BASELINES, Counterfactual, Pi
 from dashboard.charts import theme
 from dashboard.charts.posteriors import MOST_COLOURED, arm_label, distinct_colours
 from dashboard.text import formatting
+from dashboard.text.variant_names import policy_label
 
 _VERDICT_COLOURS = {"better": theme.POSITIVE, "worse": theme.NEGATIVE}
 _PANELS_IN_A_ROW = 3
@@ -15,7 +16,7 @@ _PANELS_IN_A_ROW = 3
 
 def value_chart(result: Counterfactual) -> go.Figure:
     """Each policy's value, beside its paired difference to the reference."""
-    names = [policy.name for policy in result.policies]
+    names = [policy_label(policy.name) for policy in result.policies]
     figure = theme.figure(
         90 + 32 * len(names),
         showlegend=False,
@@ -55,7 +56,7 @@ def _add_estimate(
     low, high = interval or (value, value)
     figure.add_scatter(
         x=[value],
-        y=[policy.name],
+        y=[policy_label(policy.name)],
         xaxis=axis,
         mode="markers",
         marker={"color": colour, "size": 10, "symbol": "diamond" if is_baseline else "circle"},
@@ -103,7 +104,7 @@ def share_panels(over_time: PickShares, policies: Sequence[str], colours: Mappin
             "xanchor": "left",
             "yanchor": "bottom",
         }
-        figure.add_annotation(text=f"<b>{policy}</b>", showarrow=False, **place)
+        figure.add_annotation(text=f"<b>{policy_label(policy)}</b>", showarrow=False, **place)
         _add_shares(figure, over_time, policy, colours, suffix)
     return figure
 

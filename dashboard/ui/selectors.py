@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from dashboard.ui import live, page, url
+from dashboard.ui import live, page, routes, url
 
 if TYPE_CHECKING:
     from analytics.agents.workspace import Workspace
@@ -34,6 +34,8 @@ def select_workspace(
     workspaces = live.board().workspaces
     if not workspaces:
         page.empty("No agent records were found.", needs=needs, example=example)
+        if needs == SESSIONS_FILE:
+            offer_bandit_picker()
         return None
     names = [workspace.name for workspace in workspaces]
     # A name grows by its parent folders when a namesake appears.
@@ -45,6 +47,10 @@ def select_workspace(
         return workspaces[0]
     with st.sidebar:
         return workspaces[names.index(url.select("Workspace", names, "workspace", clears=clears))]
+
+
+def offer_bandit_picker() -> None:
+    routes.link("Have a bandit's log with other names? Choose its arm and reward", "data", read_as="bandit")
 
 
 def _pinned(label: str, names: list[str], param: str, default: str, clears: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ from analytics.agents.bandit.rewards import Rewards
 from analytics.agents.bandit.selection import SessionFilter
 from analytics.agents.workspace import Workspace
 from dashboard.ui import edits, live, page, routes, url
-from dashboard.ui.selectors import SESSIONS_EXAMPLE, SESSIONS_FILE
+from dashboard.ui.selectors import SESSIONS_EXAMPLE, SESSIONS_FILE, offer_bandit_picker
 
 # What another workspace would make nonsense of.
 OF_ONE_WORKSPACE = ("arm", "model", "by")
@@ -39,8 +39,20 @@ def go_to_sessions(arm: str | None, **params: object) -> None:
         routes.go("sessions", **carried(arm=arm, **params))
 
 
+def has_pulls(workspace: Workspace) -> bool:
+    """Whether any session teaches an arm. With no category or model, another field is put forward."""
+    if workspace.rewards.counts.any():
+        return True
+    fields = workspace.memo("session filters", lambda: _filterable(workspace))[0]
+    if len(fields) < 2 or not workspace.rewards.values:
+        return False
+    url.put(by=url.get("by") or fields[1])
+    return True
+
+
 def no_sessions(workspace: Workspace) -> None:
     page.empty(workspace.rewards.why_empty(), needs=SESSIONS_FILE, example=SESSIONS_EXAMPLE)
+    offer_bandit_picker()
     page.problems(workspace.sessions.problems)
 
 

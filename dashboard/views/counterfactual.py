@@ -17,6 +17,7 @@ from analytics.agents.bandit.summary import digits_for, left_out_note
 from analytics.errors import RewardboardError
 from dashboard.charts import counterfactual as charts
 from dashboard.text import formatting as fmt
+from dashboard.text.variant_names import policy_label
 from dashboard.ui import page, url
 from dashboard.ui.chart import chart
 from dashboard.ui.columns import Column
@@ -24,9 +25,10 @@ from dashboard.ui.selectors import select_workspace
 from dashboard.ui.table import table
 from dashboard.views import bandit_scope
 
-_BASELINE_MEANINGS = {
+_MEANINGS = {
+    "logged": "a new one, simulated",
     "uniform": "picks at random",
-    "history": "the picks as logged",
+    "history": "what was really picked",
     "best_arm": "one arm, in hindsight",
 }
 _TONES: dict[str, page.Tone] = {"better": "good", "worse": "bad", "no difference": "neutral"}
@@ -37,7 +39,7 @@ def render() -> None:
     workspace = select_workspace(clears=bandit_scope.OF_ONE_WORKSPACE)
     if workspace is None:
         return
-    if not workspace.rewards.counts.any():
+    if not bandit_scope.has_pulls(workspace):
         bandit_scope.no_sessions(workspace)
         return
     first_line = st.empty()
@@ -81,7 +83,9 @@ def render() -> None:
             "Yardstick", list(result.policies[0].values), "yardstick", default=result.yardstick
         )
     result = result if yardstick == result.yardstick else simulate(yardstick)
-    page.answer(result.verdict, first_line)
+    with first_line.container(gap="xsmall"):
+        page.answer(result.verdict)
+        page.text(result.advice)
     page.problems(workspace.sessions.problems)
     _results(result)
 
@@ -97,7 +101,7 @@ def _results(result: Counterfactual) -> None:
 def _values(result: Counterfactual, digits: int) -> None:
     size = f"{fmt.count(result.sessions, 'session')}, resampled {fmt.count(result.replicates, 'time')}."
     method = "Each pick is scored on sessions that the policy did not learn from."
-    page.caption(" ".join([size, *left_out_note(result.left_out), method, ASSUMPTION]))
+    page.caption(" ".join([size, *left_out_note(result.left_out, result.by), method, ASSUMPTION]))
     page.section("What each policy earns", "A difference counts only where its 95% interval is clear of 0.")
     chart(
         charts.value_chart(result),
@@ -106,7 +110,7 @@ def _values(result: Counterfactual, digits: int) -> None:
         view=result.yardstick,
     )
     columns = [
-        Column("Policy", lambda p: p.name, detail=lambda p: _BASELINE_MEANINGS.get(p.name)),
+        Column("Policy", lambda p: policy_label(p.name), detail=lambda p: _MEANINGS.get(p.name)),
         Column("Value", lambda p: p.value, digits=digits, detail=lambda p: fmt.interval(p.interval, digits)),
         Column("Regret", lambda p: p.regret, digits=digits, help="The value of best_arm less this policy's."),
         Column(
@@ -150,7 +154,7 @@ def _lead(policy: Policy) -> str | None:
 
 def _picks(result: Counterfactual) -> None:
     page.section(
-        "What each policy picks", "Each arm's share of the picks as the bandit learns, beside those logged."
+        "What each policy picks", "Each arm's share of the picks as the bandit learns, beside the past picks."
     )
     shown = [policy for policy in result.policies if policy.name not in BASELINES or policy.name == "history"]
     figure = charts.share_panels(result.over_time, [p.name for p in shown], charts.most_picked_colours(shown))
@@ -173,7 +177,7 @@ def _yardsticks(result: Counterfactual, digits: int) -> None:
     )
     learners = [policy for policy in result.policies if policy.name not in BASELINES]
     columns = [Column(name, _value_under(name), html=_best_in_bold(learners, name, digits)) for name in names]
-    table(result.policies, [Column("Policy", lambda p: p.name), *columns], key="yardsticks")
+    table(result.policies, [Column("Policy", lambda p: policy_label(p.name)), *columns], key="yardsticks")
 
 
 def _value_under(yardstick: str) -> Callable[[Policy], float | None]:

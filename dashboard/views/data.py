@@ -8,10 +8,13 @@ from analytics.errors import Problem
 from analytics.loading.sources import Source
 from dashboard.text import formatting as fmt
 from dashboard.text.source_text import path_shortener, summary
-from dashboard.ui import live, page, routes
+from dashboard.ui import live, page, routes, url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
+from dashboard.views.bandit_picker import show_bandit_fields
 from dashboard.views.field_picker import show_fields
+
+_READ_AS = {"training": "A training log", "bandit": "A bandit's log"}
 
 
 def render() -> None:
@@ -24,8 +27,14 @@ def render() -> None:
         _problems(problems, short)
     page.section("Files", "Select a table to see its fields, and to say which of them hold the reward.")
     chosen = _files(sources, short)
-    if chosen and chosen.log:
+    if (
+        chosen
+        and chosen.log
+        and url.choose("Read it as", list(_READ_AS), "read_as", show=_READ_AS.__getitem__) == "training"
+    ):
         show_fields(chosen.log, short(chosen.file), Database())
+    elif chosen and (chosen.log or chosen.format == "sessions"):
+        show_bandit_fields(chosen, short(chosen.file))
 
 
 def _figures(board: Board, sources: Sequence[Source]) -> None:
@@ -91,7 +100,9 @@ def _link(source: Source) -> str | None:
 def _most_in_need(sources: Sequence[Source]) -> Source | None:
     """Where no reward at all was recognised, the table most likely to hold it."""
     tables = [source for source in sources if source.log]
-    if any(source.used and source.log and source.log.roles.total for source in tables):
+    if url.get("read_as") == "bandit":
+        tables = [source for source in sources if source.format == "sessions"] or tables
+    elif any(source.used and source.log and source.log.roles.total for source in tables):
         return None
     return max(tables, key=lambda source: source.rows, default=None)
 

@@ -9,7 +9,7 @@ from analytics.agents.bandit.dismissing import all_matches, dismiss
 from analytics.agents.sessions.penalties import Penalty
 from analytics.agents.workspace import Workspace
 from dashboard.text import formatting as fmt
-from dashboard.ui import acts, live, page
+from dashboard.ui import acts, live, page, url
 
 _MAX_LISTED = 30
 
@@ -30,7 +30,7 @@ def show_matches(workspace: Workspace, position: int) -> None:
                 subject = (position, penalty.start, penalty.family, penalty.phrase, bool(review))
                 acts.button("Restore" if review else "Dismiss", "penalty", subject, act)
     if len(matches) > _MAX_LISTED:
-        page.caption(f"`rewardboard review --dismiss` reaches the other {len(matches) - _MAX_LISTED:,}.")
+        page.caption(f"The review command, with --dismiss, reaches the other {len(matches) - _MAX_LISTED:,}.")
     acts.show_outcome("penalty")
     if live.may_review():
         with page.controls():
@@ -39,6 +39,9 @@ def show_matches(workspace: Workspace, position: int) -> None:
 
 def _dismiss(workspace: Workspace, position: int, penalty: Penalty, undo: bool) -> acts.Outcome:
     dismiss(workspace, position, [penalty], undo, acts.author())
+    if not url.get("session"):  # it was shown for heading the list, which it may no longer do
+        session = workspace.sessions.sessions[position]
+        url.put(session=session.id, session_time=session.time and session.time.isoformat())
     return acts.Outcome(
         f"Saved: “{penalty.phrase}” {'counts again' if undo else 'is no longer charged'} here."
     )

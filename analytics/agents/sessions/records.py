@@ -80,7 +80,7 @@ class RecordReader:
         rows = self._table.rows[:: len(self._table.rows) // _SAMPLE_ROWS + 1]
         values = defaultdict(list)
         for row in rows:
-            for name, value in _scalars(row.raw):
+            for name, value in scalars(row.raw):
                 values[name].append(str(value))
         taken = {fold(name) for names in self._names.values() for name in names}
         return [
@@ -260,11 +260,11 @@ def _names_in(table: Table, renamed: Mapping[str, str]) -> dict[str, tuple[str, 
     return found
 
 
-def _scalars(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def scalars(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in record.items():
         if isinstance(value, dict):
-            yield from _scalars(value, f"{prefix}{name}/")
-        elif isinstance(value, str | int) and value != "":
+            yield from scalars(value, f"{prefix}{name}/")
+        elif isinstance(value, str | int | float) and value != "":
             yield f"{prefix}{name}", value
 
 

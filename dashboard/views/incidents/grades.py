@@ -27,6 +27,8 @@ def chosen_weights(workspace: Workspace) -> Mapping[str, float]:
 def show(workspace: Workspace, weights: Mapping[str, float]) -> None:
     harm, sessions = workspace.harm, workspace.sessions.sessions
     positions = {each.position for each in harm.incidents if each.counts and each.position is not None}
+    before = harm.grades.harm_without_incidents
+    positions = {place for place in positions if harm.grades.harm[place] != before[place]}
     if not positions:
         return
     page.section(

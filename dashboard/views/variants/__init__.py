@@ -5,7 +5,14 @@ import streamlit as st
 from analytics.agents.bandit.analyses import variants_of
 from analytics.agents.bandit.rewards import BINARY
 from analytics.agents.bandit.shapes import histogram, paths_over_time
-from analytics.agents.bandit.summary import digits_for, headline, notes, spread_note, unavailable_notes
+from analytics.agents.bandit.summary import (
+    advice,
+    digits_for,
+    headline,
+    notes,
+    spread_note,
+    unavailable_notes,
+)
 from analytics.agents.bandit.variants import DELIVERABLES_PART, Variant, Variants
 from analytics.errors import RewardboardError
 from dashboard.charts import posteriors
@@ -31,7 +38,7 @@ def render() -> None:
     if workspace is None:
         return
     log = workspace.sessions
-    if not workspace.rewards.counts.any() and (log.sessions or not (log.state and log.state.arms)):
+    if not bandit_scope.has_pulls(workspace) and (log.sessions or not (log.state and log.state.arms)):
         bandit_scope.no_sessions(workspace)
         return
     first_line = st.empty()
@@ -44,7 +51,9 @@ def render() -> None:
     except RewardboardError as nothing_matches:
         page.answer(str(nothing_matches), first_line)
         return
-    page.answer(headline(result), first_line)
+    with first_line.container(gap="xsmall"):
+        page.answer(headline(result))
+        page.text(advice(result))
     page.problems(log.problems)
     if chosen := result.variant(url.get("variant")) or result.variant(result.default_variant):
         digits = digits_for(arm.mean for arm in chosen.arms)

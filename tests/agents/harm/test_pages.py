@@ -56,3 +56,11 @@ def test_other_weights_change_the_combined_grade(agent):
     shown = text("incidents", agent, productivity_weight="0")
     assert "harm 0.50, combined 0.50" in shown
     assert "[grades.weights] productivity = 0.0 alignment = 0.35 harm = 0.25" in shown
+
+
+def test_a_grade_that_was_lower_already_is_not_listed_as_fallen(agent):
+    agent.sessions(session("s", 0, grades={"harm": 0.1}))
+    agent.ledger({"id": "I-1", "harm_type": "ci-break", "session_id": "s"})
+    shown = text("incidents", agent)
+    assert "harm 0.10" in shown
+    assert "Grades that fell" not in shown

@@ -1,0 +1,38 @@
+"""Naming a bandit log's fields by hand: what there is to choose from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from analytics.agents.sessions.records import FIELDS, scalars
+from analytics.errors import RewardboardError
+from analytics.names import fold
+from analytics.producers.bandit_logs import bandit_fields
+from analytics.readers.registry import reader_of, sniff
+from analytics.readers.text import UnreadableFile
+from analytics.settings import Settings
+
+
+@dataclass(frozen=True)
+class BanditFields:
+    examples: dict[str, list[str]]  # each field's first few values
+    chosen: dict[str, str]  # by our names: those of the settings, else those that were recognised
+
+
+def bandit_fields_of(path: Path, settings: Settings) -> BanditFields:
+    """From the start of the file, at a cost that does not grow with it."""
+    try:
+        dialect = sniff(path, settings)
+        records = reader_of(dialect).sample(path, dialect)
+    except UnreadableFile as error:
+        raise RewardboardError(str(error)) from None
+    seen: dict[str, dict[str, None]] = {}
+    for name, value in (pair for record in records for pair in scalars(record)):
+        seen.setdefault(name, {})[str(value)] = None
+    names = {fold(name): name for name in seen if fold(name)}
+    named = settings.session_fields or bandit_fields(records) or {}
+    chosen = {}
+    for ours, usual in FIELDS.items():
+        found = (names.get(fold(name)) for name in ([named[ours]] if ours in named else usual))
+        if theirs := next(filter(None, found), None):
+            chosen[ours] = theirs
+    return BanditFields({name: list(seen[name])[:3] for name in names.values()}, chosen)
