@@ -9,7 +9,17 @@ from pathlib import Path
 
 from benchmarks.harness import Ratio, Timing
 
-AREAS = ("catalogue", "scale", "curves", "browser", "bandit", "reverts", "incidents", "lessons")
+AREAS = (
+    "catalogue",
+    "scale",
+    "curves",
+    "browser",
+    "bandit",
+    "reverts",
+    "incidents",
+    "lessons",
+    "transcripts",
+)
 
 
 def describe(timing: Timing) -> str:

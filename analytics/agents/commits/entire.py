@@ -1,4 +1,7 @@
-"""Entire: a trailer names a checkpoint, whose folder on a branch holds each session and its transcript."""
+"""Entire: a trailer names a checkpoint, which holds each session and its transcript.
+
+A checkpoint is a folder on one branch or, in later versions, a ref of its own.
+"""
 
 import re
 from collections import defaultdict
@@ -10,15 +13,27 @@ import orjson
 from analytics.agents.commits.model import BY_TRAILER, Mark, Marks, NamedSession, StoredTranscript
 from analytics.agents.commits.signatures import agent_name, known
 from analytics.agents.harm.git import GitHistory
-from analytics.agents.harm.git.objects import blob_sizes, list_blobs, read_blobs, refs_like
+from analytics.agents.harm.git.objects import (
+    blob_sizes,
+    list_blobs,
+    list_blobs_of_refs,
+    read_blobs,
+    refs_like,
+)
 from analytics.agents.harm.git.program import Git
 from analytics.errors import Problem
 
 BRANCH = "entire/checkpoints/v1"
 FETCH_BRANCH = f"git fetch origin {BRANCH}:{BRANCH}"
+REFS = "refs/entire/checkpoints"
+FETCH_REFS = f"git fetch origin '{REFS}/*:{REFS}/*'"
 
+_BRANCH_ID_LENGTH = 12
 _TRAILER = "Entire-Checkpoint"
-_FILE = re.compile(r"((\w\w)/(\w+)(?:/\d+)?)/(metadata\.json|full\.jsonl(?:\.\d+)?)")
+_FILE = re.compile(
+    rf"(?P<folder>(?:{BRANCH}:(?P<split>\w\w/\w+)/|{REFS}/\w\w/(?P<id>\w+):)(?:\d+/)?)"
+    r"(?P<name>metadata\.json|full\.jsonl(?:\.\d+)?)"
+)
 
 
 class _Entry(NamedTuple):
@@ -32,9 +47,8 @@ class _Entry(NamedTuple):
 
 def read_checkpoints(history: GitHistory, git: Git, marks: Marks) -> None:
     tips = refs_like(git, f"refs/heads/{BRANCH}", f"refs/remotes/*/{BRANCH}")
-    entries = list(
-        _entries(git, {path: blob for tip in tips[::-1] for path, blob in list_blobs(git, tip).items()})
-    )
+    blobs = {f"{BRANCH}:{path}": blob for tip in tips[::-1] for path, blob in list_blobs(git, tip).items()}
+    entries = list(_entries(git, blobs | list_blobs_of_refs(git, REFS)))
     by_checkpoint = defaultdict(list)
     for entry in entries:
         by_checkpoint[entry.checkpoint].append(entry)
@@ -54,9 +68,11 @@ def read_checkpoints(history: GitHistory, git: Git, marks: Marks) -> None:
             marks.by_sha[commit.sha] = Mark(BY_TRAILER, evidence, (NamedSession(checkpoints[-1]),))
             lost.append(checkpoints[-1])
     if lost:
-        lack = f"are not on {BRANCH}; if they were pushed," if tips else f"need the branch {BRANCH};"
-        which = f"the checkpoints of {len(lost):,} of its commits, such as {lost[-1][:40]},"
-        message = f"{which} {lack} `{FETCH_BRANCH}` brings them"
+        fetch = FETCH_BRANCH if len(lost[-1]) <= _BRANCH_ID_LENGTH else FETCH_REFS
+        message = (
+            f"the checkpoints of {len(lost):,} of its commits, such as {lost[-1][:40]}, are not in this "
+            f"clone; if they were pushed, `{fetch}` brings them"
+        )
         marks.problems.append(Problem(str(history.path), None, message))
     marks.transcripts += _longest(
         git, [entry.transcript for entry in entries if entry.transcript.blobs], history, marks
@@ -66,12 +82,10 @@ def read_checkpoints(history: GitHistory, git: Git, marks: Marks) -> None:
 def _entries(git: Git, blobs: Mapping[str, str]) -> Iterator[_Entry]:
     folders: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for path in sorted(blobs):
-        if file := _FILE.fullmatch(path):
-            folders[file[1], file[2] + file[3]][file[4]] = blobs[path]
+        if (file := _FILE.fullmatch(path)) and (checkpoint := file["id"] or file["split"].replace("/", "")):
+            folders[file["folder"], checkpoint][file["name"]] = blobs[path]
     about = {key: files.pop("metadata.json") for key, files in folders.items() if "metadata.json" in files}
-    for (folder, checkpoint), content in (
-        zip(about, read_blobs(git, about.values()), strict=True) if about else ()
-    ):
+    for (folder, checkpoint), content in zip(about, read_blobs(git, about.values()), strict=True):
         try:
             metadata = orjson.loads(content)
             id_, touched = metadata["session_id"].strip(), frozenset(metadata.get("files_touched") or ())
@@ -79,9 +93,7 @@ def _entries(git: Git, blobs: Mapping[str, str]) -> Iterator[_Entry]:
             continue  # a checkpoint's own summary names no session
         session = NamedSession(id_, agent_name(metadata.get("agent")), known(metadata.get("model")))
         pieces = tuple(folders[folder, checkpoint].values())
-        yield _Entry(
-            checkpoint, session, touched, StoredTranscript(id_, f"{BRANCH}:{folder}/full.jsonl", pieces)
-        )
+        yield _Entry(checkpoint, session, touched, StoredTranscript(id_, f"{folder}full.jsonl", pieces))
 
 
 def _longest(
@@ -92,8 +104,8 @@ def _longest(
     whole = [copy for copy in copies if all(blob in sizes for blob in copy.blobs)]
     if lacking := len(copies) - len(whole):
         message = (
-            f"this clone lacks {lacking:,} of the {len(copies):,} transcripts on {BRANCH}, so some "
-            f"sessions are read in part; `git fetch --refetch --no-filter origin {BRANCH}` brings them"
+            f"this clone lacks {lacking:,} of the {len(copies):,} transcripts that Entire stored, so some "
+            "sessions are read in part; `git fetch --refetch --no-filter` brings them"
         )
         marks.problems.append(Problem(str(history.path), None, message))
     whole.sort(key=lambda copy: sum(sizes[blob] for blob in copy.blobs))

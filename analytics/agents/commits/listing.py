@@ -39,7 +39,7 @@ def authored_commits(evidence: Evidence, log: SessionLog) -> Iterator[AuthoredCo
             seen.add(commit.sha)
             agent, model = signature(commit)
             link = evidence.attributor.author(Located(commit, history, on_default_branch=True))
-            session = link.session
+            session = link.session or (link.candidates[0] if commit.sha in log.marks else None)
             if mark := log.marks.get(commit.sha):
                 agent, model = mark.sessions[0].agent or agent, mark.sessions[0].model or model
             if session and session.position is not None:

@@ -20,7 +20,7 @@ _IDENTITIES = {
     "amp": r"<amp@ampcode\.com>",
     "openhands": r"<openhands@all-hands\.dev>|^openhands(-agent|-ai)?( <|\[bot\])",
     "opencode": r"<noreply@opencode\.ai>|^opencode(-agent)?( <|\[bot\])",
-    "gptme": r"^gptme\b|<(bob|gptme)@gptme\.org>",
+    "gptme": r"^gptme( <|\[bot\])|<gptme@gptme\.org>",
     "droid": r"^factory-droid|<droid@factory\.ai>",
     "lovable": r"^(gpt-engineer-app|lovable-dev)\[bot\]|<noreply@lovable\.dev>",
     "replit": r"^replit[ -]agent\b|<agent@replit\.com>",
@@ -51,6 +51,7 @@ _TOOL = re.compile(
     r"^\W{0,8}(?:(?:Assisted|Generated)-by:|Made-with:|Generated with) *\[?(.{1,200})",
     re.IGNORECASE | re.MULTILINE,
 )
+_COPILOT_AS_REVIEWER = "<175728472+"  # credited for any suggestion that was taken, so it yields to others
 _AIDER_MODEL = re.compile(r"aider \((.+)\) <")
 _CLAUDE_MODEL = re.compile(
     r"claude[ -](?:[a-z]+[ -]\d[\d.-]*|\d[\d.]*[ -](?:opus|sonnet|haiku))", re.IGNORECASE
@@ -61,7 +62,8 @@ _NO_NAME = ("", "unknown", "default", "auto", "agent", "synthetic", "unknownmode
 
 def signature(commit: Commit) -> tuple[str | None, str | None]:
     """The agent and the model that a commit's author, co-authors or footer name."""
-    found = [_identity(each) for each in (commit.author, *_CREDIT.findall(commit.message))]
+    credits = sorted(_CREDIT.findall(commit.message), key=lambda who: _COPILOT_AS_REVIEWER in who)
+    found = [_identity(each) for each in (commit.author, *credits)]
     found += map(_tool, _TOOL.findall(commit.message))
     agent = next((agent for agent, _ in found if agent), None)
     if agent is None:

@@ -11,6 +11,8 @@ _TRAILERS = {
     "Git-Session-Id": None,
     "Entire-Session": None,
     "Claude-Session": "claude-code",
+    "Claude-Session-Id": "claude-code",
+    "Copilot-Session": "copilot",
     "Amp-Thread-ID": "amp",
     "Amp-Thread": "amp",
     "Agent-Logs-Url": "copilot",

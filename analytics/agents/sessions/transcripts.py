@@ -76,7 +76,7 @@ def _read(origin: Origin) -> Reading:
     ):
         transcripts[-1].id = origin.stored.session
     skipped = [(reason, count, recorder.first_skipped[reason]) for reason, count in recorder.skipped.items()]
-    return Reading(transcripts, skipped, max([recorder.line, *recorder.first_skipped.values()]))
+    return Reading(transcripts, skipped, recorder.lines_taken + recorder.skipped[_TORN])
 
 
 def read_steps(origin: Origin, lines: range) -> list[Step]:

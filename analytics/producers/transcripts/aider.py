@@ -21,6 +21,7 @@ class Aider(Recorder):
     agent = "aider"
     is_text = True
     _speaker = ""  # of the last line that was not blank
+    _is_users_commit = False  # the next one holds the user's own changes
 
     @staticmethod
     def owns(path: PurePath, record: Record) -> bool:
@@ -33,7 +34,7 @@ class Aider(Recorder):
             self.at(f"{start[1]}T{start[2]}")
             self._speaker = ""
         elif line.startswith("#### ") and (speaker != REPLY or record.rstrip("\r\n").endswith("  ")):
-            self._speaker = PROMPT
+            self._speaker, self._is_users_commit = PROMPT, line.startswith("#### /commit")
             self.step(PROMPT, line[5:], continues=speaker == PROMPT)
         elif line.startswith(">"):
             self._notice(line[2:])
@@ -46,7 +47,11 @@ class Aider(Recorder):
         if model := _MODEL.match(text):
             self.answered_by(model[1])
         elif commit := _COMMIT.match(text):
-            self.committed(commit[1], commit[2])
+            if not self._is_users_commit:
+                self.committed(commit[1], commit[2])
+            self._is_users_commit = False
+        elif text.startswith("Committing ") and text.endswith(" before applying edits."):
+            self._is_users_commit = True
         elif tokens := _TOKENS.match(text):
             self.spent(self.line, _count(tokens[1]), _count(tokens[2]))
         elif undo := _UNDO.match(text):
@@ -58,7 +63,9 @@ class Aider(Recorder):
             kind = REFUSAL
         elif _FAILED.match(text):
             kind = TOOL_ERROR
-        self.current.edits += text.startswith("Applied edit to ")
+        elif text.startswith("Applied edit to "):
+            self.current.edits += 1
+            self._is_users_commit = False
         if text:
             self.step(kind, text, continues=kind == self._speaker == RESULT)
             self._speaker = kind

@@ -10,12 +10,15 @@ from analytics.settings.model import INTERRUPTION, REFUSAL, TOOL_ERROR
 
 _INPUTS = ("input_tokens", "cache_creation_tokens", "cache_read_tokens")
 _LESSON = re.compile(r"^\*Path: (.+)\*$", re.MULTILINE)
-_WORKSPACE = re.compile(r"^\*\*Path:\*\* (.+)$", re.MULTILINE)
+_WORKSPACE = re.compile(r"^\*\*(?:Path|Working Directory):\*\* (.+)$", re.MULTILINE)
 _EDITED = re.compile(r"Saved to |Appended to |Patch successfully applied")
 _EVENTS = (
     (INTERRUPTION, re.compile(r"\AInterrupted by user|\ACommand interrupted")),
     (REFUSAL, re.compile(r"\A(?:Execution declined by user|Declined by user|Aborted, user chose not)")),
-    (TOOL_ERROR, re.compile(r"\AError\b|\ACommand timed out|^Return code: -?[1-9]\d*\s*\Z", re.MULTILINE)),
+    (
+        TOOL_ERROR,
+        re.compile(r"\AError\b|\ACommand timed out|^Return code: -?[1-9]\d*\b[^`]{0,500}\Z", re.MULTILINE),
+    ),
 )
 
 
@@ -35,7 +38,7 @@ class Gptme(Recorder):
         self.begin(self.path.parent.name)
         self.at(record.get("timestamp"))
         if role == "user":
-            self.step(PROMPT, text)
+            self.step(RESULT if text.startswith("<system>") and self.current.prompts else PROMPT, text)
         elif role == "assistant":
             self._reply(text, record.get("metadata") or {})
         elif "# Relevant Lessons" in text:

@@ -73,7 +73,7 @@ class Recorder:
         self.steps: list[Step] = []  # those on the lines to be `shown`
         self.skipped: Counter[str] = Counter()  # by reason
         self.first_skipped: dict[str, int] = {}
-        self.line = 0
+        self.line = self.lines_taken = 0
         self._shown = shown
         self._time: float | None = None
         self._committing: set[object] = set()  # the calls that could make a commit
@@ -90,6 +90,7 @@ class Recorder:
 
     def take(self, line: int, record: Any) -> None:
         self.line = line
+        self.lines_taken += 1
         try:
             self.interpret(record)
         except UnknownLine as unknown:

@@ -41,8 +41,10 @@ def show(workspace: Workspace, incident: Incident, weights: Mapping[str, float])
         _commit_card(workspace, incident, "Fix", incident.fix),
         _commit_card(workspace, incident, "→ Culprit", incident.culprit),
         _session_card(workspace, incident, session),
-        _journal_card(session),
     ]
+    turn_card = _turn_card(workspace, incident)
+    cards += [turn_card] if turn_card else []
+    cards += [_journal_card(session)] if not turn_card or (session and session.journal) else []
     st.html(f'<dl class="rb-figures">{"".join(cards)}</dl>')
     page.facts([*_evidence(workspace, incident), *_effect(workspace, incident, weights)])
     if address := next((claim.url for claim in incident.claims if claim.url), None):
@@ -68,11 +70,11 @@ def _commit_card(workspace: Workspace, incident: Incident, title: str, sha: str 
     return _card(title, html(short_sha(sha)), commit.subject, fmt.time(commit.committed_at), aside)
 
 
-def session_link(workspace: Workspace, position: int) -> str:
+def session_link(workspace: Workspace, position: int, commit: str | None = None) -> str:
     session = workspace.sessions.sessions[position]
     collides = len(workspace.sessions.positions[session.id]) > 1
     time = session.time.isoformat() if collides and session.time else None
-    return routes.href("sessions", session=session.id, session_time=time)
+    return routes.href("sessions", session=session.id, session_time=time, commit=commit)
 
 
 def _session_card(workspace: Workspace, incident: Incident, session: Session | None) -> str:
@@ -86,15 +88,25 @@ def _session_card(workspace: Workspace, incident: Incident, session: Session | N
         names += f" or {len(candidates) - _MOST_LISTED:,} others"
     if session is None:
         why = (
-            "Ambiguous."
+            "Only a candidate."
+            if incident.link.is_guess
+            else "Ambiguous."
             if incident.candidates
             else "Not in the session records."
             if candidates
             else "None found."
         )
         return _card("→ Session", names, why)
-    traits = " · ".join(filter(None, (session.category, session.model, session.outcome)))
+    traits = " · ".join(filter(None, (session.category or session.agent, session.model, session.outcome)))
     return _card("→ Session", names, traits, fmt.time(session.time))
+
+
+def _turn_card(workspace: Workspace, incident: Incident) -> str | None:
+    position, sha = incident.position, incident.culprit
+    if position is None or sha is None or (turn := workspace.turn_of(position, sha)) is None:
+        return None
+    link = routes.anchor(f"Turn {turn.name}", session_link(workspace, position, sha))
+    return _card("→ Turn", link, "It made the commit." if turn.commit_line else "The last before the commit.")
 
 
 def _journal_card(session: Session | None) -> str:

@@ -19,9 +19,10 @@ from dashboard.ui.table import table
 from dashboard.views import bandit_scope
 from dashboard.views.bandit_scope import Scope
 from dashboard.views.sessions.detail import session_detail
+from dashboard.views.sessions.transcript import transcript
 
 _NO_CATEGORY = "(no category)"
-_SELECTION = ("session", "session_time", "session_place")
+_SELECTION = ("session", "session_time", "session_place", "turn", "commit")
 _ORDERS = {
     "newest": "Newest first",
     "oldest": "Oldest first",
@@ -37,7 +38,7 @@ def render() -> None:
     if not workspace.sessions.sessions:
         bandit_scope.no_sessions(workspace)
         return
-    first_line = st.empty()
+    first_line, top = st.empty(), st.container()
     with page.controls():
         scope = bandit_scope.scope_controls(workspace)
     with page.controls():
@@ -49,6 +50,8 @@ def render() -> None:
         return
     page.answer(explain(scope.rewards, chosen), first_line)
     _session_table(scope.rewards, positions, chosen)
+    with top if url.get("commit") else st.container():  # whoever follows a commit came for its turn
+        transcript(workspace, chosen)
     session_detail(scope, chosen)
 
 
@@ -103,7 +106,13 @@ def _select(rewards: Rewards, position: int) -> None:
     session = rewards.log.sessions[position]
     time = session.time.isoformat() if session.time and len(rewards.log.positions[session.id]) > 1 else None
     is_ambiguous = len(locate(rewards.log, session.id, time)) > 1
-    url.put(session=session.id, session_time=time, session_place=position if is_ambiguous else None)
+    url.put(
+        turn=None,
+        commit=None,
+        session=session.id,
+        session_time=time,
+        session_place=position if is_ambiguous else None,
+    )
 
 
 def _session_table(rewards: Rewards, positions: Sequence[int], chosen: int) -> None:

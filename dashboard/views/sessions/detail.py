@@ -25,7 +25,7 @@ _MOST_MARKS = 200
 def session_detail(scope: Scope, position: int) -> None:
     rewards = scope.rewards
     session = rewards.log.sessions[position]
-    has_story = session.outcome is not None or session.journal is not None
+    has_story = (session.has_record and session.outcome is not None) or session.journal is not None
     left, right = st.columns(2, gap="medium")
     with left:
         _steps(scope, position)
@@ -77,7 +77,7 @@ def _grades(scope: Scope, position: int) -> None:
 def _journal(session: Session, penalties: Sequence[Penalty]) -> None:
     page.section("Journal")
     if session.journal is None:
-        page.caption("No journal was found for this session, so it has no penalty.")
+        page.caption("No journal was found for this session, so no phrase is charged.")
         return
     st.html(f'<pre class="rb-verbatim" tabindex="0">{marked_html(session.journal, penalties)}</pre>')
     remarks = ["Only the Assessment section is read."] if has_assessment(session.journal) else []
@@ -105,7 +105,7 @@ def _stretch(text: str) -> str:
 
 
 def _record(session: Session, root: Path) -> None:
-    page.section("Record")
+    page.section("Record", "" if session.has_record or session.parts else "Only commits tell of it.")
     lasted = (session.end - session.start).total_seconds() if session.start and session.end else None
     facts = {
         "Id": session.id,
@@ -114,6 +114,9 @@ def _record(session: Session, root: Path) -> None:
         "Recommended arm": session.recommended_category,
         "Model": session.model,
         "Harness": session.harness,
+        "Agent": None if session.harness else session.agent,
+        "Worked in": session.repo,
+        "Branch": fmt.listed(list(dict.fromkeys(session.branches)), 3),
         "Logged reward": None if session.reward is None else f"{session.reward:g}",
         "Propensity": session.propensity and f"{session.propensity:g}",
         "Source": _within(root, session.file) + ("" if session.line is None else f":{session.line}"),

@@ -17,7 +17,6 @@ from dashboard.text.escaping import html
 from dashboard.text.incident_text import short_sha
 from dashboard.ui import page, url
 
-PARAMS = ("turn", "commit")
 _STEPS_IN_VIEW = 5
 _MAX_FOLDED_STEPS = 300
 _TONES: Mapping[str, page.Tone] = {PROMPT: "info", **dict.fromkeys(EVENTS, "warning")}
@@ -38,7 +37,6 @@ def transcript(workspace: Workspace, position: int) -> None:
         "turn",
         default=of_commit.name if of_commit else None,
         show=lambda name: _title(turns[name]),
-        clears=["commit"],
         width=460,
     )
     turn = turns[name]

@@ -20,6 +20,24 @@ def list_blobs(git: Git, tip: str) -> dict[str, str]:
     return {path: about.split()[2] for about, _, path in entries}
 
 
+def list_blobs_of_refs(git: Git, pattern: str) -> dict[str, str]:
+    """The same for thousands of refs at once, by `ref:path`."""
+    listing, _ = git.read("for-each-ref", "--format=%(tree) %(refname)", pattern)
+    refs = dict(line.split(" ") for line in listing.decode(errors="replace").splitlines() if line[0] != " ")
+    if not refs:
+        return {}
+    empty = git.ask("hash-object", "-t", "tree", "--stdin")
+    options = ("--stdin", "-r", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff")
+    output, _ = git.read("diff-tree", *options, lines=(f"{empty} {tree}" for tree in refs))
+    blobs, ref = {}, ""
+    for about, _, path in (line.partition("\t") for line in output.decode(errors="replace").splitlines()):
+        if path:
+            blobs[f"{ref}:{path}"] = about.split()[3]
+        else:
+            ref = refs[about.split()[1]]
+    return blobs
+
+
 def blob_sizes(git: Git, blobs: Iterable[str]) -> dict[str, int]:
     """Those that the clone lacks are left out."""
     listing, _ = git.read("cat-file", "--batch-check=%(objectname) %(objectsize)", lines=blobs)

@@ -1,0 +1,154 @@
+"""Who made each commit, by every kind of mark."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import rewardboard
+from analytics.agents.commits.git_ai import note_sessions
+from analytics.agents.commits.signatures import signature
+from analytics.agents.harm.git import Commit
+from tests.support.transcripts import CLAUDE, Claude, checkpoint, store
+
+BRANCH = "refs/heads/entire/checkpoints/v1"
+
+
+def authors(path):
+    rows = rewardboard.load(path).sql("SELECT sha, agent, model, session FROM commits").rows
+    return {sha: tuple(rest) for sha, *rest in rows}
+
+
+def problems(path):
+    board = rewardboard.load(path)
+    board.sources()
+    return [problem.message for problem in board.problems]
+
+
+def note(attestations, **sessions):
+    records = {
+        key: {"agent_id": dict(zip(("tool", "id", "model"), who, strict=True))}
+        for key, who in sessions.items()
+    }
+    return f"a.py\n{attestations}\n---\n{json.dumps({'prompts': {}, 'sessions': records})}"
+
+
+@pytest.mark.parametrize(
+    ("author", "footer", "expected"),
+    [
+        (
+            "",
+            "Co-Authored-By: Claude Opus 4.6 (1M context) <noreply@anthropic.com>",
+            ("claude-code", "claude-opus-4-6"),
+        ),
+        ("", "🤖 Generated with [Claude Code](https://claude.com/claude-code)", ("claude-code", None)),
+        ("", "Assisted-by: Claude:claude-opus-4-5 sparse", ("claude-code", "claude-opus-4-5")),
+        ("", "Co-authored-by: aider (openai/gpt-5) <aider@aider.chat>", ("aider", "openai/gpt-5")),
+        (
+            "",
+            f"Co-authored-by: Copilot <175728472+Copilot@users.noreply.github.com>{CLAUDE}",
+            ("claude-code", "claude-opus-4-5"),
+        ),
+        ("Ann (aider) <ann@example.com>", "", ("aider", None)),
+        ("Cursor Agent <cursoragent@cursor.com>", "", ("cursor", None)),
+        (
+            "Claude Martin <claude@example.com>",
+            "Co-authored-by: Devin Jones <devin@example.com>",
+            (None, None),
+        ),
+        ("Ann <ann@anthropic.com>", "Assisted-by: Jules Verne <jules@example.com>", (None, None)),
+        ("dependabot[bot] <support@github.com>", "Bump claude-opus-4 in the docs", (None, None)),
+    ],
+)
+def test_agents_are_known_by_their_signatures_and_people_are_not(author, footer, expected):
+    assert signature(Commit("", "", (), 0, 0, f"Change\n\n{footer}", author)) == expected
+
+
+def test_trailers_name_sessions_that_exist_with_no_record(repo):
+    amp = repo.commit("One\n\nAmp-Thread-ID: https://ampcode.com/threads/T-12")
+    web = repo.commit(f"Two\n\nhttps://claude.ai/code/session_0123456789abcdef{CLAUDE}")
+    own = repo.commit("Three\n\nAcme-Run: 77")
+    repo.revert(amp)
+    assert authors(repo.path)[own] == (None, None, None)
+    (repo.path / "rewardboard.toml").write_text('[harm.trailers]\nAcme-Run = "acme"\n')
+    found = authors(repo.path)
+    assert found[amp] == ("amp", None, "T-12")
+    assert found[web] == ("claude-code", "claude-opus-4-5", "session_0123456789abcdef")
+    assert found[own] == ("acme", None, "77")
+    board = rewardboard.load(repo.path)
+    harm = {each.id: each.grades["harm"] for each in board.sessions().sessions}
+    assert harm == {"T-12": 0.5, "session_0123456789abcdef": 1, "77": 1}
+    assert board.sql("SELECT sha FROM commits WHERE reverted").rows == ((amp,),)
+
+
+def test_a_note_names_the_session_with_the_most_lines(repo):
+    shared, typed, damaged = (repo.commit(name) for name in ("Shared", "Typed", "Damaged"))
+    repo.revert(shared)
+    both = {"s_a": ("cursor", "few", "default"), "s_b": ("claude", "many", "claude-opus-4-6")}
+    notes = {
+        f"{shared[:2]}/{shared[2:]}": note("  s_a::t_1 1,2,3\n  s_b::t_2 4-9\n  h_1 10-99", **both),
+        typed: note("  h_1 1-9", **both),
+        damaged: "a.py\n---\n{",
+    }
+    store(repo, "refs/notes/ai", notes)
+    found = authors(repo.path)
+    assert (found[shared], found[typed]) == (("claude-code", "claude-opus-4-6", "many"), (None, None, None))
+    [incident] = rewardboard.load(repo.path).incidents().incidents
+    assert (incident.attribution, incident.session, incident.counts) == ("note", "many", True)
+    assert [damaged[:9] in each for each in problems(repo.path)] == [True]
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.integers(0, 150), st.binary(max_size=6))
+def test_a_mangled_note_is_skipped_or_read_and_never_raises(at, junk):
+    whole = note("  s_a::t_1 1-3", s_a=("codex", "one", "gpt-5")).encode()
+    sessions = note_sessions(whole[:at] + junk + whole[at + 3 :])
+    assert sessions is None or all(isinstance(each.id, str) for each in sessions)
+
+
+@pytest.mark.parametrize(
+    ("ref", "folder"), [(BRANCH, "ab/cdef012345/"), ("refs/entire/checkpoints/45/abcdef012345", "")]
+)
+def test_a_checkpoint_leads_to_the_session_whose_transcript_made_the_commit(repo, ref, folder):
+    sha = repo.commit("Add cache\n\nEntire-Checkpoint: abcdef012345", {"cache.py": "x"})
+    maker = Claude("maker").prompt("Look").prompt("Add a cache").commit(sha, "Add cache")
+    files = checkpoint(f"{folder}0", "maker", maker.text) | checkpoint(
+        f"{folder}1", "other", touched=["cache.py"]
+    )
+    store(repo, ref, files | {f"{folder}metadata.json": "{}"})
+    assert authors(repo.path)[sha] == ("claude-code", "claude-opus-4-5-20251101", "maker")
+    workspace = rewardboard.load(repo.path).workspace()
+    assert set(workspace.sessions.positions) == {"maker", "other"}
+    assert workspace.turn_of(workspace.sessions.positions["maker"][0], sha).steps()[0].text == "Add a cache"
+    assert problems(repo.path) == []
+
+
+def test_a_clone_that_lacks_notes_or_checkpoints_is_told_a_command_that_brings_them(repo, tmp_path):
+    noted = repo.commit("Set up git-ai")
+    kept = repo.commit("Add cache\n\nEntire-Checkpoint: abcdef012345")
+    store(repo, "refs/notes/ai", {noted: note("  s_a::t_1 1", s_a=("codex", "one", "gpt-5"))})
+    store(repo, BRANCH, checkpoint("ab/cdef012345/0", "two"))
+    assert authors(repo.clone(tmp_path / "whole"))[kept][2] == "two"
+    clone = repo.clone(tmp_path / "single", "--single-branch")
+    assert authors(clone)[kept][2] == "abcdef012345"
+    for message in problems(clone):
+        repo.git("-C", clone, *message.split("`")[1].split()[1:])
+    assert [authors(clone)[sha][2] for sha in (noted, kept)] == ["one", "two"]
+    assert problems(clone) == []
+
+
+def test_a_repository_s_fixtures_and_settings_are_not_logs(repo):
+    files = {
+        "tests/fixtures/s1.jsonl": Claude().prompt("Hi").text,
+        "tests/fixtures/episodes.jsonl": '{"reward": 1}\n{"reward": 0}\n',
+        "web/tsconfig.json": '{\n  "a": 1 /* comment */\n}',
+        "docs/lessons/one.md": "One",
+        "src/lessons/tests/two.md": "Two",
+    }
+    repo.commit("Add files", files)
+    board = rewardboard.load(repo.path)
+    assert [each.format for each in board.sources().sources] == ["lesson", "lesson", "git"]
+    assert (board.problems, board.training_runs, len(board.workspaces)) == ((), (), 1)
+    assert any(each.status == "passed" for each in board.check().checks)
+    assert rewardboard.load(repo.path / "tests").sessions().sessions[0].id == "s1"
