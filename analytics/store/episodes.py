@@ -17,17 +17,25 @@ from analytics.store.source_records import SourceRecord, source_records
 
 @dataclass(frozen=True)
 class EpisodeFilter:
-    """Episodes are numbered from 1, and both ends are included."""
+    """Episodes are numbered from 1, steps are the training steps as logged, and both ends are included."""
 
     tasks: tuple[str, ...] = ()
     first: int | None = None
     last: int | None = None
+    first_step: float | None = None
+    last_step: float | None = None
+
+    @property
+    def has_steps(self) -> bool:
+        return self.first_step is not None or self.last_step is not None
 
     @property
     def sql(self) -> str:
         conditions = [f"task IN ({literals(self.tasks)})"] if self.tasks else []
         conditions += [f"episode >= {int(self.first)}"] if self.first is not None else []
         conditions += [f"episode <= {int(self.last)}"] if self.last is not None else []
+        conditions += [f"step >= {literal(self.first_step)}"] if self.first_step is not None else []
+        conditions += [f"step <= {literal(self.last_step)}"] if self.last_step is not None else []
         return " AND ".join(conditions) or "true"
 
 
@@ -46,6 +54,8 @@ class Episodes:
         self.has_text = log.roles.completion is not None
         self.has_total = log.roles.total is not None
         self.has_tasks = log.roles.task is not None
+        # Where rows add up to an episode, their step counts within it.
+        self.has_steps = log.roles.step is not None and not log.episode_id
         self.same_scale = log.roles.same_scale
         self._memo = Memo()
 

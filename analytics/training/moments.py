@@ -54,7 +54,8 @@ class Aggregates:
 
 def aggregate(run: Run, episodes: Episodes, where: EpisodeFilter, *, grouped: bool) -> Aggregates:
     width = len(episodes.signals) + len(episodes.outcomes) + 4
-    if episodes.count * width <= _SMALL_RUN_VALUES and width <= _SIGNALS_PER_QUERY and not where.tasks:
+    is_small = episodes.count * width <= _SMALL_RUN_VALUES and width <= _SIGNALS_PER_QUERY
+    if is_small and not where.tasks and not where.has_steps:
         return _in_numpy(run, episodes, where, grouped)
     return _in_duckdb(run, episodes, where, grouped)
 

@@ -69,7 +69,10 @@ def stretches(run: Run, episodes: Episodes, where: EpisodeFilter) -> Stretches:
 def _stretches(run: Run, episodes: Episodes, where: EpisodeFilter) -> Stretches:
     first = max(where.first or 1, 1)
     last = episodes.count if where.last is None else min(where.last, episodes.count)
-    can_share = episodes.count >= LONG_RUN and last - first >= episodes.count / 4
+    if where.has_steps:
+        ends = f"SELECT coalesce(min(episode), 1), coalesce(max(episode), 1) FROM ({episodes.select(where)})"
+        [(first, last)] = run.db.rows(ends)
+    can_share = episodes.count >= LONG_RUN and last - first >= episodes.count / 4 and not where.has_steps
     if not can_share or (where.first is None and where.last is None):
         width = round_width(last - first + 1, _MOST_KEPT if can_share else MOST_DRAWN)
         return Stretches(width, tuple(_read(run, episodes, where, width)))

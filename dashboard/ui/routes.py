@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard.text import escaping
 from dashboard.ui import view
 
-_EPISODE_FILTERS = ("run", "task", "first", "last")
+_EPISODE_FILTERS = ("run", "task", "first", "last", "first_step", "last_step")
 SESSION_FILTERS = ("by", "last", "since", "until", "model")
 
 

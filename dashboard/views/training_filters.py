@@ -13,7 +13,8 @@ EXAMPLE = """
 {"task_id": "t2", "reward": 0.1, "reward_breakdown": {"correct": 0.0, "format": 0.2, "length": -0.1}}
 """
 NEEDS = "a log with one row per episode, holding its reward and its components, such as episodes.jsonl"
-_OF_ONE_RUN = ("task", "first", "last", "signal", "episode", "group", "outcome", "min", "max")
+_RANGES = ("first", "last", "first_step", "last_step")
+_OF_ONE_RUN = ("task", *_RANGES, "signal", "episode", "group", "outcome", "min", "max")
 _MOST_TASKS_OFFERED = 2000
 
 
@@ -35,11 +36,17 @@ def choose_run(runs: Sequence[Run]) -> Run:
 
 def choose_episodes(episodes: Episodes) -> EpisodeFilter:
     tasks = _choose_tasks(episodes) if episodes.has_tasks else []
-    noun = "episode" if episodes.unit == "episode" else "logged step"
-    bounds: dict[str, Any] = {"low": 1, "whole": True, "width": 115, "clears": ("episode",)}
-    first = url.number(f"From {noun}", "first", placeholder="1", **bounds)
-    last = url.number(f"To {noun}", "last", placeholder="latest", **bounds)
-    return EpisodeFilter(tuple(tasks), first, last)
+    looks: dict[str, Any] = {"width": 115, "clears": ("episode",)}
+    first = last = first_step = last_step = None
+    if episodes.has_steps:
+        first_step = url.number("From step", "first_step", placeholder="first", **looks)
+        last_step = url.number("To step", "last_step", placeholder="latest", **looks)
+    # In a table of steps the two ranges say the same, so rows are offered only once a link names them.
+    if episodes.unit == "episode" or not episodes.has_steps or url.get("first") or url.get("last"):
+        noun = "episode" if episodes.unit == "episode" else "row"
+        first = url.number(f"From {noun}", "first", placeholder="1", low=1, whole=True, **looks)
+        last = url.number(f"To {noun}", "last", placeholder="latest", low=1, whole=True, **looks)
+    return EpisodeFilter(tuple(tasks), first, last, first_step, last_step)
 
 
 def _choose_tasks(episodes: Episodes) -> list[str]:
@@ -58,4 +65,4 @@ def show_problems(run: Run) -> None:
 
 
 def link_params(run: Run, where: EpisodeFilter) -> dict[str, object]:
-    return {"run": run.name, "task": list(where.tasks), "first": where.first, "last": where.last}
+    return {"run": run.name, "task": list(where.tasks), **{name: getattr(where, name) for name in _RANGES}}
