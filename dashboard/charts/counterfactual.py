@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from analytics.agents.bandit.counterfactual import BASELINES, Counterfactual, PickShares, Policy
+from analytics.agents.bandit.counterfactual import BASELINES, Counterfactual, PickShares, Policy, reward_name
 from dashboard.charts import theme
 from dashboard.charts.posteriors import MOST_COLOURED, arm_label, distinct_colours
 from dashboard.text import formatting
@@ -23,7 +23,7 @@ def value_chart(result: Counterfactual) -> go.Figure:
         margin_t=8,
         xaxis={
             "domain": [0, 0.47],
-            "title": f"Value, judged by {result.yardstick}",
+            "title": f"Value, judged by {reward_name(result.yardstick)}",
             "showgrid": True,
             "zeroline": False,
         },

@@ -55,7 +55,7 @@ def bandit(workspace: Workspace) -> list[Headline]:
     sessions = workspace.sessions.sessions
     if not sessions:
         return []
-    arms = fmt.count(len({session.category for session in sessions if session.category}), "arm")
+    arms = fmt.count(len({each.category for each in workspace.rewards.log.sessions} - {None}), "arm")
     headlines = [Headline("Agent sessions", fmt.count(len(sessions)), arms)]
     if not workspace.rewards.counts.any():
         return headlines
@@ -63,7 +63,7 @@ def bandit(workspace: Workspace) -> list[Headline]:
     if default := variants.variant(variants.default_variant):
         best = min(default.arms, key=lambda arm: arm.rank)
         headlines.append(
-            Headline("Best arm", best.arm, f"P(best) {fmt.percent(best.p_best)}, n = {best.n:,}")
+            Headline("Leading arm", best.arm, f"P(best) {fmt.percent(best.p_best)}, n = {best.n:,}")
         )
     for widest in variants.penalty_gaps[:1]:
         detail = f"{widest.arm}, {fmt.interval(widest.interval, 2)}"

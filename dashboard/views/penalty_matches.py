@@ -4,11 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from analytics.agents.bandit.dismissals import match_of
+from analytics.agents.bandit.dismissals import words_around
 from analytics.agents.bandit.dismissing import all_matches, dismiss
 from analytics.agents.sessions.penalties import Penalty
 from analytics.agents.workspace import Workspace
 from dashboard.text import formatting as fmt
+from dashboard.text.escaping import html
 from dashboard.ui import acts, live, page, url
 
 _MAX_LISTED = 30
@@ -23,15 +24,22 @@ def show_matches(workspace: Workspace, position: int) -> None:
     for number, penalty in enumerate(matches[:_MAX_LISTED]):
         review = dismissed.get(penalty)
         state = f"dismissed by {review.author or 'someone'}" if review else fmt.number(-penalty.amount, 2)
+        words = (
+            words_around(session.journal or "", penalty) if penalty.start >= 0 else ("", penalty.phrase, "")
+        )
+        before, match, after = map(html, words)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"match-{number}"):
-            page.text(f"{match_of(session, penalty).context} ({penalty.family}, {state})")
+            st.html(
+                f'<p class="rb-text">{before}<b>{f"<s>{match}</s>" if review else match}</b>{after}</p>'
+                f'<p class="rb-caption">{html(f"{penalty.family}, {state}")}</p>'
+            )
             if live.may_review():
                 act = partial(_dismiss, workspace, position, penalty, bool(review))
                 subject = (position, penalty.start, penalty.family, penalty.phrase, bool(review))
-                acts.button("Restore" if review else "Dismiss", "penalty", subject, act)
+                acts.button("Restore" if review else "Dismiss", f"penalty{number}", subject, act)
+        acts.show_outcome(f"penalty{number}")
     if len(matches) > _MAX_LISTED:
         page.caption(f"The review command, with --dismiss, reaches the other {len(matches) - _MAX_LISTED:,}.")
-    acts.show_outcome("penalty")
     if live.may_review():
         with page.controls():
             acts.author_box()

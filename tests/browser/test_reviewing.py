@@ -115,7 +115,7 @@ def test_a_double_click_acts_once(agent, serve, visit, wait):
     assert (len(saved(agent)), verdicts(agent)[-1]) == (4, "confirmed")
 
 
-def test_a_recorded_incident_is_dated_and_edited(agent, serve, visit):
+def test_a_recorded_incident_is_dated_edited_and_withdrawn(agent, serve, visit):
     page = visit(serve(agent.root), "/incidents")
     card = page.locator(".st-key-incident")
     page.get_by_text("Record an incident").click()
@@ -139,6 +139,13 @@ def test_a_recorded_incident_is_dated_and_edited(agent, serve, visit):
     expect(card).to_contain_text("A typo")
     expect(card).to_contain_text("Happened2026-03-03")
     assert agent.grades()["s2"] == 0
+
+    page.get_by_role("button", name="Note").click()
+    box(page, "Note").fill("Half a note")
+    name = saved(agent)[0]["incident"]
+    assert [agent.review(name, "--undo") is None for _ in range(2)] == [False, True]
+    expect(card).to_contain_text("someone has just withdrawn it")
+    expect(box(page, "Note")).to_have_value("Half a note")
 
 
 def test_a_row_brings_its_card_into_view_and_the_keyboard_works_the_queue(agent, serve, visit):
@@ -183,8 +190,6 @@ def test_a_penalty_match_is_dismissed_and_restored(agent, serve, visit):
     expect(page.locator(".rb-answer")).to_contain_text("scores 0.22")
     double_click(page, "Dismiss", wait=True)
     expect(page.locator(".rb-answer")).to_contain_text("scores 0.30")
-    expect(page.locator(".st-key-match-0")).to_contain_text(
-        "I was [blocked] by the proxy. (blocker, dismissed"
-    )
+    expect(page.locator(".st-key-match-0")).to_contain_text("I was blocked by the proxy.blocker, dismissed")
     press(page, "Restore")
     expect(page.locator(".rb-answer")).to_contain_text("scores 0.22")

@@ -21,11 +21,17 @@ def match_of(session: Session, penalty: Penalty) -> PenaltyMatch:
     """A match is known by the words around it, which outlast edits to the rest of the journal."""
     if penalty.start < 0:  # a transcript's events
         return PenaltyMatch(session.id, session.time, penalty.family, penalty.phrase, penalty.phrase)
-    journal = session.journal or ""
+    context = "{}[{}]{}".format(*words_around(session.journal or "", penalty))
+    return PenaltyMatch(session.id, session.time, penalty.family, penalty.phrase, context)
+
+
+def words_around(journal: str, penalty: Penalty) -> tuple[str, str, str]:
+    """Some whole words of its line before a match, the match, and some after it."""
     before = journal[max(0, penalty.start - _CONTEXT) : penalty.start].rpartition("\n")[2]
     after = journal[penalty.end : penalty.end + _CONTEXT].partition("\n")[0]
-    context = " ".join(f"{before}[{journal[penalty.start : penalty.end]}]{after}".split())
-    return PenaltyMatch(session.id, session.time, penalty.family, penalty.phrase, context)
+    before = before.partition(" ")[2] if len(before) == _CONTEXT else before
+    after = after.rpartition(" ")[0] if len(after) == _CONTEXT else after
+    return before.lstrip(), " ".join(journal[penalty.start : penalty.end].split()), after.rstrip()
 
 
 def without_dismissed(
