@@ -25,7 +25,9 @@ def path_shortener(files: Iterable[str]) -> Callable[[str], str]:
 
 def summary(sources: Sequence[Source], problems: Sequence[Problem]) -> str:
     files, used = {source.file for source in sources}, {source.file for source in sources if source.used}
-    rows = fmt.count(sum(source.rows for source in sources if source.used), "row")
+    in_runs = {source.file for source in sources if source.run}  # a bandit's log may be a run as well
+    counted = (each for each in sources if each.used and (each.run or each.file not in in_runs))
+    rows = fmt.count(sum(source.rows for source in counted), "row")
     if not used:
         return f"No reward was recognised in {fmt.count(len(files), 'file')}. Name the fields below."
     read = (

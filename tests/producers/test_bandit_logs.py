@@ -3,6 +3,7 @@
 import pytest
 
 from analytics.board import load
+from dashboard.text.source_text import summary
 from tests.support.commands import run_command
 from tests.support.repos import Repo
 
@@ -58,6 +59,7 @@ def test_the_ways_to_say_that_a_pull_paid(tmp_path, words):
 def test_a_table_with_a_reward_is_still_a_run_too(tmp_path):
     log = write(tmp_path / "log.csv", "timestamp,arm,reward", "{time},{arm},{paid}")
     assert [run.mean_reward for run in load(log).signals().runs] == [0.5]
+    assert summary(load(log).sources().sources, ()).startswith("Read 8 rows from 1 file")
 
 
 @pytest.mark.parametrize(
