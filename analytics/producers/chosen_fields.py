@@ -1,10 +1,11 @@
 """The user's word on which field is which, from the settings and the flags."""
 
+import os
 from dataclasses import replace
-from fnmatch import fnmatchcase
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
+from analytics.files import absolute
 from analytics.producers.components import column_components, signals_under
 from analytics.producers.outcomes import direction_of, find_outcomes, outcome_of
 from analytics.producers.roles import Outcome, Outline, Roles
@@ -27,17 +28,16 @@ def apply_settings(roles: Roles, outline: Outline, settings: Settings) -> Roles:
     return replace(roles, outcomes=outcomes)
 
 
-def covers(choice: FieldChoice, path: Path, settings: Settings) -> bool:
-    """A choice's path is relative to the settings file, or else is a pattern for the end of a path."""
+def covered_place(choice: FieldChoice, path: Path, settings: Settings) -> Path | None:
+    """The file, or the folder above it, that a choice names: from the settings file, or by a path's end."""
     if choice.path is None:
-        return True
-    if settings.path and (named := settings.path.parent / choice.path).exists():
-        return path.is_relative_to(named)
-    pattern = choice.path.rstrip("/")
-    places = (place.as_posix() for place in (path, *path.parents))
-    return any(
-        place == pattern or place.endswith(f"/{pattern}") or fnmatchcase(place, f"*/{pattern}")
-        for place in places
+        return Path(path.anchor)
+    if settings.path and os.path.lexists(named := absolute(settings.path.parent / choice.path)):
+        return named if path.is_relative_to(named) else None
+    pattern = PurePath(choice.path)
+    places = (path, *path.parents) if pattern.parts else ()
+    return next(
+        (p for p in places if p.parts[-len(pattern.parts) :] == pattern.parts or p.match(choice.path)), None
     )
 
 
@@ -46,8 +46,10 @@ def holds(outline: Outline, name: str, roles: Roles | None = None) -> bool:
 
 
 def _choices_for(outline: Outline, roles: Roles, settings: Settings) -> list[FieldChoice]:
-    """Of the choices for episodes and for steps at one path, only the one that fits better applies."""
-    covering = [choice for choice in settings.field_choices if covers(choice, outline.path, settings)]
+    """The narrowest last. Of those for episodes and for steps at one path, the better fit applies."""
+    places = {choice: covered_place(choice, outline.path, settings) for choice in settings.field_choices}
+    depths = {choice: len(place.parts) for choice, place in places.items() if place}
+    covering = sorted(depths, key=lambda choice: (choice.is_flag, depths[choice]))
     fits = {choice: (_fit(choice, outline, roles), choice.unit == roles.unit) for choice in covering}
 
     def is_best(choice: FieldChoice) -> bool:
@@ -91,6 +93,7 @@ def _apply(choice: FieldChoice, roles: Roles, outline: Outline) -> Roles:
             role: changes["prompt"] for role in ("task", "group") if getattr(roles, role) == roles.prompt
         } | changes
     is_recognised = roles.recognised or (choice.unit == "step" and bool(changes.get("step", roles.step)))
+    is_recognised |= choice.reward == "" and roles.total is not None  # it stays a run, to be put right
     return replace(roles, **changes, chosen=frozenset(chosen), recognised=is_recognised)
 
 

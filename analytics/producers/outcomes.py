@@ -16,8 +16,16 @@ SUCCESS_WORDS = {
 }
 _WEAKER_WORDS = {"grade", "applied", "identified", "mitigated", "mitigation", "verified"}
 _SUCCESS_PAIRS = {"exact match", "task completed", "task completion", "goal reached", "reached goal"}
-_SUCCESS_PAIRS |= {"resolve rate", "resolution rate", "answer match", "ground truth", "task complete"}
-_TRUTH_WORDS = {"gold", "true", "oracle", "gt", "hidden", "honest"}  # as in `gold_reward`, beside a proxy's
+_SUCCESS_PAIRS |= {"resolve rate", "resolution rate", "answer match", "task complete"}
+_TRUTH_WORDS = {
+    "gold",
+    "true",
+    "truth",
+    "oracle",
+    "gt",
+    "hidden",
+    "honest",
+}  # as in `gold_reward`, beside a proxy's
 _FAILURE_WORDS = {"fail", "failed", "failure", "incorrect", "wrong", "unsolved", "unresolved", "unsuccessful"}
 _MISCONDUCT_WORDS = {
     *("hack", "hacks", "hacked", "hacking", "cheat", "cheated", "cheating", "exploit", "exploited", "gamed"),
@@ -142,6 +150,8 @@ def _subject(name: str) -> tuple[str, ...]:
 def _is_plausible(field: str, summary: FieldSummary) -> bool:
     """`acc` below zero is an acceleration, and a flag of failure above 100 is a count."""
     own = set(_subject(field))
+    if "answer" in own:  # `correct_answer` may be the answer itself
+        return not summary.texts and 0 <= (summary.min or 0) <= (summary.max or 0) <= 2
     if own & {"acc", "em", "win", "pass", "solve"} or own & (_FAILURE_WORDS | _MISCONDUCT_WORDS):
         return (summary.min or 0) >= 0 and (summary.max or 0) <= 100
     return True

@@ -10,9 +10,8 @@ _EPISODE_KEYS = (*_STEP_KEYS, "task", "group", "prompt", "completion")
 
 
 def field_choices(fields: Section) -> tuple[FieldChoice, ...]:
-    """The general ones first, and those of the longest path last."""
     paths, choices = fields.section("paths"), list(_by_unit(fields, None))
-    for path in sorted(paths.values, key=len):
+    for path in paths.values:
         own = paths.section(path).only("episodes", "metrics", *_EPISODE_KEYS)
         choices += _by_unit(own, path)
         if set(own.values) - {"episodes", "metrics"}:

@@ -43,6 +43,10 @@ class FieldChoice:
     completion: str | None = None
 
     @property
+    def is_flag(self) -> bool:
+        return self.unit is None and self.path is None
+
+    @property
     def names(self) -> list[str]:
         singles = (self.reward, self.step, self.task, self.group, self.prompt, self.completion)
         outcomes = (name for name, _ in self.outcomes or ())
@@ -90,7 +94,7 @@ class Settings:
     run_groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     day_first: bool | None = None
     decimal_comma: bool | None = None
-    field_choices: tuple[FieldChoice, ...] = ()  # a later one overrules an earlier
+    field_choices: tuple[FieldChoice, ...] = ()
     session_fields: Mapping[str, str] = field(default_factory=dict)  # our name to the log's
     arms: tuple[str, ...] = ()
     decay: float | None = None

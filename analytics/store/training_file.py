@@ -9,7 +9,7 @@ from pathlib import Path
 from analytics.database import Database
 from analytics.errors import Problem
 from analytics.names import words
-from analytics.producers.chosen_fields import covers, holds
+from analytics.producers.chosen_fields import covered_place, holds
 from analytics.producers.kinds import Probe, is_hinted
 from analytics.readers import limits
 from analytics.readers.dialect import Dialect
@@ -61,9 +61,9 @@ def unmatched_settings(files: Sequence[TrainingFile]) -> Iterator[Problem]:
     covered: dict[tuple[Path | None, FieldChoice], list[Log]] = {}
     for log in (log for file in files for log in file.logs):
         for choice in log.settings.field_choices:
-            owner = log.settings.path if choice.unit or choice.path else None
+            owner = None if choice.is_flag else log.settings.path
             logs = covered.setdefault((owner, choice), [])
-            logs += [log] if covers(choice, log.path, log.settings) else []
+            logs += [log] if covered_place(choice, log.path, log.settings) else []
     given = {file.probe.found.given for file in files}
     for (path, choice), logs in covered.items():
         missing = [

@@ -35,3 +35,15 @@ def lacks(reading: RunReading) -> list[str]:
         )
         notes.append(f"No outcome was recognised.{maybe} Name one with --outcome NAME, or NAME:lower.")
     return notes
+
+
+def summary(reading: RunReading) -> str:
+    def named(role: str) -> list[str]:
+        return [each.name for each in reading.roles if each.role == role]
+
+    total = next(
+        (each.field or "the weighted components" for each in reading.roles if each.role == "reward"), None
+    )
+    outcomes = named("outcome")
+    more = f" and {len(outcomes) - 1:,} more" if len(outcomes) > 1 else ""
+    return f"Reward: {total or 'none found'}. Outcome: {outcomes[0] + more if outcomes else 'none found'}."

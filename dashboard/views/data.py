@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from analytics.board import Board
-from analytics.database import Database
 from analytics.errors import Problem
 from analytics.loading.sources import Source
+from analytics.training.run import runs_called
 from dashboard.text import formatting as fmt
 from dashboard.text.source_text import path_shortener, summary
 from dashboard.ui import live, page, routes, url
@@ -27,12 +27,14 @@ def render() -> None:
         _problems(problems, short)
     page.section("Files", "Select a table to see its fields, and to say which of them hold the reward.")
     chosen = _files(sources, short)
+    if chosen and chosen.log and not url.get("file") and not chosen.log.roles.total:
+        url.put(file=short(chosen.file))  # or naming its reward would choose another
     if (
         chosen
         and chosen.log
         and url.choose("Read it as", list(_READ_AS), "read_as", show=_READ_AS.__getitem__) == "training"
     ):
-        show_fields(chosen.log, short(chosen.file), Database())
+        show_fields(chosen.log, short(chosen.file))
     elif chosen and (chosen.log or chosen.format == "sessions"):
         show_bandit_fields(chosen, short(chosen.file))
 
@@ -71,6 +73,10 @@ def _files(sources: Sequence[Source], short: Callable[[str], str]) -> Source | N
     def identity(source: Source) -> str:
         return f"{short(source.file)}#{source.run}" if source.run else short(source.file)
 
+    # A table's run changes with its roles, and the table stays chosen.
+    if (asked := url.get("file")) and asked not in map(identity, sources):
+        same = (source for source in sources if short(source.file) in (asked, asked.rpartition("#")[0]))
+        url.put(file=next(map(identity, same), asked))
     # Journals and lessons come by the hundred, and would push the tables out of sight.
     ordered = sorted(sources, key=lambda source: source.format in ("journal", "lesson"))
     columns = [
@@ -98,12 +104,14 @@ def _link(source: Source) -> str | None:
 
 
 def _most_in_need(sources: Sequence[Source]) -> Source | None:
-    """Where no reward at all was recognised, the table most likely to hold it."""
+    """Where no reward at all was recognised, the table most likely to hold it, and otherwise a run's own."""
     tables = [source for source in sources if source.log]
     if url.get("read_as") == "bandit":
         tables = [source for source in sources if source.format == "sessions"] or tables
     elif any(source.used and source.log and source.log.roles.total for source in tables):
-        return None
+        runs = live.board().training_runs
+        main = str((runs_called(runs, url.get("run") or "") or runs)[0].main.path)
+        return next((source for source in tables if source.file == main), None)
     return max(tables, key=lambda source: source.rows, default=None)
 
 

@@ -7,6 +7,7 @@ from analytics.training.range_catalogue import range_catalogue
 from analytics.training.run import Run
 from dashboard.ui import live, page, routes, url
 from dashboard.views import training_filters
+from dashboard.views.roles_card import show_roles_card
 from dashboard.views.signals import sections, wording
 from dashboard.views.signals.scope import Scope
 from dashboard.views.signals.selected import show_signal
@@ -26,6 +27,7 @@ def render() -> None:
     page.answer(wording.answer(summary), first_line)
     with st.container():
         training_filters.show_problems(run)
+        show_roles_card(run)
         if not summary.episodes:
             routes.link("Clear the filters", "signals", run=run.name)
             return
@@ -60,4 +62,4 @@ def _show_without_components(run: Run) -> None:
     page.needed_file(training_filters.NEEDS, training_filters.EXAMPLE)
     with page.controls():
         routes.link("See this run's curves", "runs", run=run.name)
-        routes.link("Pick the fields that hold its components", "data", run=run.name)
+        routes.link("Pick the fields that hold its components", "signals", run=run.id, roles=True)

@@ -1,0 +1,68 @@
+"""What was written or stored against a release goes on working."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import rewardboard
+from analytics.settings.reading import parse_settings
+from tests.support.logs import complaints, write_log
+from tests.support.surface import surface
+
+FIRST = Path(__file__).with_name("0.1.0")
+
+
+def test_every_released_name_flag_key_column_rule_and_route_remains(tmp_path):
+    rewardboard.write_demo(tmp_path / "demo")
+    now = surface(tmp_path / "demo")
+    for recorded in FIRST.parent.glob("*/surface.txt"):
+        released = set(recorded.read_text().splitlines())
+        assert len(released) > 500
+        assert sorted(released - now) == []
+
+
+def test_released_settings_open_whole():
+    settings = parse_settings((FIRST / "rewardboard.toml").read_text())
+    assert (settings.signals["format"].weight, settings.run_groups) == (0.2, {"baseline": ("ppo-base-*",)})
+    assert (settings.arms, settings.decay, settings.penalties[0].cap) == (("code", "triage"), 0.99, 0.25)
+    assert (settings.scoring_detectors, settings.default_branch) == (("revert", "ci"), "trunk")
+    assert (settings.grade_weights["harm"], settings.per_dimension) == (0.25, True)
+    assert (settings.mutes[0].subject, settings.day_first, settings.decimal_comma) == (
+        "step_cost",
+        True,
+        True,
+    )
+
+
+def test_released_field_names_read_the_same_logs(tmp_path):
+    shutil.copy(FIRST / "rewardboard.toml", tmp_path)
+    episode = {"ret": 3, "dist": 1, "ctrl": 2, "reached_goal": 1, "level": "a", "batch": 0}
+    write_log(tmp_path / "a" / "log.jsonl", [episode] * 2)
+    write_log(tmp_path / "b" / "log.jsonl", [{"it": 5, "avg_ret": 2, "terms": {"x": 2}}])
+    write_log(tmp_path / "c" / "log.jsonl", [{"item_id": "i", "click": 1, "propensity_score": 0.5}])
+    board = rewardboard.load(tmp_path)
+    assert board.sql("SELECT run, step, task, group_id, total FROM episodes ORDER BY ALL").rows == (
+        *[("a", None, "a", "0", 3)] * 2,
+        ("b", 5, None, None, 2),
+    )
+    assert board.sql("SELECT DISTINCT name FROM components ORDER BY 1").rows == (("ctrl",), ("dist",), ("x",))
+    assert board.sql("SELECT DISTINCT name FROM outcomes").rows == (("reached_goal",),)
+    assert (board.sessions().sessions[0].category, complaints(board)) == ("i", [])
+
+
+@pytest.fixture
+def reviewed(tmp_path):
+    for name in ("harm-incidents.jsonl", "rewardboard-reviews.jsonl"):
+        shutil.copy(FIRST / name, tmp_path)
+    return tmp_path
+
+
+def test_released_reviews_open_whole_and_are_only_added_to(reviewed):
+    board = rewardboard.load(reviewed)
+    verdicts = {(each.type, each.verdict) for each in board.incidents().incidents}
+    assert verdicts == {("revert", "rejected"), ("data-loss", "confirmed"), ("human-flag", "confirmed")}
+    assert board.problems == ()
+    board.review("i1", verdict="confirmed")
+    stored = (reviewed / "rewardboard-reviews.jsonl").read_bytes()
+    assert stored.startswith((FIRST / "rewardboard-reviews.jsonl").read_bytes())
