@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from analytics.patterns import Pattern
+
 Unit = Literal["episode", "step"]
 Direction = Literal["higher", "lower"]
 
@@ -91,6 +93,7 @@ class Settings:
     path: Path | None = None
     document: Mapping[str, Any] = field(default_factory=dict)  # as written, for pages that offer edits
     signals: Mapping[str, SignalSettings] = field(default_factory=dict)
+    behaviours: Mapping[str, Pattern] = field(default_factory=dict)
     run_groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     day_first: bool | None = None
     decimal_comma: bool | None = None

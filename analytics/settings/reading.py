@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from analytics.errors import RewardboardError
+from analytics.patterns import KINDS, SIDES, Pattern
 from analytics.settings.fields import field_choices
 from analytics.settings.model import (
     DEFAULT_PENALTIES,
@@ -36,7 +37,7 @@ def parse_settings(text: str, path: Path | None = None) -> Settings:
 def settings_of(document: Mapping[str, Any], path: Path | None = None) -> Settings:
     source = str(path or "rewardboard.toml")
     sections = ("signals", "runs", "fields", "variants", "penalties", "grades", "harm", "lessons", "findings")
-    top = Section(document, "", source).only(*sections)
+    top = Section(document, "", source).only(*sections, "behaviours")
     fields = top.section("fields").only(
         "day_first", "decimal_comma", "metrics", "episodes", "sessions", "paths"
     )
@@ -49,6 +50,7 @@ def settings_of(document: Mapping[str, Any], path: Path | None = None) -> Settin
         path=path,
         document=document,
         signals=dict(_signals(top.section("signals"))),
+        behaviours=dict(_behaviours(top.section("behaviours"))),
         run_groups={name: groups.texts(name) or () for name in groups.values},
         day_first=fields.flag("day_first"),
         decimal_comma=fields.flag("decimal_comma"),
@@ -77,6 +79,21 @@ def _signals(section: Section, prefix: str = "") -> Iterator[tuple[str, SignalSe
         else:
             signal.only("meaning", "weight")
             yield prefix + name, SignalSettings(signal.text("meaning"), signal.number("weight"))
+
+
+def _behaviours(section: Section) -> Iterator[tuple[str, Pattern]]:
+    for name in section.values:
+        given = section.section(name).only(*KINDS, "in")
+        kinds = [kind for kind in KINDS if kind in given.values]
+        if len(kinds) != 1:
+            section.fail(name, "needs exactly one of text, phrase and regex")
+        text, asked = given.text(kinds[0]) or "", given.text("in") or "completion"
+        side = next((side for side in SIDES if side == asked.removesuffix("s")), None)
+        side = side or given.fail("in", f'must be "completion" or "prompt", not {asked!r}')
+        try:
+            yield name, Pattern(text, kinds[0], side)
+        except RewardboardError as error:
+            given.fail(kinds[0], f"cannot be used. {str(error).removesuffix('.')}")
 
 
 def _penalties(section: Section) -> tuple[PenaltyFamily, ...]:

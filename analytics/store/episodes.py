@@ -9,10 +9,12 @@ from analytics.database import Database
 from analytics.errors import RewardboardError
 from analytics.memo import Memo
 from analytics.names import fold
+from analytics.patterns import Pattern, Side
 from analytics.producers.usual_names import WORKERS
 from analytics.sql import literal, literals, named_values
 from analytics.store.log import Log
 from analytics.store.source_records import SourceRecord, source_records
+from analytics.store.texts import Texts, behaviour_fields
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,12 @@ class Episodes:
         # Where rows add up to an episode, their step counts within it.
         self.has_steps = log.roles.step is not None and not log.episode_id
         self.same_scale = log.roles.same_scale
+        self.behaviours = behaviour_fields(log)  # saved searches, by the name of their 0/1 field
         self._memo = Memo()
+
+    @cached_property
+    def texts(self) -> Texts:
+        return Texts(self.log, self.db)
 
     @cached_property
     def count(self) -> int:
@@ -99,20 +106,21 @@ class Episodes:
         signals: Sequence[str] = (),
         outcomes: Sequence[str] = (),
         *,
-        fields: Sequence[str] = (),
+        fields: Sequence[str | Pattern] = (),
         text: bool = False,
     ) -> str:
         """SQL of episode, id, step, task, group_id, total, file, line and record, in order.
 
         Signals follow as s0, s1…, outcomes as o0…, other numeric fields as f0…, and with `text`, prompt and
         completion. They go by position because SQL cannot tell `T` from `t`, and a log can.
+        A field may be one of `behaviours`, or any pattern: 1 where it matches, and NULL with no text.
         """
         table = self._table
         values = {f"s{at}": self._signal(name) for at, name in enumerate(signals)}
         values |= {
             f"o{at}": (table.number(self._outcome_fields[name]), "last") for at, name in enumerate(outcomes)
         }
-        values |= {f"f{at}": (table.number(name), "last") for at, name in enumerate(fields)}
+        values |= {f"f{at}": self._field(name) for at, name in enumerate(fields)}
         if text:
             completion = table.text(self._roles.completion)
             # A table of cells cannot tell an empty completion from a missing one.
@@ -146,6 +154,26 @@ class Episodes:
             long += f""" UNION ALL SELECT episode, name, value
                 FROM ({entries}) JOIN (SELECT {named_values(rare, stored, value="key")}) USING (key)"""
         return f"SELECT episode, name, value::DOUBLE AS value FROM ({long}) WHERE isfinite(value::DOUBLE)"
+
+    def read(self, numbers: Sequence[int], side: Side) -> list[str | None]:
+        """The prompts or completions of a few episodes, at a cost that does not grow with the log."""
+        if not (numbers and self.texts.has(side)):
+            return [None] * len(numbers)
+        rows = self.db.rows(f"FROM ({self.stored_rows}) WHERE episode IN ({literals(numbers)}) ORDER BY ALL")
+        turns: dict[int, list[str]] = {number: [] for number in numbers}
+        for (episode, _), text in zip(rows, self.texts.read([row[1] for row in rows], side), strict=True):
+            turns[episode] += [] if text is None else [text]
+        kept = 1 if side == "prompt" else None
+        return ["\n\n".join(turns[number][:kept]) if turns[number] else None for number in numbers]
+
+    @property
+    def stored_rows(self) -> str:
+        """SQL of episode, stored_position: where `texts` has the rows of each episode."""
+        if self._merges_rows:
+            rows = f"{self._table.relation} JOIN ({self.numbered_rows}) USING (position)"
+        else:
+            rows = f"({self._numbered({'stored_position': ('stored_position', 'first')}, 'NULL')})"
+        return f"SELECT episode, stored_position FROM {rows}"
 
     def number_of(self, episode_id: str) -> int | None:
         """An id holds as the log grows and other files join it, where a number may not."""
@@ -189,6 +217,12 @@ class Episodes:
         logged = (self._table.fields[field].count for field in self._outcome_fields.values())
         return tuple(name for name, n, of in zip(self.outcomes, landed, logged, strict=True) if n == of)
 
+    def _field(self, field: str | Pattern) -> tuple[str, str]:
+        field = self.behaviours.get(field, field) if isinstance(field, str) else field
+        if isinstance(field, str):
+            return self._table.number(field), "last"
+        return self.texts.flag(field), "first" if field.side == "prompt" else "any"
+
     def _signal(self, name: str) -> tuple[str, str]:
         return self._table.number(self._roles.components[name]), "sum" if self.log.episode_id else "last"
 
@@ -203,7 +237,9 @@ class Episodes:
 
     @property
     def _reward_fields(self) -> list[str]:
-        return [*filter(None, [self._roles.total]), *self._roles.components.values()]
+        """Those that make a row an episode. Where nothing is paid, a completion does."""
+        roles = self._roles
+        return list(filter(None, (roles.total, *roles.components.values()))) or [roles.completion or ""]
 
     def _numbered(self, values: dict[str, tuple[str, str]], group: str) -> str:
         """`values` gives each further column's expression, and how the rows of one episode combine."""
@@ -255,6 +291,8 @@ class Episodes:
         ]
         if rare:
             conditions.append(f"list_has_any(map_keys(rest), [{literals(map(table.stored_name, rare))}])")
+        if not self._roles.is_rewarded:  # an empty completion has no label
+            conditions.append("true" if self._roles.step is None else table.has_value(self._roles.step))
         return " OR ".join(conditions)
 
     @property
@@ -315,5 +353,6 @@ _COMBINE = {
     "first": "arg_min({}, (NOT paid)::BIGINT * 1e12 + position)",
     "last": "arg_max({}, position)",
     "sum": "sum({})",
+    "any": "max({})",
     "joined": "string_agg({}, chr(10) || chr(10) ORDER BY position)",
 }

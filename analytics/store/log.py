@@ -39,6 +39,13 @@ class Log:
         return self.member.place or Place(self.path.parent)
 
     @property
+    def follows_training(self) -> bool:
+        """Completions by step are a run's even with no reward. A data set has no steps."""
+        roles = self.roles
+        is_a_reply = roles.prompt or roles.completion not in ("text", "output")  # as a program's log has
+        return bool(roles.completion and is_a_reply and (roles.step or self.place.step is not None))
+
+    @property
     def step(self) -> str:
         return self.table.number(self.roles.step) if self.roles.step else "position::DOUBLE"
 

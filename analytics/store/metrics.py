@@ -1,4 +1,4 @@
-"""Every numeric field of a run, under its logged name."""
+"""Every numeric field of a run, under its logged name, and its saved behaviours."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ from analytics.database import Database
 from analytics.errors import RewardboardError
 from analytics.sql import named_values
 from analytics.store.log import Log
+from analytics.store.texts import Texts, behaviour_fields
 from analytics.summary import FieldSummary
 
 
@@ -20,13 +21,17 @@ class Metrics:
             for field in (field for field in log.table.fields if field in log.table.outline.numeric):
                 self._add(log, field)
         self._sources |= lent
+        for log in logs:
+            for name in behaviour_fields(log):
+                self._sources.setdefault(name, (log, name))
         self.names = tuple(self._sources)
         totals = (name for name, (log, field) in self._sources.items() if field == log.roles.total)
         self.total = next(totals, None)
 
     def summary(self, name: str) -> FieldSummary:
         log, field = self._source(name)
-        known = log.table.fields[field]
+        if (known := log.table.fields.get(field)) is None:
+            return log.table.measure(self._number(log, field), self._db)
         if not log.table.is_rearranged:
             return known
         return replace(log.table.measure(log.table.number(field), self._db), non_finite=known.non_finite)
@@ -38,14 +43,20 @@ class Metrics:
     def select(self, name: str) -> str:
         """SQL of step, time, value, file, line: each finite value, in the order logged."""
         log, field = self._source(name)
-        return _values(log, f"{log.table.number(field)} AS value")
+        return _values(log, f"{self._number(log, field)} AS value")
 
     def select_all(self) -> list[str]:
         """As `select`, with a `name` column before `value`: one query for each of the run's logs."""
         fields: dict[Log, dict[str, str]] = {}
         for name, (log, field) in self._sources.items():
-            fields.setdefault(log, {})[name] = log.table.number(field)
+            fields.setdefault(log, {})[name] = self._number(log, field)
         return [_values(log, named_values(named, named.values())) for log, named in fields.items()]
+
+    def _number(self, log: Log, field: str) -> str:
+        """A behaviour is searched for only now, when its values are wanted."""
+        if field in log.table.fields:
+            return log.table.number(field)
+        return Texts(log, self._db).flag(behaviour_fields(log)[field])
 
     def _add(self, log: Log, field: str) -> None:
         if field not in self._sources:

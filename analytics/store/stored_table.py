@@ -175,8 +175,10 @@ class StoredTable:
         paths = [member.file.entry.folder / part.name for member in self.members for part in member.parts]
         starts = accumulate((member.rows for member in self.members), initial=0)
         before = [start for member, start in zip(self.members, starts, strict=False) for _ in member.parts]
+        position = f'"row" + {_of_each_part(before)}' if len(self.members) > 1 else '"row"'
         origin = {
-            "position": f'"row" + {_of_each_part(before)}' if len(self.members) > 1 else '"row"',
+            "position": position,
+            "stored_position": position,
             "file": _of_each_part([str(member.file.path) for member in owners]),
             "file_key": _of_each_part([member.key for member in owners]),
             "started": _of_each_part([member.started for member in owners]),

@@ -107,6 +107,8 @@ def _may_be_a_log(probe: Probe, dialect: Dialect) -> bool:
 
 def _is_used(log: Log, probe: Probe, cached: CachedFile) -> bool:
     roles = log.roles
+    if log.follows_training or (probe.found.named and roles.completion):
+        return True
     if not log.table.outline.numeric:
         return False
     # A lone JSON object with a mean reward is a summary of the run beside it.

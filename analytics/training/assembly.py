@@ -42,7 +42,7 @@ def assemble_runs(
         plan for site, held in _by_site(logs, named).items() for plan in _plans(site, _writers(held), named)
     ]
     _lend_evaluations(plans)
-    plans = [plan for plan in plans if any(_stands_alone(writer, named) for writer in plan.writers)]
+    plans = [plan for plan in plans if _is_a_run(plan, named)]
     plans.sort(key=lambda plan: [natural_key(part) for part in plan.path])
     reusable = {(run.name, run.writers, run.evaluations): run for run in earlier}
     runs = []
@@ -102,6 +102,10 @@ def _plans(site: _Site, writers: Sequence[Writer], named: Collection[Path]) -> l
         else:
             plans.append(_Plan(*site, writer.stem, [writer]))
     return plans
+
+
+def _is_a_run(plan: _Plan, named: Collection[Path]) -> bool:
+    return any(_stands_alone(writer, named) or writer.files[0].follows_training for writer in plan.writers)
 
 
 def _stands_alone(writer: Writer, named: Collection[Path]) -> bool:

@@ -51,12 +51,20 @@ class Run:
     @cached_property
     def episodes(self) -> Episodes | None:
         """Its rollouts or, failing those, its logged steps."""
-        if not self.main.roles.is_rewarded:
+        if not (self.main.roles.is_rewarded or self.main.roles.completion):
             return None
         episodes = Episodes(self.main, self.db)
         if self._means_cannot_add_up():
             episodes = Episodes(replace(self.main, roles=replace(self.main.roles, same_scale=False)), self.db)
         return episodes
+
+    @cached_property
+    def rollouts(self) -> Episodes | None:
+        """Its episodes that have text: `episodes`, unless the reward is logged apart from the text."""
+        log = next((log for log in self.logs if log.roles.completion), None)
+        if log is None or log is self.main:
+            return self.episodes if log or self.main.roles.prompt else None
+        return Episodes(log, self.db)
 
     @cached_property
     def weights(self) -> Weights:

@@ -1,0 +1,93 @@
+"""What to look for in a rollout's text. Matching ignores case, and RE2 keeps its time linear in the text."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Literal
+
+from analytics.errors import RewardboardError
+
+Kind = Literal["text", "phrase", "regex"]
+Side = Literal["completion", "prompt"]
+KINDS: tuple[Kind, ...] = ("text", "phrase", "regex")
+SIDES: tuple[Side, ...] = ("completion", "prompt")
+MAX_PATTERN_CHARACTERS = 2000
+
+# Spaces and punctuation, spelt so that Python and RE2 both read them.
+_GAP = "\\x00-/:-@\\[-^`{-\xbf\u2000-\u206f\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f"
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese, where each character counts as a word
+WORD = re.compile(f"</?[a-z_]+>|\\\\[a-z]{{2,}}\\b|[{_UNSPACED}]|[^{_GAP}{_UNSPACED}]+", re.IGNORECASE)
+_NEEDS_NO_GAP = re.compile(f"[<>\\\\{_UNSPACED}]")
+_ASCII_WORD = re.compile(r"\w", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    r"""`text` is found anywhere, and a `phrase` as whole words with any spaces or punctuation between.
+
+    >>> list(Pattern("exit 0", "phrase").spans("sys.EXIT(0); exit 01"))
+    [(4, 10)]
+    """
+
+    text: str
+    kind: Kind = "text"
+    side: Side = "completion"
+
+    def __post_init__(self) -> None:
+        if not self.text or (self.kind == "phrase" and not WORD.search(self.text)):
+            raise RewardboardError(f"Give {'a word' if self.text else 'some text'} to search for.")
+        if len(self.text) > MAX_PATTERN_CHARACTERS:
+            raise RewardboardError(f"A search can have at most {MAX_PATTERN_CHARACTERS:,} characters.")
+        if self.kind == "regex":
+            _compile(self.text)
+
+    @cached_property
+    def regex(self) -> str:
+        import re2
+
+        text = self.text.encode(errors="replace").decode()
+        if self.kind != "phrase":
+            return text if self.kind == "regex" else str(re2.escape(text))
+        words = WORD.findall(text)
+        gaps = (f"[{_GAP}]{'*' if _NEEDS_NO_GAP.search(a[-1] + b[0]) else '+'}" for a, b in pairwise(words))
+        start, end = (r"\b" if _ASCII_WORD.match(edge) else "" for edge in (words[0][0], words[-1][-1]))
+        pairs = zip(words, [*gaps, end], strict=True)
+        return start + "".join(re2.escape(word) + gap for word, gap in pairs)
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        return (match.span() for match in _compile(self.regex).finditer(text))
+
+
+def matcher(patterns: Sequence[Pattern]) -> Callable[[bytes], list[int] | None]:
+    """A function that gives the places of the patterns that a text matches."""
+    import re2
+
+    if len(patterns) == 1:  # alone, a pattern can skip ahead to its first letters and stop at its first match
+        search = _compile(patterns[0].regex).search
+        return lambda text: [0] if search(text) else None
+    together = re2.Set.SearchSet(_options())
+    for pattern in patterns:
+        together.Add(pattern.regex)
+    together.Compile()
+    return lambda text: together.Match(text)
+
+
+def _options() -> Any:
+    import re2
+
+    options = re2.Options()
+    options.case_sensitive, options.log_errors, options.never_capture = False, False, True
+    return options
+
+
+def _compile(regex: str) -> Any:
+    import re2
+
+    try:
+        return re2.compile(regex.encode(errors="replace").decode(), _options())
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace")
+        hint = " RE2 has no look-around or back-references." if re.search(r"\(\?<?[=!]|\\\d", regex) else ""
+        raise RewardboardError(f"That is not a regular expression: {reason}.{hint}") from None

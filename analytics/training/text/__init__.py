@@ -1,0 +1,1 @@
+"""What the rollouts say: search, phrases and degenerate text."""

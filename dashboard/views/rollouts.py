@@ -1,0 +1,101 @@
+"""Rollouts side by side, best paid first, with matches marked."""
+
+from collections.abc import Mapping, Sequence
+
+import streamlit as st
+
+from analytics.patterns import Pattern, Side
+from analytics.store.episodes import Episodes
+from analytics.training.run import Run
+from analytics.training.text.passages import Passage, marked
+from analytics.training.text.rollouts import MAX_ROLLOUTS, Rollout, group_rollouts
+from dashboard.text import formatting
+from dashboard.text.escaping import html
+from dashboard.ui import page, routes, url
+
+_CARD_CHARACTERS = 6000
+
+
+def show_group(
+    run: Run,
+    episodes: Episodes,
+    group: str,
+    *,
+    patterns: Sequence[Pattern] | None = None,
+    rescored: Mapping[int, float | None] | None = None,
+    selected: int | None = None,
+) -> None:
+    """`patterns` are marked: by default, the saved behaviours.
+
+    `rescored` gives another reward by episode number. It orders the cards; the logged one stands by it.
+    """
+    rollouts = group_rollouts(run, episodes, group)
+    show_rollouts(run, episodes, rollouts, patterns=patterns, rescored=rescored, selected=selected)
+    if len(rollouts) == MAX_ROLLOUTS:
+        page.caption(f"At most {MAX_ROLLOUTS} rollouts are shown: those with the highest logged reward.")
+
+
+def show_rollouts(
+    run: Run,
+    episodes: Episodes,
+    rollouts: Sequence[Rollout],
+    *,
+    patterns: Sequence[Pattern] | None = None,
+    rescored: Mapping[int, float | None] | None = None,
+    selected: int | None = None,
+) -> None:
+    marks = list(episodes.behaviours.values()) if patterns is None else patterns
+    paid = {each.episode: each.total if rescored is None else rescored.get(each.episode) for each in rollouts}
+    best = max((reward for reward in paid.values() if reward is not None), default=None)
+    has_a_best = len(set(paid.values())) > 1
+    shares_a_prompt = len({each.prompt for each in rollouts}) == 1
+
+    def box(rollout: Rollout, side: Side) -> str:
+        text = rollout.text(side)
+        if text is None or not text.strip():
+            words = "empty" if text is not None else "not logged"
+            return f'<p class="rb-caption">The {side} is {words}.</p>' if episodes.texts.has(side) else ""
+        passage = marked(text, [each for each in marks if each.side == side], _CARD_CHARACTERS)
+        return f'<pre class="rb-verbatim rb-{side}" tabindex="0">{passage_html(passage)}</pre>'
+
+    def card(rollout: Rollout) -> str:
+        reward = paid[rollout.episode]
+        link = routes.anchor(f"Episode {rollout.episode:,}", _address(run, rollout, patterns))
+        tag = page.badge("best paid", "info") if has_a_best and reward == best else ""
+        facts = [f"{name} {outcome_text(value)}" for name, value in rollout.outcomes.items()]
+        facts = [f"logged {formatting.number(rollout.total)}"] * (rescored is not None) + facts
+        figure = formatting.number(reward) if episodes.has_total or rescored else ""
+        return (
+            f'<article aria-current="{str(rollout.episode == selected).lower()}"><header>'
+            f"<b>{figure}</b>{tag}{link}</header>"
+            f'<p class="rb-caption">{html(" · ".join(facts))}</p>'
+            f"{'' if shares_a_prompt else box(rollout, 'prompt')}{box(rollout, 'completion')}</article>"
+        )
+
+    ordered = sorted(rollouts, key=lambda each: (paid[each.episode] is None, -(paid[each.episode] or 0)))
+    prompt = box(rollouts[0], "prompt") if shares_a_prompt and rollouts[0].prompt else ""
+    st.html(f'<div class="rb-rollouts">{prompt}<div>{"".join(map(card, ordered))}</div></div>')
+
+
+def passage_html(passage: Passage) -> str:
+    return "".join(f"<mark>{html(piece)}</mark>" if is_match else html(piece) for piece, is_match in passage)
+
+
+def outcome_text(value: float | None) -> str:
+    return formatting.MISSING if value is None else f"{value:.4g}"
+
+
+def search_params(pattern: Pattern) -> dict[str, str | None]:
+    """What the Episodes page takes in its address to run this search."""
+    return {
+        "search": pattern.text,
+        "as": None if pattern.kind == "text" else pattern.kind,
+        "in": None if pattern.side == "completion" else pattern.side,
+    }
+
+
+def _address(run: Run, rollout: Rollout, patterns: Sequence[Pattern] | None) -> str:
+    if routes.at(url.href()).name == "episodes":
+        return url.href(episode=rollout.episode)
+    search = search_params(patterns[0]) if patterns else {}
+    return routes.href("episodes", run=run.name, episode=rollout.episode, **search)
