@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from analytics.training.run import runs_called
 from dashboard.ui import live, page, routes, url
 
 if TYPE_CHECKING:
@@ -22,9 +23,27 @@ SESSIONS_EXAMPLE = """
 
 def select_run(runs: Sequence[Run], *, default: Run | None = None, clears: Sequence[str] = ()) -> Run:
     """One of `runs`, which must not be empty."""
-    names = [run.name for run in runs]
-    chosen = _pinned("Run", names, "run", default.name if default else names[0], clears)
-    return runs[names.index(chosen)]
+    usual = (default or runs[0]).id
+    # The address names even the default, so that it means the same once another run has appeared.
+    url.put(run=(run_ids(runs, "run") or [usual])[-1])
+    by_id = {run.id: run for run in runs}
+    chosen = url.select(
+        "Run", list(by_id), "run", default=usual, show=lambda id_: by_id[id_].name, clears=clears
+    )
+    return by_id[chosen]
+
+
+def run_ids(runs: Sequence[Run], param: str) -> list[str]:
+    """A parameter's values, with the id of each run in place of its name, which a new run can change."""
+    values = []
+    for asked in url.get_all(param):
+        found = runs_called(runs, asked)
+        if len(found) > 1:
+            page.notice(f"{len(found)} runs now go by “{asked}”. This shows {found[0].name}.")
+        values.append(found[0].id if found else asked)
+    if values:
+        url.put(**{param: values})
+    return values
 
 
 def select_workspace(
@@ -51,11 +70,3 @@ def select_workspace(
 
 def offer_bandit_picker() -> None:
     routes.link("Have a bandit's log with other names? Choose its arm and reward", "data", read_as="bandit")
-
-
-def _pinned(label: str, names: list[str], param: str, default: str, clears: Sequence[str]) -> str:
-    """The address names even the default, so that it means the same once another name has appeared."""
-    if not url.get(param):
-        url.put(**{param: default})
-    chosen: str = url.select(label, names, param, default=default, clears=clears)
-    return chosen

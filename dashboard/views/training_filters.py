@@ -65,4 +65,4 @@ def show_problems(run: Run) -> None:
 
 
 def link_params(run: Run, where: EpisodeFilter) -> dict[str, object]:
-    return {"run": run.name, "task": list(where.tasks), **{name: getattr(where, name) for name in _RANGES}}
+    return {"run": run.id, "task": list(where.tasks), **{name: getattr(where, name) for name in _RANGES}}

@@ -12,12 +12,12 @@ def test_the_endangered_safety_lesson_opens_from_the_top_of_the_page(demo_server
     link = page.get_by_role("link", name="Open dry-run-first")
     expect(link).to_be_in_viewport()
     link.click()
-    page.wait_for_url("**/lessons?lesson=dry-run-first")
+    page.wait_for_url("**/lessons?*lesson=dry-run-first*")
     settle(page)
     expect(page.locator(".rb-note").first).to_contain_text("The blended grade would archive it")
     expect(page.locator(".rb-verbatim")).to_contain_text("--dry-run")
     page.locator(".st-key-table-lesson-sessions tbody tr").first.click()
-    page.wait_for_url("**/sessions?session=*")
+    page.wait_for_url("**/sessions?*session=*")
 
 
 def test_a_mark_in_the_forest_plot_opens_its_lesson_at_the_top(demo_server, visit):
@@ -30,4 +30,4 @@ def test_a_mark_in_the_forest_plot_opens_its_lesson_at_the_top(demo_server, visi
     expect(page.locator(".rb-figures")).to_contain_text("randomised")
     expect(page.locator(".rb-answer")).to_be_in_viewport()
     page.get_by_role("link", name="All lessons").click()
-    page.wait_for_url("**/lessons?show=randomised")
+    page.wait_for_url(lambda address: "show=randomised" in address and "lesson=" not in address)

@@ -71,5 +71,5 @@ def test_it_opens_on_a_run_with_components_and_notes_its_problems(tmp_path):
     with (tmp_path / "b" / "log.jsonl").open("a") as log:
         log.write("{broken\n")
     app = draw_page("signals", [tmp_path])
-    assert app.selectbox[0].value == "b"
+    assert app.selectbox[0].options[app.selectbox[0].index] == "b"
     assert "1 problem in the input" in page_text(app)

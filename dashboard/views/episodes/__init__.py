@@ -1,5 +1,6 @@
 """Why did this episode score that?"""
 
+import re
 from typing import Any
 
 import streamlit as st
@@ -36,32 +37,48 @@ def render() -> None:
     search = _choose_search(run, episodes, where, reward)
     with st.container():
         training_filters.show_problems(run)
+    asked = _asked_episode(run, episodes)
+
+    def choose(listing: Listing) -> int | None:
+        return asked if asked is not None else listing.rows[0].episode if listing.rows else None
+
     listing = episode_table(
         run,
         episodes,
         search,
         key="episodes",
         on_select=lambda row: url.put(episode=row.episode),
-        selected=_chosen,
+        selected=choose,
     )
     page.caption(_matches(listing, episodes))
-    chosen = _chosen(listing)
+    chosen = choose(listing)
     found = None if chosen is None else explain_episode(run, episodes, chosen)
     if found:
         page.answer(describe(found, episodes.unit), first_line)
         show_episode(run, episodes, found)
     elif chosen is None:
         page.answer(f"No {episodes.unit} of {run.name} matches these filters.", first_line)
-        routes.link("Clear the filters", "episodes", run=run.name)
+        routes.link("Clear the filters", "episodes", run=run.id)
     else:
         page.answer(
             f"{run.name} has {episodes.unit}s 1 to {episodes.count:,}, and no {chosen:,}.", first_line
         )
 
 
-def _chosen(listing: Listing) -> int | None:
-    asked = url.get_number("episode")
-    return int(asked) if asked is not None else listing.rows[0].episode if listing.rows else None
+def _asked_episode(run: Run, episodes: Episodes) -> int | None:
+    """`episode=5` becomes `episode=5~<id>`, which finds the same one after files have joined before it."""
+    if not (asked := url.get("episode")):
+        return None
+    typed, _, episode_id = asked.partition("~")
+    number = int(typed) if re.fullmatch(r"-?[0-9]{1,15}", typed) else None
+    found_id = number and run.memo(("episode id", number), lambda: episodes.id_of(number or 0))
+    if episode_id and episode_id != found_id:
+        number, found_id = episodes.number_of(episode_id), episode_id
+    if number is None:
+        url.unknown("episode", episodes.unit, "the first that matches")
+    elif found_id:
+        url.put(episode=f"{number}~{found_id}")
+    return number
 
 
 def _matches(listing: Listing, episodes: Episodes) -> str:
@@ -94,7 +111,7 @@ def _choose_search(run: Run, episodes: Episodes, where: EpisodeFilter, reward: B
             outcome_bounds = _choose_outcome(run, episodes, outcome)
     group = url.get("group") if episodes.has_groups else None
     if group is not None:
-        back = routes.anchor("Show every group →", routes.href("episodes", run=run.name))
+        back = routes.anchor("Show every group →", url.href(group=None))
         page.note(f"Showing group {group} only.", link_html=back)
     return EpisodeSearch(where, reward, outcome, outcome_bounds, signal, state, group)
 

@@ -1,5 +1,7 @@
 """One episode: its waterfall, its group's other rollouts and its source record."""
 
+import json
+
 import streamlit as st
 
 from analytics.errors import RewardboardError
@@ -12,8 +14,12 @@ from dashboard.charts.episode import episode_waterfall
 from dashboard.text import formatting
 from dashboard.ui import page, url
 from dashboard.ui.chart import chart
+from dashboard.ui.columns import Column
 from dashboard.ui.record import show_record
+from dashboard.ui.table import table
 from dashboard.views.episode_table import episode_table, outcome_text, source_of
+
+_PREVIEW = 160
 
 
 def describe(found: Explanation, unit: str) -> str:
@@ -46,9 +52,7 @@ def show_episode(run: Run, episodes: Episodes, found: Explanation) -> None:
         left, right = st.columns([3, 2], gap="large")
         with left:
             figure = episode_waterfall(found, theme.colours("signal", episodes.signals))
-            chart(
-                figure, key="waterfall", description="The episode's reward by signal", view=(run.name, title)
-            )
+            chart(figure, key="waterfall", description="The episode's reward by signal", view=(run.id, title))
         with right:
             page.facts(_facts(found))
     else:
@@ -56,11 +60,37 @@ def show_episode(run: Run, episodes: Episodes, found: Explanation) -> None:
         page.facts(_facts(found))
     if found.group:
         _show_group(run, episodes, found)
-    page.section("Source record", source_of(found.row, whole_path=True))
+    _show_sources(episodes, found)
+
+
+def _show_sources(episodes: Episodes, found: Explanation) -> None:
     try:
-        show_record(episodes.record(found.row.episode))
+        rows = episodes.records(found.row.episode)
     except RewardboardError as error:
+        page.section("Source record", source_of(found.row, whole_path=True))
         page.note(str(error), "warning")
+        return
+    if len(rows) == 1:
+        page.section("Source record", source_of(found.row, whole_path=True))
+        show_record(rows[0].record)
+        return
+    page.section("Source records", f"This episode is made of {len(rows):,} rows. Click one to read it.")
+    numbered = list(enumerate(rows, 1))
+    columns = [
+        Column("Row", lambda pair: pair[0]),
+        Column("Source", lambda pair: f"{pair[1].file}:{pair[1].line}"),
+        Column("Fields", lambda pair: json.dumps(pair[1].record, ensure_ascii=False, default=str)[:_PREVIEW]),
+    ]
+    chosen = table(
+        numbered,
+        columns,
+        key="source_rows",
+        select="source_row",
+        row_id=lambda pair: f"{found.row.episode}.{pair[0]}",
+        selected=numbered[0],
+        page_size=8,
+    )
+    show_record((chosen or numbered[0])[1].record)
 
 
 def _facts(found: Explanation) -> list[tuple[str, str]]:

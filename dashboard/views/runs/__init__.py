@@ -8,6 +8,7 @@ from analytics.training.run_pairs import default_pair
 from analytics.training.seeds import seed_groups
 from dashboard.text import formatting as fmt
 from dashboard.ui import live, page, url
+from dashboard.ui.selectors import run_ids
 from dashboard.views.runs.comparison import chosen_pair, show_comparison
 from dashboard.views.runs.curves import show_curves
 from dashboard.views.runs.seeds import show_seeds
@@ -28,11 +29,12 @@ def render() -> None:
     first_line = st.empty()
     groups = seed_groups(runs)
     comparable = [run for run in runs if can_compare(run)]
-    _follow_link_to_curve(comparable)
+    _follow_link_to_curve(comparable, run_ids(runs, "run"))
     named = bool(url.get("a") or url.get("b"))
     pair = chosen_pair(comparable, lambda: default_pair(comparable))
     if pair and url.get("top") != "curves" and (named or (pair[0] is not pair[1] and not groups)):
-        url.put(a=pair[0].name, b=pair[1].name)  # so that a new run does not change the subject
+        # So that a new run does not change the subject.
+        url.put(a=url.get("a") or pair[0].id, b=url.get("b") or pair[1].id)
         comparing, curving = st.container(), st.container()
     else:
         url.put(top="curves" if len(runs) > 1 or named else None)  # so that sections stay where they are
@@ -54,8 +56,8 @@ def render() -> None:
     show_metrics(drawn)
 
 
-def _follow_link_to_curve(comparable: list[Run]) -> None:
+def _follow_link_to_curve(comparable: list[Run], asked: list[str]) -> None:
     """An address that names only a run or a metric opens on the curves, and speaks of that run."""
-    if (url.get("metric") or url.get("run")) and not any(map(url.get, ("a", "b", "top"))):
-        linked = next((run.name for run in comparable if run.name == url.get("run")), None)
+    if (url.get("metric") or asked) and not any(map(url.get, ("a", "b", "top"))):
+        linked = next((run.id for run in comparable if [run.id] == asked[-1:]), None)
         url.put(top="curves", a=linked, b=linked)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from operator import attrgetter
+from typing import Any
 
 import streamlit as st
 
@@ -15,6 +16,7 @@ from dashboard.text import formatting as fmt
 from dashboard.ui import page, routes, url
 from dashboard.ui.chart import Click, chart
 from dashboard.ui.columns import Column
+from dashboard.ui.selectors import run_ids
 from dashboard.ui.table import table
 
 _OUTCOME_COLUMNS = 4
@@ -24,8 +26,8 @@ def chosen_pair(runs: Sequence[Run], default: Callable[[], tuple[Run, Run] | Non
     """The runs that the address names. One run twice stands for its first and last third."""
     if not runs:
         return None
-    by_name = {run.name: run for run in runs}
-    a, b = (by_name.get(url.get(param) or "") for param in ("a", "b"))
+    by_id = {run.id: run for run in runs}
+    a, b = (next(map(by_id.get, run_ids(runs, param)), None) for param in ("a", "b"))
     if a and b:
         return a, b
     usual = default() or (runs[-1], runs[-1])
@@ -45,10 +47,15 @@ def show_comparison(runs: Sequence[Run], a: Run, b: Run, *, with_verdict: bool) 
         )
     with page.controls():
         if len(runs) > 1:
-            names = [run.name for run in runs]
+            names = {run.id: run.name for run in runs}
+            looks: dict[str, Any] = {
+                "show": names.__getitem__,
+                "noun": "run with a reward",
+                "clears": ["task"],
+            }
             hint = "Choose the same run twice to compare its first third with its last."
-            url.select("Run A", names, "a", default=a.name, clears=["task"], help=hint)
-            url.select("Run B", names, "b", default=b.name, clears=["task"])
+            url.select("Run A", list(names), "a", default=a.id, help=hint, **looks)
+            url.select("Run B", list(names), "b", default=b.id, **looks)
         tasks = [change.task for change in overall.tasks]
         task = (
             url.select("Task", tasks, "task", optional=True, placeholder="All tasks", width=200)
@@ -95,7 +102,7 @@ def _charts(comparison: Comparison, a: Run, b: Run) -> None:
     def open_signal(click: Click) -> None:
         for signal in comparison.signals:
             if signal.name == click.customdata:
-                routes.go("signals", run=(a if signal.status == "removed" else b).name, signal=signal.name)
+                routes.go("signals", run=(a if signal.status == "removed" else b).id, signal=signal.name)
 
     both = comparison.signals and comparison.outcomes
     left, right = st.columns([11, 9], gap="medium") if both else (st.container(), st.container())
@@ -150,7 +157,7 @@ def _task_columns(comparison: Comparison, a: Run, b: Run) -> list[Column]:
             f"Reward, {side.upper()}",
             attrgetter(side),
             detail=lambda task: f"n = {getattr(task, f'n_{side}'):,}",
-            link=lambda task: routes.href("episodes", run=run.name, task=task.task),
+            link=lambda task: routes.href("episodes", run=run.id, task=task.task),
         )
 
     def outcome(name: str) -> Column:

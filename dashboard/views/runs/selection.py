@@ -17,7 +17,7 @@ _FIRST_RUNS, _FIRST_GROUPS, _FIRST_METRICS, _MANY_RUNS = 8, 4, 4, 40
 
 @dataclass(frozen=True)
 class Selection:
-    chosen: list[str]  # the names of runs and prefixed groups, as in the address
+    chosen: list[str]  # the ids of runs and the prefixed names of groups, as in the address
     runs: list[Run]
     groups: Groups
     metrics: list[str]
@@ -30,12 +30,19 @@ class Selection:
 
 
 def select(runs: Sequence[Run], groups: Groups, focus: Sequence[Run]) -> Selection:
-    by_name = {run.name: run for run in runs}
+    by_id = {run.id: run for run in runs}
     by_label = {GROUP_PREFIX + name: name for name in groups}
     with page.controls():
         first = _first_choice(runs, groups, focus)
-        chosen = url.multiselect("Runs", [*by_label, *by_name], "run", default=first, select_all=False)
-    lone = [by_name[name] for name in chosen if name in by_name]
+        chosen = url.multiselect(
+            "Runs",
+            [*by_label, *by_id],
+            "run",
+            default=first,
+            show=lambda option: by_id[option].name if option in by_id else option,
+            select_all=False,
+        )
+    lone = [by_id[option] for option in chosen if option in by_id]
     banded = {by_label[label]: groups[by_label[label]] for label in chosen if label in by_label}
     everyone = _with_seeds(lone, banded)
     names = metric_names(everyone)
@@ -62,10 +69,10 @@ def _first_choice(runs: Sequence[Run], groups: Groups, focus: Sequence[Run]) -> 
     """Groups of seeds if there are any, else the latest runs beside those that the page is about."""
     if groups:
         grouped = {run.name for members in groups.values() for run in members}
-        others = [run.name for run in runs if run.name not in grouped] if len(runs) <= _MANY_RUNS else []
+        others = [run.id for run in runs if run.name not in grouped] if len(runs) <= _MANY_RUNS else []
         return [GROUP_PREFIX + name for name in list(groups)[-_FIRST_GROUPS:]] + others[-_FIRST_GROUPS:]
     if len(runs) <= _FIRST_RUNS:
-        return [run.name for run in runs]
+        return [run.id for run in runs]
     subject = focus[-1]
     siblings = [run for run in runs if run.folder.parent == subject.folder.parent]
     start = max(0, siblings.index(subject) + 1 - _FIRST_RUNS)
@@ -73,4 +80,4 @@ def _first_choice(runs: Sequence[Run], groups: Groups, focus: Sequence[Run]) -> 
     alike = [
         run for run in siblings[start : start + _FIRST_RUNS] if run.metrics.total == subject.metrics.total
     ]
-    return [run.name for run in runs if run in focus or run in alike]
+    return [run.id for run in runs if run in focus or run in alike]

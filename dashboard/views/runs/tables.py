@@ -43,8 +43,8 @@ def show_runs(runs: Sequence[Run], groups: Groups, selection: Selection) -> None
         runs,
         columns,
         key="runs",
-        row_id=lambda run: run.name,
-        on_select=lambda run: url.put(run=_toggled(selection.chosen, run.name)),
+        row_id=lambda run: run.id,
+        on_select=lambda run: url.put(run=_toggled(selection.chosen, run.id)),
         search="Search runs" if len(runs) > 10 else None,
         page_size=10,
     )
@@ -111,7 +111,7 @@ def _length_text(run: Run) -> str:
 
 
 def _episodes_link(run: Run) -> str | None:
-    return routes.href("episodes", run=run.name) if run.episodes else None
+    return routes.href("episodes", run=run.id) if run.episodes else None
 
 
 def _last_value(metric: str) -> Column:

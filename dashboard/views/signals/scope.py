@@ -28,7 +28,7 @@ class Scope:
 
     @property
     def view(self) -> object:
-        return self.run.name, self.where
+        return self.run.id, self.where
 
     def open_episodes(self, **params: object) -> None:
         routes.go("episodes", **link_params(self.run, self.where) | params)
