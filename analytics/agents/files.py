@@ -1,7 +1,7 @@
 """Which files make up one agent's workspace."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from analytics.settings import Settings
@@ -40,6 +40,16 @@ class WorkspaceFiles:
     @property
     def review_files(self) -> tuple[Path, ...]:
         return *self.other_reviews, self.reviews
+
+    @property
+    def as_read(self) -> "WorkspaceFiles":
+        """Without the settings that only score what was read, which users try out one after another."""
+
+        def reading(settings: Settings) -> Settings:
+            return replace(settings, path=None, document={}, penalties=(), decay=None, mutes=())
+
+        by_file = {path: reading(settings) for path, settings in self.file_settings.items()}
+        return replace(self, settings=reading(self.settings), file_settings=by_file)
 
     def settings_for(self, path: Path) -> Settings:
         """The settings nearest to one file, which say how its fields are named."""

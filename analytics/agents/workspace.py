@@ -155,6 +155,14 @@ class Workspace:
         """Those met in the parts that have been read."""
         return [problem for part in list(self._read.values()) for problem in part.problems]
 
+    def rescored(self, files: WorkspaceFiles) -> Workspace:
+        """The same files under settings that read them alike, so that nothing is read again."""
+        if files == self.files:
+            return self
+        other = Workspace(files)
+        other._from_logs = self._from_logs
+        return other
+
     def read_everything(self) -> None:
         _ = self.harm, self.lessons
 

@@ -124,12 +124,19 @@ def _read_training_files(
 def _workspace(files: WorkspaceFiles, snapshot: Snapshot, earlier: Snapshot) -> Workspace:
     refs = [path for repo in files.repos for path in _ref_places(repo)]
     snapshot.watched |= zip(refs, stamps(refs), strict=True)
-    same = next((workspace for workspace in earlier.workspaces if workspace.files == files), None)
+    same = next(
+        (
+            each
+            for each in earlier.workspaces
+            if each.name == files.name and each.files.as_read == files.as_read
+        ),
+        None,
+    )
     if same is None or any(snapshot.watched[path] != earlier.watched.get(path) for path in refs):
         return Workspace(files)
     own = set(files.paths)
     changed = any(found.path in own and found not in earlier.probes for found in snapshot.probes)
-    return Workspace(files) if changed else same
+    return Workspace(files) if changed else same.rescored(files)
 
 
 def _ref_places(repo: Path) -> Iterator[Path]:

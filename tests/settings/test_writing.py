@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from analytics.board import load
 from analytics.errors import RewardboardError
 from analytics.live import LiveBoard
 from analytics.loading.saved_settings import save
@@ -97,3 +98,16 @@ def test_edits_are_saved_where_the_logs_will_find_them(tmp_path):
     live.save_settings(file, edits)
     assert live.current().workspace().settings.decay == 0.5
     assert live.settings_files(edits) == [file]
+
+
+def test_scoring_edits_read_nothing_again_and_give_what_saving_them_gives(tmp_path):
+    write_sessions(tmp_path / "session-records.jsonl", planted(ONE_MESSY, 60, 0))
+    board = load(tmp_path)
+    before = board.variants().to_dict()
+    edits = {"penalties": {"blocker": {"amount": 0.2}}, "variants": {"decay": 0.9}}
+    edited = board.with_settings(edits)
+    assert edited.workspace().sessions is board.workspace().sessions
+    renamed = board.with_settings({"fields": {"sessions": {"category": "outcome"}}})
+    assert renamed.workspace().sessions is not board.workspace().sessions
+    save(tmp_path / "rewardboard.toml", edits)
+    assert edited.variants().to_dict() == load(tmp_path).variants().to_dict() != before
