@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from analytics.training.comparison import Comparison
     from analytics.training.curves import Curves
     from analytics.training.metrics import Runs
+    from analytics.training.tasks import Tasks
+    from analytics.training.whatif import WhatIf
 
 _MOST_NAMES_LISTED = 12
 _NAME_THE_FIELDS = "If one is there, name its fields with --reward, on the Data page or in rewardboard.toml."
@@ -195,6 +197,34 @@ class Board:
 
         before, after = (find_run(self._some_runs(), asked) for asked in (a, b))
         return compare_runs(before, after)
+
+    def whatif(self, formula: str, *, run: str | None = None, outcome: str | None = None) -> WhatIf:
+        """Scores the logged rollouts again by a formula, such as `correct * (1 + judge) - 0.001 * length`.
+
+        `outcome` says which rollouts succeeded: by default, the run's most telling one.
+        """
+        from analytics.formulas.parsing import parse
+        from analytics.training.whatif import rescore_runs
+
+        return rescore_runs(self._some_runs() if run is None else [self.run(run)], parse(formula), outcome)
+
+    def tasks(
+        self,
+        *,
+        run: str | None = None,
+        outcome: str | None = None,
+        only: str | None = None,
+        min_episodes: int = 1,
+    ) -> Tasks:
+        """Each task's success early and late. `only` is always-solved, never-solved, flat or mixed."""
+        from analytics.training.tasks import Tasks, list_tasks
+
+        found = [
+            list_tasks(each, outcome) for each in (self._some_runs() if run is None else [self.run(run)])
+        ]
+        if not any(each.by for each in found):
+            self._nothing_usable("No episodes with a task or a prompt were found")
+        return Tasks(tuple(each.only(only, min_episodes) for each in found))
 
     def variants(
         self,

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from analytics.training.comparison import Comparison
     from analytics.training.curves import Curves
     from analytics.training.metrics import Runs
+    from analytics.training.tasks import Tasks
+    from analytics.training.whatif import WhatIf
     from dashboard.demo import write_demo
     from dashboard.report import write_report
 
@@ -52,7 +54,9 @@ __all__ = [
     "Sessions",
     "Signals",
     "Sources",
+    "Tasks",
     "Variants",
+    "WhatIf",
     "load",
     "write_demo",
     "write_report",
@@ -81,7 +85,9 @@ _MODULES = {
     "Sessions": "analytics.agents.bandit.session_list",
     "Signals": "analytics.training.catalogue",
     "Sources": "analytics.loading.sources",
+    "Tasks": "analytics.training.tasks",
     "Variants": "analytics.agents.bandit.variants",
+    "WhatIf": "analytics.training.whatif",
     "load": "analytics.board",
     "write_demo": "dashboard.demo",
     "write_report": "dashboard.report",

@@ -22,6 +22,8 @@ COMMANDS = {
     "signals": "show which reward components fire, how often and for how much",
     "runs": "summarise each run's metrics, or print a curve",
     "compare": "explain the reward gap between two runs",
+    "whatif": "score the logged rollouts again by a formula",
+    "tasks": "list the tasks that are always solved, never solved or flat",
     "variants": "compare the rewards that a bandit could learn from",
     "sessions": "show each session's rewards, penalties and grades",
     "next": "draw the next arm by Thompson sampling",

@@ -28,7 +28,7 @@ class Route:
 
     @property
     def title(self) -> str:
-        return self.name.capitalize()
+        return "What-if" if self.name == "whatif" else self.name.capitalize()
 
     def page(self) -> st.Page:
         return st.Page(lambda: None, title=self.title, url_path=self.name, default=self.path == "/")
@@ -39,6 +39,8 @@ ROUTES = (
     Route("signals", "Training", "sensors", "What fires, and what teaches?", _EPISODE_FILTERS),
     Route("runs", "Training", "show_chart", "Is this run better?"),
     Route("episodes", "Training", "list_alt", "Why did this episode score that?", _EPISODE_FILTERS),
+    Route("whatif", "Training", "function", "Would another reward stop it?", _EPISODE_FILTERS),
+    Route("tasks", "Training", "checklist", "Which tasks still teach?", ("run",)),
     Route("variants", "Bandit", "tune", "Which reward should the bandit learn from?", SESSION_FILTERS),
     Route("counterfactual", "Bandit", "alt_route", "Would it pick differently, and better?", SESSION_FILTERS),
     Route("sessions", "Bandit", "history", "Why did this session score that?", SESSION_FILTERS),

@@ -1,0 +1,233 @@
+"""A run's logged rollouts, scored again by a formula and compared with the reward that they got."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from analytics.errors import RewardboardError
+from analytics.formulas.evaluation import evaluate
+from analytics.formulas.linear import as_weights
+from analytics.formulas.tree import Formula
+from analytics.results import INTERNAL, Interval, Result
+from analytics.stats import within_groups
+from analytics.stats.comoments import Floats
+from analytics.stats.within_groups import Flags, Indices
+from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter
+from analytics.training.run import Run
+from analytics.training.success import Success, success_by
+from analytics.training.terms import REWARD, Terms, terms_of
+
+CAVEAT = "This rescores the logged rollouts. It does not predict what retraining would do."
+MAX_SHARED_SIGNALS = 64
+_LARGEST = 1e100  # beyond it, sums of squares overflow
+
+
+@dataclass(frozen=True)
+class Counts:
+    before: int
+    after: int
+
+
+@dataclass(frozen=True)
+class Values:
+    before: float | None
+    after: float | None
+
+
+@dataclass(frozen=True)
+class TeachingShare:
+    name: str
+    before: float | None
+    after: float | None
+
+
+@dataclass(frozen=True)
+class Advantage:
+    """The mean of reward less the group's mean, over the rollouts that show something."""
+
+    name: str
+    episodes: int
+    before: float | None
+    after: float | None
+    before_interval: Interval | None
+    after_interval: Interval | None
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The compared rollouts in order, and for each of their groups what happens to it."""
+
+    episode: Indices
+    group: Indices
+    before: Floats
+    after: Floats
+    succeeded: Flags
+    failed: Flags
+    changed: Flags
+    inverted: tuple[Flags, Flags]
+    flat: tuple[Flags, Flags]
+
+
+@dataclass(frozen=True)
+class RunWhatIf:
+    run: str
+    episodes: int = 0  # compared
+    unscored: int = 0  # left out, since the formula has no value for them
+    groups: int = 0
+    changed_groups: int = 0
+    replaced_groups: int = 0  # the changed ones in which no best rollout stays best
+    outcome: str | None = None
+    mixed_groups: int = 0  # with a success and a failure, so that they could be inverted
+    inverted_groups: Counts | None = None
+    flat_groups: Counts | None = None
+    mean_reward: Values | None = None
+    teaching_shares: tuple[TeachingShare, ...] = ()
+    success_advantage: Advantage | None = None
+    behaviours: tuple[Advantage, ...] = ()
+    names: Mapping[str, str] = field(default_factory=dict)  # what each name in the formula stood for
+    note: str | None = None
+    scores: Scores | None = field(default=None, metadata=INTERNAL, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class WhatIf(Result):
+    """Each run under a formula, beside its logged reward. `before` is the logged reward throughout."""
+
+    formula: str
+    runs: tuple[RunWhatIf, ...]
+    caveat: str = CAVEAT
+
+    def _rows(self) -> Iterable[Any]:
+        return self.runs
+
+
+def rescore_runs(runs: Iterable[Run], formula: Formula, outcome: str | None = None) -> WhatIf:
+    """A run that the formula does not fit gets a note. If it fits none, that is an error."""
+    results, errors = [], []
+    for run in runs:
+        try:
+            results.append(rescore(run, formula, outcome=outcome))
+        except RewardboardError as error:
+            results.append(RunWhatIf(run.name, note=str(error)))
+            errors.append((not why_not_rescorable(run), error))
+    if len(errors) == len(results):
+        raise max(errors, key=lambda pair: pair[0])[1]
+    return WhatIf(formula.text, tuple(results))
+
+
+def why_not_rescorable(run: Run) -> str | None:
+    if run.episodes is None or not run.episodes.has_total:
+        return f"{run.name} logs no total reward to compare with."
+    if run.episodes.unit == "step":
+        return f"{run.name} logs means by step, and a formula needs single rollouts."
+    return None
+
+
+def rescore(
+    run: Run, formula: Formula, where: EpisodeFilter = EVERY_EPISODE, outcome: str | None = None
+) -> RunWhatIf:
+    if (reason := why_not_rescorable(run)) or run.episodes is None:
+        raise RewardboardError(reason)
+    terms = terms_of(run, run.episodes, where)
+    names, success = terms.resolve(formula), success_by(run, outcome)
+    before = terms.values(REWARD)
+    after = evaluate(formula, lambda typed: terms.values(names[typed]), len(before))
+    is_paid, is_scored = np.abs(before) < _LARGEST, np.abs(after) < _LARGEST
+    unscored = int((is_paid & ~is_scored).sum())
+    meanings = {name: terms.known[name].meaning for name in names.values()}
+    if not (kept := is_paid & is_scored).any():
+        note = "The formula has no value for any rollout." if unscored else "No rollout has a reward."
+        return RunWhatIf(run.name, unscored=unscored, names=meanings, note=note)
+    kept, group, is_grouped = _grouped(terms, kept)
+    scores, replaced = _scores(terms, kept, group, after, success)
+    has_both = (np.bincount(group, scores.succeeded) > 0) & (np.bincount(group, scores.failed) > 0)
+    cluster = group if is_grouped else np.arange(len(group))
+    return RunWhatIf(
+        run=run.name,
+        episodes=len(group),
+        unscored=unscored,
+        groups=len(scores.changed) * is_grouped,
+        changed_groups=int(scores.changed.sum()) * is_grouped,
+        replaced_groups=replaced * is_grouped,
+        outcome=success.outcome if success else None,
+        mixed_groups=int(has_both.sum()) * is_grouped,
+        inverted_groups=_counts(scores.inverted) if is_grouped and success else None,
+        flat_groups=_counts(scores.flat) if is_grouped else None,
+        mean_reward=Values(float(scores.before.mean()), float(scores.after.mean())),
+        teaching_shares=_teaching_shares(run, terms, kept, scores, formula, names),
+        success_advantage=_advantage(success.outcome, scores.succeeded, scores, cluster) if success else None,
+        behaviours=tuple(
+            _advantage(name, terms.values(name)[kept] > 0, scores, cluster)
+            for name in terms.of_kind("behaviour")
+        ),
+        names=meanings,
+        note=None
+        if is_grouped
+        else "No groups of two or more were found, so rollouts are set against the run.",
+        scores=scores if is_grouped else None,
+    )
+
+
+def signal_weights(terms: Terms, formula: Formula) -> dict[str, float] | None:
+    """What a weighted sum pays for each name, with `reward` also counted towards the signals in it."""
+    if (weights := as_weights(formula, terms.resolve(formula))) is None:
+        return None
+    whole = weights.get(REWARD, 0.0)
+    return weights | {name: weights.get(name, 0.0) + whole * own for name, own in terms.weights.items()}
+
+
+def _grouped(terms: Terms, kept: Flags) -> tuple[Flags, Indices, bool]:
+    """Keeps the rollouts that have another in their group. Where none has, the run is one group."""
+    first = terms.first_of_group
+    sizes = np.bincount(first[kept], minlength=first.max() + 1)
+    if not (in_group := kept & (first > 0) & (sizes[first] > 1)).any():
+        return kept, np.zeros(kept.sum(), np.intp), False
+    return in_group, np.unique(first[in_group], return_inverse=True)[1], True
+
+
+def _scores(
+    terms: Terms, kept: Flags, group: Indices, after: Floats, success: Success | None
+) -> tuple[Scores, int]:
+    rewards = before, after = terms.values(REWARD)[kept], after[kept]
+    margin = np.full(len(group), np.nan)
+    if success:
+        margin = success.sign * (terms.field(success.field)[kept] - success.threshold)
+    succeeded, failed = margin > 0, margin <= 0
+    changed, replaced = within_groups.best_changes(before, after, group)
+    was, now = (within_groups.is_inverted(reward, group, succeeded, failed) for reward in rewards)
+    flat = within_groups.is_flat(before, group), within_groups.is_flat(after, group)
+    scores = Scores(terms.episode[kept], group, before, after, succeeded, failed, changed, (was, now), flat)
+    return scores, int(replaced.sum())
+
+
+def _counts(flags: tuple[Flags, Flags]) -> Counts:
+    return Counts(int(flags[0].sum()), int(flags[1].sum()))
+
+
+def _advantage(name: str, marked: Flags, scores: Scores, cluster: Indices) -> Advantage:
+    before, before_interval = within_groups.mean_advantage(scores.before, scores.group, marked, cluster)
+    after, after_interval = within_groups.mean_advantage(scores.after, scores.group, marked, cluster)
+    return Advantage(name, int(marked.sum()), before, after, before_interval, after_interval)
+
+
+def _teaching_shares(
+    run: Run, terms: Terms, kept: Flags, scores: Scores, formula: Formula, names: Mapping[str, str]
+) -> tuple[TeachingShare, ...]:
+    adds_up = bool(run.episodes and run.episodes.same_scale)
+    signals = [name for name, weight in terms.weights.items() if weight and adds_up][:MAX_SHARED_SIGNALS]
+    used = [name for name in names.values() if name != REWARD]
+    columns = {name: np.nan_to_num(terms.values(name)[kept]) for name in dict.fromkeys([*signals, *used])}
+    logged = {name: terms.weights[name] for name in signals}
+    before = within_groups.teaching_shares(scores.before, columns, scores.group, logged) if adds_up else None
+    has_reward = REWARD in names.values()
+    paid = {name: columns[name] for name in dict.fromkeys([*signals * has_reward, *used])}
+    weights = signal_weights(terms, formula) if adds_up else as_weights(formula, names)
+    after = within_groups.teaching_shares(scores.after, paid, scores.group, weights)
+    return tuple(
+        TeachingShare(
+            name, None if before is None else before[name], None if after is None else after.get(name, 0.0)
+        )
+        for name in columns
+    )

@@ -1,0 +1,87 @@
+"""Which tasks still teach?"""
+
+import streamlit as st
+
+from analytics.training.run import Run
+from analytics.training.success import successes
+from analytics.training.tasks import TASK_KINDS, RunTasks, Task, list_tasks, tasks_by
+from dashboard.text import formatting as fmt
+from dashboard.text import task_text
+from dashboard.ui import live, page, routes, url
+from dashboard.ui.columns import Column
+from dashboard.ui.selectors import select_run
+from dashboard.ui.table import table
+from dashboard.views import training_filters
+
+_NEEDS = "a log with one row per episode that names its task or holds its prompt"
+_EXAMPLE = """
+{"step": 1, "task_id": "t1", "reward": 1.2, "success": true}
+{"step": 1, "task_id": "t2", "reward": 0.1, "success": false}
+"""
+
+
+def render() -> None:
+    runs = live.board().training_runs
+    if not (default := next(filter(tasks_by, runs), None)):
+        page.empty("No run logs episodes with a task or a prompt.", needs=_NEEDS, example=_EXAMPLE)
+        return
+    first_line = st.empty()
+    with page.controls():
+        run = select_run(runs, default=default, clears=("outcome",))
+        outcomes = list(successes(run))
+        outcome = url.select("Success is by", outcomes, "outcome", noun="outcome") if outcomes else None
+        kind = url.choose("Show", ["all", *TASK_KINDS], "only", show=lambda each: each.replace("-", " "))
+        least = url.number("Episodes at least", "episodes", default=1, low=1, whole=True, width=130)
+    found = list_tasks(run, outcome).only(None if kind == "all" else kind, least)
+    page.answer(task_text.headline(found), first_line)
+    if found.by is None:
+        page.needed_file(_NEEDS, _EXAMPLE)
+        return
+    training_filters.show_problems(run)
+    if not outcome:
+        way = routes.anchor("Name one →", routes.href("data", run=run.name))
+        page.note("No outcome is logged for each episode, so success is unknown.", link_html=way)
+    table(found.tasks, _columns(run, found), key="tasks", search=f"Find a {found.by}", page_size=20)
+    page.caption(
+        f"Early and late are the first and last third of a {found.by}'s own visits, so they need two. "
+        f"A flat {found.by} never had two rollouts of one group with different rewards, and teaches nothing."
+    )
+    st.download_button(
+        f"Download the list of {fmt.count(len(found.tasks), found.by)}",
+        lambda: "".join(f"{line}\n" for line in task_text.as_list(found)),
+        file_name=f"{kind}-{found.by}s.{'jsonl' if found.by == 'prompt' else 'txt'}",
+        mime="text/plain",
+        on_click="ignore",
+        icon=":material/download:",
+        disabled=not found.tasks,
+    )
+
+
+def _columns(run: Run, found: RunTasks) -> list[Column]:
+    def link(task: Task) -> str:
+        if found.by == "task":
+            return routes.href("episodes", run=run.name, task=task.task)
+        return routes.href("episodes", run=run.name, episode=task.last_episode)
+
+    def spread(task: Task) -> str | None:
+        return task.success_interval and " to ".join(map(fmt.percent, task.success_interval))
+
+    name = (found.by or "").title()
+    return [
+        Column(name, lambda task: task.task, text=lambda task: fmt.shorten(task.task, 120), link=link),
+        Column("Episodes", lambda task: task.episodes),
+        Column("Success", lambda task: task.success, lambda task: fmt.percent(task.success), detail=spread),
+        _share("Early", "early"),
+        _share("Late", "late"),
+        Column("Mean reward", lambda task: task.mean_reward),
+        Column("Status", lambda task: task.status),
+    ]
+
+
+def _share(label: str, field: str) -> Column:
+    return Column(
+        label,
+        lambda task: getattr(task, field),
+        text=lambda task: fmt.percent(getattr(task, field)),
+        detail=lambda task: f"of {judged:,}" if (judged := getattr(task, f"judged_{field}")) else None,
+    )

@@ -1,0 +1,62 @@
+"""Would another reward stop it?"""
+
+import streamlit as st
+
+from analytics.formulas.parsing import parse
+from analytics.formulas.tree import FormulaError
+from analytics.training.success import successes
+from analytics.training.terms import REWARD, terms_of
+from analytics.training.whatif import CAVEAT, rescore, why_not_rescorable
+from dashboard.text import whatif_text
+from dashboard.ui import live, page, url
+from dashboard.views import training_filters
+from dashboard.views.whatif import editor, results
+from dashboard.views.whatif.groups import show_groups
+
+_NEEDS = "a log with one row per rollout, holding its group, its reward and what a formula could use"
+_EXAMPLE = """
+{"group_id": "g1", "reward": 1.2, "reward_breakdown": {"correct": 1.0, "judge": 0.2}, "success": true}
+{"group_id": "g1", "reward": 1.4, "reward_breakdown": {"correct": 0.0, "judge": 1.4}, "success": false}
+"""
+
+
+def render() -> None:
+    runs = live.board().training_runs
+    if not runs:
+        page.empty("No training runs were found.", needs=_NEEDS, example=_EXAMPLE)
+        return
+    first_line = st.empty()
+    with page.controls():
+        run = training_filters.choose_run(runs)
+        if (reason := why_not_rescorable(run)) is None and run.episodes:
+            where = training_filters.choose_episodes(run.episodes)
+            outcomes = list(successes(run))
+            outcome = url.select("Success is by", outcomes, "outcome", noun="outcome") if outcomes else None
+    if reason or run.episodes is None:
+        page.answer(reason or "", first_line)
+        page.needed_file(_NEEDS, _EXAMPLE)
+        return
+    with st.container():
+        training_filters.show_problems(run)
+    terms, typed = terms_of(run, run.episodes, where), editor.formula_box()
+    try:
+        formula = parse(typed)
+        result = rescore(run, formula, where, outcome)
+    except FormulaError as error:
+        page.answer("The formula has a mistake, so nothing is rescored.", first_line)
+        with st.container(key="mistake", gap="xsmall"):
+            page.note(str(error), "bad")
+            page.verbatim(error.pointer)
+        editor.show_helpers(run, terms, None, where, outcome)
+        return
+    is_logged = typed.strip() == REWARD
+    page.answer(whatif_text.as_logged(result) if is_logged else whatif_text.headline(result), first_line)
+    with st.container(gap="xsmall"):
+        if result.unscored:
+            page.note(whatif_text.unscored(result), "warning")
+        page.caption(CAVEAT)
+    editor.show_helpers(run, terms, formula, where, outcome)
+    if result.episodes:
+        results.show_results(result)
+    if result.scores:
+        show_groups(run, run.episodes, result.scores, is_logged=is_logged)

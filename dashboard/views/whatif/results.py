@@ -1,0 +1,72 @@
+"""The formula's figures beside the logged reward's."""
+
+import streamlit as st
+
+from analytics.training.whatif import Advantage, Counts, RunWhatIf
+from dashboard.text import formatting as fmt
+from dashboard.ui import page
+from dashboard.ui.columns import Column
+from dashboard.ui.table import table
+
+
+def show_results(result: RunWhatIf) -> None:
+    page.figures(_figures(result))
+    against = "group" if result.groups else "run"
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        page.section("What pays", f"Reward less the {against}'s mean, with its 95% interval.")
+        rows = [each for each in (result.success_advantage, *result.behaviours) if each]
+        if rows:
+            table(rows, _advantage_columns(result), key="advantages")
+        if not result.behaviours:
+            page.caption(
+                "Save a search on the Episodes page as a behaviour to see here whether it still pays."
+            )
+    if result.teaching_shares:
+        with right:
+            page.section("What teaches", f"Each term's share of the variance within the {against}.")
+            columns = [
+                Column("Term", lambda row: row.name),
+                _share("Logged", "before"),
+                _share("Formula", "after"),
+            ]
+            table(result.teaching_shares, columns, key="shares", page_size=8)
+
+
+def _figures(result: RunWhatIf) -> list[page.Figure]:
+    figures = []
+    if result.groups:
+        detail = f"of {fmt.count(result.groups, 'group')}; {result.replaced_groups:,} with a wholly new best"
+        hint = "The others gain or lose a tie for the best."
+        figures.append(page.Figure("Best rollout changes", fmt.count(result.changed_groups), detail, hint))
+        detail = f"of {result.mixed_groups:,} with both" if result.outcome else "needs an outcome"
+        figures.append(page.Figure("A failure outranks a success", _change(result.inverted_groups), detail))
+        figures.append(page.Figure("Flat groups", _change(result.flat_groups), "one reward throughout"))
+    if means := result.mean_reward:
+        change = f"{fmt.number(means.before, 2)} → {fmt.number(means.after, 2)}"
+        figures.append(page.Figure("Mean reward", change, fmt.count(result.episodes, "rollout")))
+    return figures
+
+
+def _change(counts: Counts | None) -> str:
+    return f"{counts.before:,} → {counts.after:,}" if counts else fmt.MISSING
+
+
+def _advantage_columns(result: RunWhatIf) -> list[Column]:
+    def name(row: Advantage) -> str:
+        return f"Success ({row.name})" if row is result.success_advantage else row.name
+
+    def advantage(label: str, side: str) -> Column:
+        return Column(
+            label,
+            lambda row: getattr(row, side),
+            text=lambda row: fmt.number(getattr(row, side), signed=True),
+            detail=lambda row: fmt.interval(getattr(row, f"{side}_interval"), signed=True),
+        )
+
+    counted = Column("Rollouts", lambda row: row.episodes)
+    return [Column("Behaviour", name), counted, advantage("Logged", "before"), advantage("Formula", "after")]
+
+
+def _share(label: str, side: str) -> Column:
+    return Column(label, lambda row: getattr(row, side), text=lambda row: fmt.percent(getattr(row, side)))
