@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analytics.errors import Problem, RewardboardError
+from analytics.tracker_folders import MLFLOW_RUN_FILE, artifact_folders, companions, worth_listing
 
 REVIEWS_FILE = "rewardboard-reviews.jsonl"
 
@@ -18,7 +19,7 @@ _NEVER_TABLES = frozenset(
     """
     py pyc pyi ipynb sh bat js jsx ts tsx css html c h cc cpp cu rs go java rb lock toml yaml yml ini cfg xml
     rst tex pdf png jpg jpeg gif svg webp ico mp3 mp4 wav avi webm ttf woff woff2 so o a dll exe whl tar
-    pt pth bin ckpt safetensors gguf onnx pkl pickle npy npz h5 hdf5 pb zip wandb db sqlite swp tmp part
+    pt pth bin ckpt safetensors gguf onnx pkl pickle npy npz h5 hdf5 pb zip swp tmp part
     """.split()  # noqa: SIM905
 )
 _BACKUP = re.compile(r"~$|\.orig$|\.bak(?![a-z])|\.pre_resume_")
@@ -60,6 +61,15 @@ def stamp_of(status: os.stat_result) -> Stamp:
     return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
 
+def stamp_of_log(path: Path, status: os.stat_result) -> Stamp:
+    """A log may go on in other files, as a database does in its write-ahead log."""
+    own = stamp_of(status)
+    if not (others := [stamp for stamp in stamps(companions(path)) if stamp and stamp.size]):
+        return own
+    sizes, modified, _, _ = zip(own, *others, strict=True)
+    return Stamp(sum(sizes), max(modified), hash((own, *others)), own.inode)
+
+
 def stamps(paths: Iterable[Path]) -> tuple[Stamp | None, ...]:
     """None for a file that is not there."""
     found: list[Stamp | None] = []
@@ -75,9 +85,10 @@ def list_files(paths: Sequence[Path], never: Path | None = None) -> Listing:
     listing = Listing()
     seen: set[tuple[int, int]] = set()
     statuses = [(path, _status_of_given(path)) for path in paths]
+    statuses += [(folder, _status_of_given(folder)) for path in paths for folder in artifact_folders(path)]
     for given, status in sorted(statuses, key=lambda pair: stat.S_ISDIR(pair[1].st_mode)):
         for path, found in _walk(given, status, seen, listing.problems, never):
-            listing.files.append(FoundFile(path, given, stamp_of(found)))
+            listing.files.append(FoundFile(path, given, stamp_of_log(path, found)))
     return listing
 
 
@@ -125,6 +136,8 @@ def _entries(folder: Path, problems: list[Problem], is_top: bool) -> list[os.Dir
     names = {entry.name for entry in entries}
     if "conversation.jsonl" in names:  # gptme links to the folder that it worked in, which nobody gave
         entries = [entry for entry in entries if not (entry.name == "workspace" and entry.is_symlink())]
+    wanted = worth_listing(folder, names)
+    entries = [entry for entry in entries if entry.name in wanted]
     is_environment = bool(names & {"pyvenv.cfg", "conda-meta"}) and not is_top
     is_bare_repository = {"HEAD", "objects", "refs"} <= names
     return [] if is_environment or is_bare_repository else [entry for entry in entries if _may_matter(entry)]
@@ -134,6 +147,8 @@ def _may_matter(entry: os.DirEntry[str]) -> bool:
     name = entry.name.lower()
     if name in _SKIPPED_FOLDERS or name in _NEVER_LOGS or name.startswith(("._", "~$")):
         return False
+    if name == MLFLOW_RUN_FILE:
+        return True
     is_backup = _BACKUP.search(name)
     is_other_kind = "." in name and name.rpartition(".")[2] in _NEVER_TABLES and "tfevents" not in name
     return not (is_backup or is_other_kind) or os.path.isdir(entry)  # noqa: PTH112

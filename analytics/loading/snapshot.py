@@ -82,7 +82,8 @@ def take_snapshot(
     probes = [probe for probe in snapshot.probes.values() if probe]
     _read_training_files(snapshot, [probe for probe in probes if probe.kind == Kind.TABLE], earlier, progress)
     logs = [log for file in snapshot.training_files.values() for log in file.used]
-    snapshot.runs = assemble_runs(logs, snapshot.db, set(request.paths), earlier.runs)
+    cached = [file.cached for file in snapshot.training_files.values() if file.cached]
+    snapshot.runs = assemble_runs(logs, snapshot.db, set(request.paths), earlier.runs, cached)
     for files in group_workspaces(probes, request.paths, request.repos, finder, request.reviews):
         snapshot.workspaces.append(_workspace(files, snapshot, earlier))
     watched = [

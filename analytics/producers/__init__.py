@@ -6,6 +6,7 @@ from dataclasses import replace
 from analytics.producers import (
     custom_loop,
     dreamer,
+    evaluators,
     rllib,
     stable_baselines,
     tensorboard,
@@ -21,6 +22,7 @@ from analytics.producers.usual_names import usual_roles
 from analytics.settings import Settings
 
 PRODUCERS: tuple[Callable[[Outline], Roles | None], ...] = (
+    evaluators.recognise,
     tensorboard.recognise,
     verl.recognise,
     trl.recognise,

@@ -72,7 +72,15 @@ _SETTINGS = {"learning", "lr", "clip", "exploration", "dropout", "sample", "samp
 
 def find_outcomes(outline: Outline, roles: Roles) -> tuple[Outcome, ...]:
     signals = {field: name for name, field in roles.components.items()}
-    others = {roles.total, roles.step, roles.time, roles.task, roles.group, *roles.rival_totals}
+    others = {
+        roles.total,
+        roles.step,
+        roles.time,
+        roles.task,
+        roles.group,
+        *roles.rival_totals,
+        *roles.remarks,
+    }
     found: dict[str, Outcome] = {}
     for field in (field for field in outline.fields if field in outline.numeric and field not in others):
         better, summary = direction_of(field), outline.summaries[field]

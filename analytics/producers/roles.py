@@ -103,9 +103,12 @@ class Roles:
     chosen: frozenset[str] = frozenset()  # the roles that the user set or cleared, by their settings
     rival_totals: tuple[str, ...] = ()  # other fields that could be the total
     maybe_monitors: frozenset[str] = frozenset()  # signals that may be logged without being paid
+    remarks: frozenset[str] = frozenset()  # fields that are no outcomes, whatever their names say
     recognised: bool = False  # by a producer or the settings, so it is used even with no reward
     same_scale: bool = True  # whether the components are meant to add up to the total
     is_itemised: bool = False  # the producer pays nothing but these components
+    weights: Mapping[str, float] = field(default_factory=dict)  # where the format or a config gives them,
+    weights_file: str | None = None  # and that config
     title: str | None = None  # says what the run is, where its folder's name does not
     wrapper: str = ""  # a prefix to drop from every name
     merge: Merge | None = None

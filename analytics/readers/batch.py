@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from analytics.readers.chunks import START, Position
+from analytics.readers.run_info import RunInfo
 
 Record = dict[str, Any]
 
@@ -19,6 +20,7 @@ class Batch:
     is_tail: bool = False  # it lies past `end`, and is read again when the file grows
     run: str | None = None  # for a file that holds several runs,
     table: str = ""  # or several tables of one run
+    info: RunInfo | None = None  # adds to what earlier batches said of the run
 
     def add(self, line: int, record: Record) -> None:
         self.lines.append(line)

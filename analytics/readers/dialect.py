@@ -24,3 +24,4 @@ class Dialect:
     run_folder: Path | None = None  # where the file's own folder is only part of a run
     suffix: str = ""  # completes the name of each field
     layout: str | None = None  # how its records become rows, where they are not rows as they stand
+    is_log: bool = False  # the container is a tracker's or an evaluator's own, and holds nothing else

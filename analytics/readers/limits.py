@@ -17,6 +17,8 @@ DOCUMENT_TOO_LARGE = (
     f"it is larger than the limit of {DOCUMENT_BYTES // GIB} GiB for a single document; "
     "JSON Lines has no such limit"
 )
+MEMBER_TOO_LARGE = f"a file in the archive unpacks to more than the limit of {DOCUMENT_BYTES // GIB} GiB"
+ARCHIVE_BOMB = f"it unpacks to more than the limit of {GZIP_BYTES // GIB} GiB at over {GZIP_RATIO:,} to 1"
 GZIP_BOMB = (
     f"it unpacks to more than the limit of {GZIP_BYTES // GIB} GiB at over {GZIP_RATIO:,} to 1; "
     "unpack it first if it really is a log"

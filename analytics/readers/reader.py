@@ -59,12 +59,17 @@ class Head:
         stored = Head(self.path, text.Packing(self.packing.gzipped), self.settings)
         return stored.text_dialect(container, **details)
 
+    def tool_dialect(self, container: str, run_folder: Path) -> Dialect:
+        """A program wrote its numbers and times, whatever the user's locale."""
+        return Dialect(container, text.Packing(self.packing.gzipped), run_folder=run_folder, is_log=True)
+
 
 class Reader(ABC):
     """Its methods raise `UnreadableFile` when the rest of a file cannot be read."""
 
     containers: tuple[str, ...]
     resumable = False  # whether bytes added at the end can be read from a batch's `end`
+    tolerates_writes = False  # whether what it read is sound even if the file changed meanwhile
 
     @abstractmethod
     def sniff(self, head: Head) -> Dialect | None:
@@ -82,4 +87,6 @@ class Reader(ABC):
 
     def sample(self, path: Path, dialect: Dialect) -> list[Record]:
         """Some records from the start, at a cost that does not grow with the file."""
+        if dialect.is_log:
+            return []
         return next((batch.records for batch in self.records(path, dialect) if batch.records), [])

@@ -18,7 +18,7 @@ import orjson
 from analytics.errors import RewardboardError
 from analytics.store.manifest import Manifest, Part, manifest_from_json
 
-_LAYOUT = "logs-6"  # change it whenever the same file would give other parts
+_LAYOUT = "logs-7"  # change it whenever the same file would give other parts
 _MANIFEST = "manifest"
 _DEFAULT_LIMIT_MB = 5_000
 _GRACE_SECONDS = 600  # another process, or an open page, may still be using a part that was replaced

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from analytics.database import connecting
 from analytics.errors import Problem
-from analytics.files import stamp_of
+from analytics.files import stamp_of_log
 from analytics.producers.layouts import read_rows
 from analytics.readers import limits
 from analytics.readers.dialect import Dialect
@@ -67,7 +67,7 @@ def _ingest(
     retired = [part.name for part in manifest.parts] if manifest else []
     for _ in range(_MOST_TRIES):
         with reporting(path):
-            stamp = stamp_of(path.stat())
+            stamp = stamp_of_log(path, path.stat())
         if manifest is None or not still_holds(manifest, path, dialect):
             manifest = Manifest(repr(dialect))
         elif manifest.stamp == stamp:
@@ -75,7 +75,7 @@ def _ingest(
         resumed_at = manifest.end.offset
         manifest = replace(manifest, stamp=stamp, fingerprint=_fingerprint(path, stamp.size), tail=Reading())
         _read_on(path, dialect, entry, manifest, advance)
-        if still_holds(manifest, path, dialect):
+        if reader_of(dialect).tolerates_writes or still_holds(manifest, path, dialect):
             entry.retire(set(retired) - {part.name for part in manifest.parts})
             entry.write_manifest(manifest)
             return CachedFile(path, dialect, entry, manifest, max(1, stamp.size - resumed_at))
@@ -85,7 +85,7 @@ def _ingest(
 def still_holds(manifest: Manifest, path: Path, dialect: Dialect) -> bool:
     """Whether the file is as it was, or has only had bytes added."""
     with reporting(path):
-        stamp = stamp_of(path.stat())
+        stamp = stamp_of_log(path, path.stat())
     has_grown = (
         can_resume(dialect) and stamp.size > manifest.stamp.size and stamp.inode == manifest.stamp.inode
     )

@@ -96,7 +96,7 @@ def merge(logs: Sequence[Log], db: Database) -> Log:
     """One writer's files as one log, in the order of training."""
     how = logs[0].roles.merge
     if how == "furthest":
-        return max(logs, key=_reach)
+        return max(reversed(logs) if logs[0].member.file.dialect.is_log else logs, key=_reach)
     if how == "overlap":
         logs = sorted(logs, key=lambda log: -len(log.table.fields))
     if len(logs) == 1 and not logs[0].roles.started:
@@ -173,9 +173,9 @@ def _as_logged(members: Sequence[Member], settings: Settings, db: Database) -> L
     return Log(table, roles, settings)
 
 
-def _reach(log: Log) -> tuple[float, int]:
+def _reach(log: Log) -> tuple[float, int, int]:
     furthest = log.table.fields[log.roles.step].max if log.roles.step else None
-    return furthest or 0, log.table.rows
+    return furthest or 0, log.table.rows, len(log.roles.components) + len(log.roles.outcomes)
 
 
 def _step_restarts(log: Log, episode_id: str, db: Database) -> bool:

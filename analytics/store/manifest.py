@@ -6,6 +6,7 @@ from typing import Any
 
 from analytics.files import Stamp
 from analytics.readers.chunks import START, Position
+from analytics.readers.run_info import RunInfo
 from analytics.summary import FieldSummary
 
 
@@ -44,6 +45,7 @@ class Manifest:
     settled: Reading = field(default_factory=Reading)
     tail: Reading = field(default_factory=Reading)  # after `end`, so read again when the file grows
     awaiting: bool = False
+    runs: dict[str, RunInfo] = field(default_factory=dict)  # by label, with "" for a file of one run
 
     @property
     def parts(self) -> list[Part]:
@@ -53,6 +55,7 @@ class Manifest:
 def manifest_from_json(stored: dict[str, Any]) -> Manifest:
     rebuilt: dict[str, Any] = {"stamp": Stamp(*stored["stamp"]), "end": Position(**stored["end"])}
     rebuilt |= {key: _reading(stored[key]) for key in ("settled", "tail")}
+    rebuilt["runs"] = {label: RunInfo(**info) for label, info in stored["runs"].items()}
     return Manifest(**stored | rebuilt)
 
 

@@ -43,7 +43,11 @@ class PartWriter:
     def add(self, block: Block) -> None:
         manifest, batch = self._manifest, block.batch
         reading = manifest.tail if batch.is_tail else manifest.settled
-        records = self._rows.total()
+        if batch.info:
+            earlier = manifest.runs.get(batch.run or "")
+            manifest.runs[batch.run or ""] = earlier.updated(batch.info) if earlier else batch.info
+        # A tracker's tables grow side by side, so each is counted by itself.
+        records = self._rows.total() if batch.run is None else self._rows[batch.run, batch.table]
         start = (manifest.end, records) if self._can_resume else (START, 0)
         numbers = from_numpy(np.arange(records, records + block.table.num_rows))
         for run, rows in _by_run(replace(block, table=block.table.append_column("record", numbers))):

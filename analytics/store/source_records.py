@@ -34,9 +34,13 @@ def _read(member: Member, wanted: set[int]) -> list[tuple[int, Record]]:
     file, part = member.file, [part for part in member.parts if part.first_record <= min(wanted)][-1]
     try:
         if still_holds(file.manifest, file.path, file.dialect):
-            records = (
-                record for batch in read_rows(file.path, file.dialect, part.start) for record in batch.records
+            batches = read_rows(file.path, file.dialect, part.start)
+            own = (
+                each
+                for each in batches
+                if each.run is None or (each.run, each.table) == (part.run, part.table)
             )
+            records = (record for batch in own for record in batch.records)
             numbered = islice(enumerate(records, part.first_record), max(wanted) - part.first_record + 1)
             if len(found := [pair for pair in numbered if pair[0] in wanted]) == len(wanted):
                 return found

@@ -95,6 +95,8 @@ def _nearest(name: str, logs: Sequence[Log]) -> str:
 def _may_be_a_log(probe: Probe, dialect: Dialect) -> bool:
     """Spares reading the whole of a data set, or of a text file, that only happens to lie in a run folder."""
     is_small = probe.found.stamp.size <= _ALWAYS_READ_BYTES
+    if dialect.is_log:
+        return True
     if probe.found.named or dialect.container == "tfevents" or (is_small and is_hinted(probe.found)):
         return True
     if not is_hinted(probe.found) and dialect.header and any(len(words(name)) > 6 for name in probe.names):
@@ -128,7 +130,9 @@ def _may_accompany(log: Log) -> bool:
 
 
 def _why_unused(probe: Probe, cached: CachedFile, logs: list[Log]) -> Iterator[Problem]:
-    if probe.found.named or (not cached.rows and is_hinted(probe.found)):
+    if cached.dialect.is_log and not probe.found.named:
+        yield from cached.problems  # a tracker's folder has runs that ended before they logged anything
+    elif probe.found.named or (not cached.rows and is_hinted(probe.found)):
         yield from cached.problems
         if not (cached.rows or cached.problems or cached.manifest.awaiting):
             is_events = cached.dialect.container == "tfevents"

@@ -1,20 +1,19 @@
 """Sorting logs into runs, and naming them."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from analytics.database import Database
-from analytics.names import words
+from analytics.names import natural_key, words
 from analytics.path_endings import shortest_endings
 from analytics.producers.folders import folder_written_for, holds_rollouts, names_an_evaluation
+from analytics.store.ingest import CachedFile
 from analytics.store.log import Log
 from analytics.training.run import Run
+from analytics.training.tracked import Site, TrackedRuns
 from analytics.training.writer import Writer
-
-_Site = tuple[Path, str | None]  # a folder, and the value of a `run` column
 
 
 @dataclass
@@ -24,10 +23,20 @@ class _Plan:
     stem: str | None  # where the folder holds several runs
     writers: list[Writer]
     evaluations: list[Writer] = field(default_factory=list)
+    called: tuple[str, ...] = ()  # its label, or the name that a tracker has for it
 
     @property
     def path(self) -> tuple[str, ...]:
-        return (*self.folder.parts, *filter(None, (self.stem, self.label)))
+        stem = (self.stem,) if self.stem else ()
+        return (
+            (*self.folder.parts, *self.called, *stem)
+            if self.is_tracked
+            else (*self.folder.parts, *stem, *self.called)
+        )
+
+    @property
+    def is_tracked(self) -> bool:
+        return any(writer.files[0].member.file.dialect.is_log for writer in self.writers)
 
     @property
     def is_evaluation(self) -> bool:
@@ -35,12 +44,18 @@ class _Plan:
 
 
 def assemble_runs(
-    logs: Sequence[Log], db: Database, named: Collection[Path] = (), earlier: Sequence[Run] = ()
+    logs: Sequence[Log],
+    db: Database,
+    named: Collection[Path] = (),
+    earlier: Sequence[Run] = (),
+    files: Iterable[CachedFile] = (),
 ) -> list[Run]:
     """`named` are the paths given. A run whose logs are the same objects as in `earlier` is reused."""
-    plans = [
-        plan for site, held in _by_site(logs, named).items() for plan in _plans(site, _writers(held), named)
-    ]
+    tracked = TrackedRuns(files)
+    sites = _by_site([log for log in logs if not tracked.is_deleted(log)], named, tracked)
+    plans = [plan for site, held in sites.items() for plan in _plans(site, _writers(held), named)]
+    for plan in plans:
+        plan.called = tracked.name_of((plan.folder, plan.label))
     _lend_evaluations(plans)
     plans = [plan for plan in plans if _is_a_run(plan, named)]
     plans.sort(key=lambda plan: [natural_key(part) for part in plan.path])
@@ -52,25 +67,14 @@ def assemble_runs(
     return runs
 
 
-def natural_key(name: str) -> list[str | int]:
-    """
-    >>> sorted(["seed10", "seed2"], key=natural_key)
-    ['seed2', 'seed10']
-    """
-    return [
-        int(part) if index % 2 else part.casefold()
-        for index, part in enumerate(re.split(r"([0-9]{1,30})", name))
-    ]
-
-
-def _by_site(logs: Iterable[Log], named: Collection[Path]) -> dict[_Site, list[Log]]:
+def _by_site(logs: Iterable[Log], named: Collection[Path], tracked: TrackedRuns) -> dict[Site, list[Log]]:
     """A folder of rollouts is part of the one above. So is a writer's, if that one has logs of its own."""
-    homes: dict[_Site, list[Log]] = defaultdict(list)
+    homes: dict[Site, list[Log]] = defaultdict(list)
     for log in logs:
         home = log.place.home
         is_part = holds_rollouts(home) and (home not in named or log.place.series)
-        homes[home.parent if is_part else home, log.member.parts[0].run].append(log)
-    sites: dict[_Site, list[Log]] = defaultdict(list)
+        homes[tracked.site_of(log) or (home.parent if is_part else home, log.member.parts[0].run)].append(log)
+    sites: dict[Site, list[Log]] = defaultdict(list)
     for (home, label), held in homes.items():
         above = folder_written_for(home)
         sites[above if above and (above, label) in homes else home, label] += held
@@ -88,7 +92,7 @@ def _writers(logs: Iterable[Log]) -> list[Writer]:
     return [Writer(tuple(held)) for held in files.values()]
 
 
-def _plans(site: _Site, writers: Sequence[Writer], named: Collection[Path]) -> list[_Plan]:
+def _plans(site: Site, writers: Sequence[Writer], named: Collection[Path]) -> list[_Plan]:
     """Writers of one shape that each log a reward are separate runs. All others make up the folder's."""
     paid = [writer for writer in writers if _stands_alone(writer, named)]
     apart = [writer for writer in paid if _is_apart(writer, paid)]
@@ -151,7 +155,7 @@ def _owner(writer: Writer, plans: Sequence[_Plan]) -> _Plan | None:
 
 def _lend_evaluations(plans: Sequence[_Plan]) -> None:
     """An evaluation over training is a run of its own, and its outcomes are the training run's too."""
-    by_site: dict[_Site, list[_Plan]] = defaultdict(list)
+    by_site: dict[Site, list[_Plan]] = defaultdict(list)
     for plan in plans:
         by_site[plan.folder, plan.label].append(plan)
     for plan in plans:

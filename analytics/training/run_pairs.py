@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analytics.errors import RewardboardError
-from analytics.training.assembly import natural_key
+from analytics.names import natural_key
 from analytics.training.comparison import can_compare, compare_runs
 from analytics.training.run import runs_called
 from analytics.training.seeds import seed_groups

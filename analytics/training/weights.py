@@ -93,14 +93,15 @@ def _given(log: Log) -> dict[str, float]:
 
 
 def _logged(log: Log) -> dict[str, float]:
-    """A `weight` beside a component's value, where it never changes."""
+    """Those of the format or the config, and a `weight` beside a component's value that never changes."""
     beside = {name: f"{field.rpartition('/')[0]}/weight" for name, field in log.roles.components.items()}
     found = {
         name: log.table.fields.get(field)
         for name, field in beside.items()
         if field.endswith(f"{name}/weight")
     }
-    return {
+    known = {name: weight for name, weight in log.roles.weights.items() if name in log.roles.components}
+    return known | {
         name: own.min for name, own in found.items() if own and own.min is not None and own.min == own.max
     }
 
@@ -123,7 +124,10 @@ def _filled(
         "settings": _given(log),
     }
     sources = {name: source for source, layer in layers.items() for name in layer}
-    return Weights({name: layers[source][name] for name, source in sources.items()}, sources, why_not_fitted)
+    values = {name: layers[source][name] for name, source in sources.items()}
+    return Weights(
+        values, sources, why_not_fitted, log.roles.weights_file if "logged" in sources.values() else None
+    )
 
 
 def _of_fit(fit: Fit, log: Log, names: Sequence[str]) -> Weights:

@@ -43,6 +43,8 @@ class Writer:
     @property
     def name(self) -> str:
         log = self.files[0]
+        if log.member.file.dialect.is_log:
+            return log.table.outline.table or log.roles.format
         *folders, name = (log.place.series or log.path.name).split("/")
         return "/".join([*(folder for folder in folders if "#" not in folder), name])
 

@@ -1,0 +1,147 @@
+"""Inspect's `.eval` and `.json` logs: a row for each sample in each epoch."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from analytics.names import clean_text, natural_key
+from analytics.readers.archives import open_archive, read_member
+from analytics.readers.batch import Batch, Record
+from analytics.readers.chunks import START, Position
+from analytics.readers.dialect import Dialect
+from analytics.readers.loose import call_text, object_at, objects, scalars
+from analytics.readers.reader import Head, Reader
+from analytics.readers.run_info import RunInfo, flat_config
+from analytics.readers.text import UnreadableFile, read_text
+
+_JSON_OPENING = re.compile(rb'\W*version":\s*\d,\s*"status":\s*"\w+",\s*"eval":')
+_HEADERS = ("header.json", "_journal/start.json")  # the first is written when the evaluation ends
+_SAMPLE = re.compile(r"samples/(.*)_epoch_(\d{1,9})\.json", re.DOTALL)
+_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}  # correct, partial, incorrect and no answer
+_BATCH_SAMPLES = 500
+
+
+class InspectReader(Reader):
+    """A sample's number stands for its line."""
+
+    containers = ("inspect-eval", "inspect-json")
+    tolerates_writes = True
+
+    def sniff(self, head: Head) -> Dialect | None:
+        if head.data.startswith(b"PK") and (head.path.suffix == ".eval" or b"_journal/" in head.data[:64]):
+            return head.tool_dialect("inspect-eval", head.path.parent)
+        return head.tool_dialect("inspect-json", head.path.parent) if _JSON_OPENING.match(head.data) else None
+
+    def records(self, path: Path, dialect: Dialect, start: Position = START) -> Iterator[Batch]:
+        try:
+            if dialect.container == "inspect-json":
+                log = json.loads(read_text(path))
+                yield from _batches(log, iter(objects(log.get("samples"))))
+                return
+            with open_archive(path) as archive:
+                if not (headers := [name for name in _HEADERS if name in archive.namelist()]):
+                    raise UnreadableFile(path, "the archive has no header.json, so it is no Inspect log")
+                yield from _batches(json.loads(read_member(archive, headers[0])), _samples(archive))
+        except (ValueError, RecursionError) as error:
+            line = getattr(error, "lineno", None) if dialect.container == "inspect-json" else None
+            raise UnreadableFile(path, f"the Inspect log is unfinished or damaged ({error})", line) from None
+
+
+def _samples(archive: ZipFile) -> Iterator[Record | str]:
+    """Each sample, or why it cannot be read. They are stored as they finish, the quickest first."""
+    named = filter(None, map(_SAMPLE.fullmatch, set(archive.namelist())))
+    for name in sorted(named, key=lambda name: (int(name[2]), natural_key(name[1]), name[0])):
+        try:
+            yield object_at(json.loads(read_member(archive, name[0])))
+        except (ValueError, RecursionError) as error:
+            yield f"{name[0]} is damaged ({error})"
+
+
+def _batches(header: Record, samples: Iterator[Record | str]) -> Iterator[Batch]:
+    spec = object_at(header, "eval")
+    run = clean_text(str(spec.get("task_id") or spec.get("run_id")))  # a retry keeps its task's id
+    batch, number = Batch(run=run, info=_info(spec)), 0
+    for number, sample in enumerate(samples, 1):
+        if isinstance(sample, str):
+            batch.skip(number, sample)
+        else:
+            batch.add(number, _row(sample))
+        if len(batch.records) >= _BATCH_SAMPLES and batch.records[-1]["scores"]:
+            yield _with_every_score(batch)
+            batch = Batch(run=run)
+    if not number:
+        batch.problems.append((None, "the Inspect log holds no samples"))
+    yield _with_every_score(batch)
+
+
+def _info(spec: Record) -> RunInfo:
+    settings = ("task", "task_version", "model", "task_args", "solver", "solver_args", "model_args")
+    config = {key: spec[key] for key in settings if spec.get(key) not in (None, {})}
+    config |= object_at(spec, "model_generate_config") | object_at(spec, "config")
+    name = "--".join(str(spec.get(key)).rpartition("/")[2] for key in ("task", "model"))
+    return RunInfo(clean_text(name), config=flat_config(config))
+
+
+def _with_every_score(batch: Batch) -> Batch:
+    """A sample that errored is an episode whose scores are missing, and not zero."""
+    unscored = dict.fromkeys(name for row in batch.records for name in row["scores"])
+    for row in batch.records:
+        row["scores"] = unscored | row["scores"]
+    return batch
+
+
+def _row(sample: Record) -> Record:
+    attachments = object_at(sample, "attachments")
+    messages = [_message(message, attachments) for message in objects(sample.get("messages"))]
+    given = [_message(message, attachments) for message in objects(sample.get("input"))]
+    # Answers that the input gives as examples are not the model's own.
+    answers = [at for at, message in enumerate(messages) if message["role"] == "assistant"]
+    first = next(iter(answers[sum(each["role"] == "assistant" for each in given) :]), len(messages))
+    scores = {name: object_at(score) for name, score in object_at(sample, "scores").items()}
+    usage = [object_at(each) for each in object_at(sample, "model_usage").values()]
+    row = {
+        "sample_id": str(sample.get("id")),
+        "epoch": sample.get("epoch"),
+        "scores": dict(pair for name, score in scores.items() for pair in _values(name, score.get("value"))),
+        "prompt": messages[:first] or given or sample.get("input"),
+        "completion": messages[first:] or object_at(sample, "output").get("completion") or "",
+        "target": sample.get("target") or None,
+        "error": object_at(sample, "error").get("message"),
+        "limit": object_at(sample, "limit").get("type"),
+        "output_tokens": sum(n for each in usage if isinstance(n := each.get("output_tokens"), int)) or None,
+        **scalars(sample, "total_time", "working_time"),
+        "scorers": {
+            name: scalars(score, "answer", "explanation") | scalars(object_at(score, "metadata"))
+            for name, score in scores.items()
+        },
+        "metadata": scalars(object_at(sample, "metadata")),
+    }
+    return {name: value for name, value in row.items() if value is not None}
+
+
+def _values(scorer: str, value: Any) -> Iterator[tuple[str, Any]]:
+    named = {f"{scorer}/{key}": each for key, each in value.items()} if isinstance(value, dict) else None
+    for name, each in ({scorer: value} if named is None else named).items():
+        yield name, _GRADES.get(each, each) if isinstance(each, str) else each
+
+
+def _message(message: Record, attachments: Record) -> Record:
+    """What was said and done, without ids or images."""
+
+    def text(part: Any) -> str:
+        if isinstance(part, dict):
+            said = text(part.get("text") or part.get("summary") or "")
+            if part.get("reasoning") and not part.get("redacted"):
+                said = text(part["reasoning"])
+            return f"<think>{said}</think>" if "reasoning" in part else said or f"[{part.get('type')}]"
+        return str(attachments.get(part[13:], part) if str(part).startswith("attachment://") else part)
+
+    content = message.get("content") or ""
+    lines = [text(part) for part in (content if isinstance(content, list) else [content])]
+    lines += (call_text(call.get("function"), call) for call in objects(message.get("tool_calls")))
+    if error := object_at(message, "error").get("message"):
+        lines.append(f"error: {error}")
+    return {"role": message.get("role"), "content": "\n".join(filter(None, lines))}

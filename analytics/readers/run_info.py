@@ -1,0 +1,68 @@
+"""What a log says of a run as a whole: its name and its config."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from analytics.names import clean_text, words
+from analytics.readers import limits
+from analytics.readers.values import parse_nested
+
+_SECRET = re.compile(r"\b(password|passwd|secret|token|authorization|(api|access|private|secret) ?key)$")
+_MAX_VALUE_CHARACTERS = 2_000
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    name: str | None = None
+    project: str | None = None
+    config: Mapping[str, str] = field(default_factory=dict)  # as `flat_config` gives it
+    deleted: bool = False
+
+    def updated(self, later: "RunInfo") -> "RunInfo":
+        config = {**self.config, **later.config}
+        return RunInfo(later.name or self.name, later.project or self.project, config, later.deleted)
+
+
+def flat_config(config: Any) -> dict[str, str]:
+    """Each value as text, spelled alike whichever tool stored it. Credentials are left out.
+
+    >>> flat_config({"optim": {"lr": 1e-5, "betas": [0.9, 1.0]}, "bf16": "True", "hub_token": "hf_x"})
+    {'optim.lr': '1e-05', 'optim.betas': '[0.9, 1]', 'bf16': 'true'}
+    """
+    leaves = islice(_leaves(config, "", 0), limits.NAMES) if isinstance(config, dict) else ()
+    return {
+        clean_text(key): clean_text(value if isinstance(value, str) else _json(value))[:_MAX_VALUE_CHARACTERS]
+        for key, value in leaves
+        if not (isinstance(value, str) and _SECRET.search(" ".join(words(key))))
+    }
+
+
+def _leaves(value: Any, key: str, depth: int) -> Iterator[tuple[str, Any]]:
+    value = _typed(value)
+    if isinstance(value, dict) and value and depth < limits.NESTING:
+        for name, member in value.items():
+            yield from _leaves(member, f"{key}.{name}" if key else str(name), depth + 1)
+    elif key:
+        yield key, value
+
+
+def _typed(value: Any) -> Any:
+    """MLflow keeps every parameter as Python prints it."""
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d+)?(e-\d+)?", value):
+        return float(value)
+    return {"True": True, "False": False, "None": None}.get(value, parse_nested(value))
+
+
+def _json(value: Any) -> str:
+    # In pieces, since a few lines of YAML can stand for a list of any length.
+    pieces = json.JSONEncoder(ensure_ascii=False, skipkeys=True, default=str).iterencode(value)
+    try:
+        return re.sub(r"(?<=\d)\.0(?=[,\]}]|$)", "", "".join(islice(pieces, _MAX_VALUE_CHARACTERS)))
+    except (ValueError, RecursionError):
+        return "…"

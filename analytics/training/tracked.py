@@ -1,0 +1,51 @@
+"""The runs that a tracker or an evaluator names, and the other files that belong to them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from analytics.readers.run_info import RunInfo
+from analytics.store.ingest import CachedFile
+from analytics.store.log import Log
+from analytics.tracker_folders import WANDB_RUN_FOLDER
+
+Site = tuple[Path, str | None]  # a folder, and the run's label within it
+
+
+class TrackedRuns:
+    def __init__(self, files: Iterable[CachedFile]) -> None:
+        self._infos: dict[Site, RunInfo] = {}
+        for file in files:
+            for label, info in file.manifest.runs.items():
+                if label and (folder := file.dialect.run_folder):
+                    self._infos[folder, label] = self._infos.get((folder, label), RunInfo()).updated(info)
+        self._by_id = {(site[1] or "").rpartition("/")[2]: site for site in self._infos}
+        self._names = Counter(
+            (folder, info.project, info.name) for (folder, _), info in self._infos.items() if not info.deleted
+        )
+
+    def site_of(self, log: Log) -> Site | None:
+        """A tracker gives each run a folder, named by its id, for whatever files the trainer saves there."""
+        if (site := (log.place.home, log.member.parts[0].run)) in self._infos:
+            return site
+        return self._enclosing_site(log.path) if self._infos else None
+
+    def is_deleted(self, log: Log) -> bool:
+        return (site := self.site_of(log)) is not None and self._infos[site].deleted
+
+    def name_of(self, site: Site) -> tuple[str, ...]:
+        """Its project and its name, with part of its id where two are named alike."""
+        (folder, label), info = site, self._infos.get(site, RunInfo())
+        own = (label or "").rpartition("/")[2]
+        if info.name is None:
+            return tuple(filter(None, (info.project, own if site in self._infos else label)))
+        is_unique = self._names[folder, info.project, info.name] == 1
+        return tuple(filter(None, (info.project, info.name if is_unique else f"{info.name}-{own[-8:]}")))
+
+    def _enclosing_site(self, path: Path) -> Site | None:
+        for folder in path.parents:
+            wandb = WANDB_RUN_FOLDER.fullmatch(folder.name)
+            run_id = wandb[1] if wandb else folder.parent.name if folder.name == "artifacts" else None
+            if run_id in self._by_id:
+                return self._by_id[run_id]
+        return None
