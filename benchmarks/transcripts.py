@@ -9,7 +9,7 @@ from typing import Any
 
 from benchmarks.harness import REWARDBOARD, Ratio, empty_cache, time_process
 
-SESSIONS, CALLS, CALLS_A_TURN = 600, 300, 20  # about 1.7 MB a session and 2.8 kB a line, as in public ones
+SESSIONS, CALLS, CALLS_A_TURN = 700, 300, 20  # about 1.5 MB a session and 2.5 kB a line, as in public ones
 _WORDS = ("the", "test", "return", "config", "error", "{", "}", "\n", '"name"', "commit", "path")
 
 
