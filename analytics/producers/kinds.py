@@ -11,9 +11,11 @@ from analytics.names import fold
 from analytics.producers.bandit_logs import bandit_fields
 from analytics.producers.layouts import layout_of
 from analytics.producers.transcripts import transcript_format
+from analytics.readers.batch import Record
 from analytics.readers.dialect import Dialect
+from analytics.readers.json_lines import parse_lines
 from analytics.readers.registry import reader_of, sniff
-from analytics.readers.text import UnreadableFile
+from analytics.readers.text import Packing, UnreadableFile, read_head
 from analytics.settings import Settings
 
 WORKSPACE_FOLDERS = ("state", "journal", "lessons")
@@ -64,6 +66,8 @@ def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
     if kind := _kind_by_folder(path):
         return Probe(found, kind, settings)  # there may be one for each session
     try:
+        if path.suffix == ".jsonl" and transcript_format(path, _first_record(path)):
+            return Probe(found, Kind.TRANSCRIPT, settings)  # they come by the thousand, and need no sample
         dialect = sniff(path, settings)
         records = reader_of(dialect).sample(path, dialect)
     except UnreadableFile as error:
@@ -85,6 +89,11 @@ def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
     if is_bandit_log and found.named and "reward" not in folded:
         kind = Kind.SESSIONS  # or its column of 0 and 1 would pass for the one metric of a run
     return Probe(found, kind, settings, dialect, tuple(names), is_bandit_log=is_bandit_log)
+
+
+def _first_record(path: Path) -> Record | None:
+    line = read_head(path, Packing()).partition(b"\n")[0]
+    return next(iter(parse_lines([(1, line)]).records), None)
 
 
 def is_hinted(found: FoundFile) -> bool:

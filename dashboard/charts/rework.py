@@ -5,13 +5,18 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from analytics.agents.commits.rework import ReworkGroup, ReworkPeriod
+from analytics.agents.commits.rework import UNMARKED, Rework, ReworkGroup, ReworkPeriod
 from dashboard.charts import theme
 from dashboard.text import formatting as fmt
 from dashboard.text.incident_text import percent_range
 
 FEW_COMMITS = 20  # with fewer, an interval may run off the chart and a period is not drawn
 _ROW_HEIGHT = 30
+
+
+def group_colours(rework: Rework) -> dict[str, str]:
+    names = (group.name for group in rework.groups if group.name != UNMARKED)
+    return theme.colours("rework", names) | {UNMARKED: theme.NEUTRAL}
 
 
 def rate_plot(groups: Sequence[ReworkGroup], colours: Mapping[str, str]) -> go.Figure:

@@ -14,8 +14,10 @@ from dashboard.charts.curves import Line, curve_chart
 from dashboard.charts.forest import forest_plot
 from dashboard.charts.incidents import incident_timeline
 from dashboard.charts.posteriors import density_panels
+from dashboard.charts.rework import group_colours, rate_plot
 from dashboard.text import lesson_text
 from dashboard.text.incident_text import ci_answer, incidents_answer
+from dashboard.text.rework_text import rework_answer
 from dashboard.ui import page, routes
 from dashboard.ui.chart import chart
 
@@ -28,6 +30,7 @@ _SMOOTHED = View(smoothing=0.8)
 def glance(runs: Sequence[Run], workspace: Workspace | None) -> None:
     _training(runs)
     if workspace:
+        _rework(workspace)
         _bandit(workspace)
         _safety(workspace)
 
@@ -55,6 +58,12 @@ def _bandit(workspace: Workspace) -> None:
     shown = [each for each in variants.variants if each.name in ("binary", variants.default_variant)]
     sentence = f"Each arm's posterior, after {variants.sessions:,} sessions."
     _show("What the bandit believes", sentence, density_panels(shown), "variants")
+
+
+def _rework(workspace: Workspace) -> None:
+    if workspace.commits and (rework := workspace.rework()).marked:
+        figure = rate_plot(rework.groups[:_MOST_ROWS], group_colours(rework))
+        _show("Whose commits are reworked", rework_answer(rework), figure, "rework")
 
 
 def _safety(workspace: Workspace) -> None:

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import streamlit as st
 
-from analytics.agents.commits.rework import GROUPINGS, UNMARKED, Rework, Reworked, ReworkGroup
-from dashboard.charts import theme
-from dashboard.charts.rework import FEW_COMMITS, rate_history, rate_plot
+from analytics.agents.commits.rework import GROUPINGS, Rework, Reworked, ReworkGroup
+from dashboard.charts.rework import FEW_COMMITS, group_colours, rate_history, rate_plot
 from dashboard.text import formatting as fmt
 from dashboard.text.incident_text import hours, percent_range, short_sha
 from dashboard.text.rework_text import rework_answer, rework_notes
@@ -38,7 +37,7 @@ def render() -> None:
     chosen = next((group for group in rework.groups if group.name == url.get("group")), None)
     if url.get("group") and chosen is None:
         url.unknown("group", by)
-    colours = theme.colours("rework", (group.name for group in rework.groups)) | {UNMARKED: theme.NEUTRAL}
+    colours = group_colours(rework)
     observational, *notes = rework_notes(rework)
     page.caption(observational)
     _groups(rework, colours)
@@ -64,7 +63,7 @@ def _groups(rework: Rework, colours: Mapping[str, str]) -> None:
             "95% interval", lambda group: group.interval, text=lambda group: percent_range(group.interval, 1)
         ),
     ]
-    table(rework.groups, columns, key="rework", select="group", row_id=lambda group: group.name, page_size=6)
+    table(rework.groups, columns, key="rework", select="group", row_id=lambda group: group.name, page_size=8)
 
 
 def _charts(rework: Rework, chosen: ReworkGroup | None, colours: Mapping[str, str]) -> None:

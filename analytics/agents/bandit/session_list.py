@@ -33,6 +33,11 @@ class ScoredSession:
     grades: Mapping[str, float | None]
     file: str
     line: int | None
+    agent: str | None
+    model: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+    commits: tuple[str, ...]
     position: int = field(metadata=INTERNAL, repr=False)
     record: Session = field(metadata=INTERNAL, repr=False)
 
@@ -126,6 +131,11 @@ def score_sessions(rewards: Rewards, positions: Ints) -> Sessions:
                 grades={name: each[row] for name, each in grades.items()},
                 file=record.file,
                 line=record.line,
+                agent=record.agent or record.harness,
+                model=record.model,
+                input_tokens=record.input_tokens,
+                output_tokens=record.output_tokens,
+                commits=tuple(dict.fromkeys(each.sha for each in record.deliverables if each.sha)),
                 position=position,
                 record=record,
             )

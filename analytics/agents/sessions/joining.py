@@ -131,7 +131,8 @@ def _with_parts(session: Session, own: _Traces) -> Session:
         session,
         parts=tuple(own.parts),
         agent=agent_name(session.harness) or transcripts[0].agent,
-        model=session.model or _commonest(Counter(transcripts[0].models).elements()),
+        model=session.model
+        or max(transcripts[0].models, key=transcripts[0].models.__getitem__, default=None),
         kind=_commonest(map(commit_kind, own.commits.values())),
         repo=session.repo or transcripts[0].place,
         branches=session.branches or tuple(name for each in transcripts for name in each.branches),

@@ -68,11 +68,11 @@ class Session:
 
     @property
     def input_tokens(self) -> int | None:
-        return _total([part.transcript.input_tokens for part in self.parts])
+        return _total([part.transcript.input_tokens for part in self.parts]) if self.parts else None
 
     @property
     def output_tokens(self) -> int | None:
-        return _total([part.transcript.output_tokens for part in self.parts])
+        return _total([part.transcript.output_tokens for part in self.parts]) if self.parts else None
 
     def count_of(self, event: str) -> int | None:
         """None where there is no transcript to tell."""

@@ -40,7 +40,7 @@ def timestamp_pileup(workspace: Workspace) -> Iterator[Hit]:
 
 
 def outcome_contradiction(workspace: Workspace) -> Iterator[Hit]:
-    sessions = _sessions(workspace)
+    sessions = _records(workspace)
     need(any(session.outcome for session in sessions), "sessions with an outcome")
     noops = [session for session in sessions if session.outcome == NOOP]
     if delivering := [session for session in noops if session.deliverables]:
