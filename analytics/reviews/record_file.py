@@ -16,7 +16,7 @@ from typing import Any, Generic, TypeVar
 
 from analytics.errors import Problem, RewardboardError
 from analytics.readers.json_lines import recover
-from analytics.readers.text import UnreadableFile, read_text, reporting
+from analytics.readers.text import UnreadableFile, inspect, read_bytes, reporting
 from analytics.results import plain
 
 T = TypeVar("T")
@@ -41,9 +41,11 @@ class RecordFile(Generic[T]):
         """The records in the order of their lines, each id once. A file that does not exist holds none."""
         try:
             with reporting(path):
-                text = read_text(path) if path.is_file() else ""
+                content = read_bytes(path, inspect(path)) if path.is_file() else b""
         except UnreadableFile as error:
             return [], [error.problem]
+        # A line torn inside a character must not put the encoding of the whole file in doubt.
+        text = content.decode("utf-8-sig", errors="replace")
         if text.startswith("version https://git-lfs"):
             return [], [
                 Problem(str(path), None, f"The {self.noun}s are a Git LFS pointer; run `git lfs pull`.")

@@ -139,3 +139,11 @@ def test_a_lock_that_is_never_released_ends_in_a_message(path, monkeypatch):
         lock_descriptor(holder.fileno())
         with pytest.raises(RewardboardError, match="kept it locked"):
             REVIEWS.append(path, review("1"))
+
+
+def test_a_line_torn_inside_a_character_costs_no_other_review(path):
+    torn = encode(Review("torn", None, "me", "I-1", None, None, note="é" * 1000))[:1001]
+    for cut in (torn, torn[:-1]):
+        path.write_bytes(encode(review("before")) + cut)
+        REVIEWS.append(path, review("after"))
+        assert REVIEWS.read(path)[0] == [review("before"), review("after")]
