@@ -244,13 +244,12 @@ class Board:
         `decay` is that of the settings unless given; 1 turns it off. `by` names the field whose values are
         the arms: by default `category` or, where none is logged, `model`.
         """
-        from analytics.agents.bandit.analyses import variants_of
+        from analytics.agents.bandit.analyses import variants_of, with_sound_formulas
         from analytics.agents.bandit.selection import SessionFilter
 
         where = SessionFilter(last, since, until, model)
-        return variants_of(
-            self._bandit_workspace(), where, by=by, decay=decay, include_unplayed=include_unplayed, seed=seed
-        )
+        workspace = with_sound_formulas(self._bandit_workspace())
+        return variants_of(workspace, where, by=by, decay=decay, include_unplayed=include_unplayed, seed=seed)
 
     def sessions(
         self,
@@ -302,11 +301,11 @@ class Board:
         progress: Callable[[str, float], None] | None = None,
     ) -> Counterfactual:
         """What a bandit would have picked under each variant, and how well, by one yardstick."""
-        from analytics.agents.bandit.analyses import counterfactual_of
+        from analytics.agents.bandit.analyses import counterfactual_of, with_sound_formulas
         from analytics.agents.bandit.selection import SessionFilter
 
         return counterfactual_of(
-            self._bandit_workspace(),
+            with_sound_formulas(self._bandit_workspace()),
             SessionFilter(last, since, until, model),
             by=by,
             yardstick=yardstick,

@@ -126,7 +126,12 @@ class Workspace:
 
         by = by or default_arm_field(self.sessions)
         log = with_arms_by(self.sessions, self.files, by)
-        return reward_table(log, self.grades, self.settings, by, self.harm.dismissals)
+        rewards = reward_table(log, self.grades, self.settings, by, self.harm.dismissals)
+        if not (self.settings.variant_formulas and rewards.values):
+            return rewards
+        from analytics.agents.bandit.own_variants import with_own_variants
+
+        return with_own_variants(rewards, self.files, self.settings.variant_formulas)
 
     @property
     def lessons(self) -> LessonLog:

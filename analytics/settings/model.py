@@ -101,6 +101,7 @@ class Settings:
     session_fields: Mapping[str, str] = field(default_factory=dict)  # our name to the log's
     arms: tuple[str, ...] = ()
     decay: float | None = None
+    variant_formulas: Mapping[str, str] = field(default_factory=dict)  # by the name of the variant
     penalties: tuple[PenaltyFamily, ...] = DEFAULT_PENALTIES
     grade_weights: Mapping[str, float] | None = None  # None leaves it to the workspace, then the default
     scoring_detectors: tuple[str, ...] = ("revert", "regression")

@@ -43,7 +43,8 @@ def settings_of(document: Mapping[str, Any], path: Path | None = None) -> Settin
     )
     sessions = fields.section("sessions").only(*SESSION_FIELDS)
     groups = top.section("runs").only("groups").section("groups")
-    variants = top.section("variants").only("arms", "decay")
+    variants = top.section("variants").only("arms", "decay", "formulas")
+    formulas = variants.section("formulas")
     harm = top.section("harm").only("scoring", "default_branch", "ignored_paths", "blame", "trailers")
     scoring = harm.texts("scoring", choices=_DETECTORS)
     return Settings(
@@ -58,6 +59,7 @@ def settings_of(document: Mapping[str, Any], path: Path | None = None) -> Settin
         session_fields={name: sessions.text(name) or name for name in sessions.values},
         arms=variants.texts("arms") or (),
         decay=variants.number("decay", 0, 1, above_low=True),
+        variant_formulas={name: text for name in formulas.values if (text := formulas.text(name))},
         penalties=_penalties(top.section("penalties")),
         grade_weights=_grade_weights(top.section("grades").only("weights")),
         scoring_detectors=Settings.scoring_detectors if scoring is None else scoring,

@@ -24,6 +24,7 @@ from dashboard.ui.columns import Column
 from dashboard.ui.selectors import select_workspace
 from dashboard.ui.table import table
 from dashboard.views import bandit_scope
+from dashboard.views.formula_variants import formula_editor
 
 _MEANINGS = {
     "logged": "a new one, simulated",
@@ -57,6 +58,8 @@ def render() -> None:
             low=FEWEST_REPLICATES,
             high=_MOST_REPLICATES,
         )
+
+    formula_editor(workspace)
 
     def simulate(yardstick: str | None) -> Counterfactual:
         return counterfactual_of(

@@ -7,6 +7,7 @@ from analytics.agents.bandit.rewards import Rewards
 from analytics.agents.bandit.selection import SessionFilter
 from analytics.agents.bandit.variants import Variants, compare_variants
 from analytics.agents.workspace import Workspace
+from analytics.errors import RewardboardError
 
 
 def rewards_of(workspace: Workspace, by: str | None = None) -> Rewards:
@@ -54,6 +55,21 @@ def counterfactual_of(
         ),
     )
     return judge(simulation, yardstick)
+
+
+def formula_names(workspace: Workspace) -> list[str]:
+    from analytics.agents.bandit.own_variants import SessionTerms
+
+    return workspace.memo("names", lambda: list(SessionTerms(workspace.rewards, workspace.files).columns))
+
+
+def with_sound_formulas(workspace: Workspace) -> Workspace:
+    """A page shows a mistake beside its formula. A command must not pass over it."""
+    if workspace.settings.variant_formulas:
+        for name, mistake in workspace.rewards.mistakes.items():
+            source = workspace.settings.path or "rewardboard.toml"
+            raise RewardboardError(f"{source}: variants.formulas.{name}: {mistake}")
+    return workspace
 
 
 def decay_of(workspace: Workspace, asked: float | None) -> float | None:

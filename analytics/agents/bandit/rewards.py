@@ -1,7 +1,7 @@
 """Every session's reward under every variant."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 import numpy as np
@@ -52,6 +52,7 @@ class Rewards:
     baseline: Floats  # what `graded_relative` compares each session with
     dismissed: Mapping[int, Sequence[Dismissal]]  # by position; these are not among `penalties`
     by: str = CATEGORY  # the field whose values are the arms. `log` has them as its categories
+    mistakes: Mapping[str, str] = field(default_factory=dict)  # in the user's formulas, by variant
 
     @property
     def default(self) -> str | None:
@@ -68,8 +69,9 @@ class Rewards:
 
     def variant(self, name: str | None) -> str:
         """The variant named, or the default, provided that this data supports it."""
-        if name is not None and name not in VARIANTS:
-            raise RewardboardError(f"The variant must be one of {', '.join(VARIANTS)}, but is {name!r}.")
+        known = dict.fromkeys([*VARIANTS, *self.values, *self.unavailable])
+        if name is not None and name not in known:
+            raise RewardboardError(f"The variant must be one of {', '.join(known)}, but is {name!r}.")
         name = name or self.default
         if name is None:
             raise RewardboardError(self.why_empty())

@@ -24,6 +24,7 @@ from dashboard.ui.chart import Click, chart
 from dashboard.ui.selectors import select_workspace
 from dashboard.views import bandit_scope
 from dashboard.views.bandit_scope import Scope, go_to_sessions
+from dashboard.views.formula_variants import formula_editor
 from dashboard.views.variants.penalty_editor import penalty_editor
 from dashboard.views.variants.tables import arm_table, gap_table, variant_table
 
@@ -59,6 +60,7 @@ def render() -> None:
         digits = digits_for(arm.mean for arm in chosen.arms)
         _figures(result, chosen)
         _comparison(result, chosen, digits)
+        formula_editor(workspace)
         _densities(result)
         _gaps(scope, result)
         _arms(scope, result, chosen, digits)
