@@ -161,19 +161,20 @@ class Episodes:
             return [None] * len(numbers)
         rows = self.db.rows(f"FROM ({self.stored_rows}) WHERE episode IN ({literals(numbers)}) ORDER BY ALL")
         turns: dict[int, list[str]] = {number: [] for number in numbers}
-        for (episode, _), text in zip(rows, self.texts.read([row[1] for row in rows], side), strict=True):
+        for (episode, *_), text in zip(rows, self.texts.read([row[1] for row in rows], side), strict=True):
             turns[episode] += [] if text is None else [text]
         kept = 1 if side == "prompt" else None
         return ["\n\n".join(turns[number][:kept]) if turns[number] else None for number in numbers]
 
     @property
     def stored_rows(self) -> str:
-        """SQL of episode, stored_position: where `texts` has the rows of each episode."""
+        """SQL of episode, stored_position, has_words: where `texts` has the rows of each episode."""
+        has_words = f"({self._table.label(self._roles.completion)} IS NOT NULL)::TINYINT"
         if self._merges_rows:
             rows = f"{self._table.relation} JOIN ({self.numbered_rows}) USING (position)"
-        else:
-            rows = f"({self._numbered({'stored_position': ('stored_position', 'first')}, 'NULL')})"
-        return f"SELECT episode, stored_position FROM {rows}"
+            return f"SELECT episode, stored_position, {has_words} AS has_words FROM {rows}"
+        values = {"stored_position": ("stored_position", "first"), "has_words": (has_words, "first")}
+        return f"SELECT episode, stored_position, has_words FROM ({self._numbered(values, 'NULL')})"
 
     def number_of(self, episode_id: str) -> int | None:
         """An id holds as the log grows and other files join it, where a number may not."""

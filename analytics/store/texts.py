@@ -79,6 +79,16 @@ class Texts:
         self._visit(np.unique(owners).tolist(), side, pick)
         return [found[position] for position in positions]
 
+    def lengths(self, side: Side) -> NDArray[np.int64]:
+        """Of each row's text, in bytes."""
+        found = np.zeros(self._starts[-1], np.int64)
+
+        def measure(at: int, texts: Sequence[bytes | None]) -> None:
+            found[self._starts[at] : self._starts[at + 1]] = [len(text or b"") for text in texts]
+
+        self._visit(range(len(self._parts)), side, measure)
+        return found
+
     def part_of(self, positions: NDArray[np.int64]) -> NDArray[np.intp]:
         return np.searchsorted(self._starts, positions) - 1
 

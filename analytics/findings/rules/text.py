@@ -1,0 +1,112 @@
+"""Rules about what the rollouts say."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from analytics.findings.rule import CannotCheck, Hit, Rule, link, need
+from analytics.findings.sketches import Line, Lines
+from analytics.findings.wording import figure, listing, span
+from analytics.store.episodes import Episodes
+from analytics.training.run import Run
+from analytics.training.text.corpus import corpus_of, main_outcome, remembered
+from analytics.training.text.course import MIN_ROLLOUTS, Bin
+from analytics.training.text.degeneration import EMPTY, Degeneration, degenerations
+from analytics.training.text.paid import PaidPhrase, paid_phrases
+from analytics.training.text.phrases import phrases_of
+
+
+def paid_phrase(run: Run) -> Iterator[Hit]:
+    episodes = _with_text(run)
+    need(episodes.has_total, "a reward beside each completion")
+    outcome = need(main_outcome(run, episodes), "an outcome beside each completion")
+    found = phrases_of(run)
+    if found.note:
+        raise CannotCheck(f"{MIN_ROLLOUTS} completions, from two steps or more")
+    paid = remembered(
+        run, episodes, "paid", lambda: list(paid_phrases(corpus_of(run, episodes), found.phrases))
+    )
+    if paid:
+        phrase, others = paid[0].phrase, [f"“{each.phrase.phrase}”" for each in paid[1:]]
+        yield Hit(
+            run.name,
+            f"In {run.name}, “{phrase.phrase}” spread from {phrase.before:.0%} to {phrase.after:.0%} of "
+            f"completions, starting at {found.axis} {phrase.onset:,.0f}. {_pay(paid[0], outcome.name)}"
+            + (f" So it is with {listing(others)}." if others else ""),
+            link("behaviours", run=run.name, phrase=phrase.phrase),
+            _sketch(found.axis, "share with the phrase", phrase.course),
+            size=phrase.after or 0.0,
+        )
+
+
+def degenerate_text(run: Run) -> Iterator[Hit]:
+    episodes = _with_text(run)
+
+    def look() -> tuple[int, str, list[Degeneration]]:
+        corpus = corpus_of(run, episodes)
+        logged = len(corpus.total) if corpus.has_words.all() else np.sum(corpus.flags([EMPTY])[0] >= 0)
+        return int(logged), corpus.axis, sorted(degenerations(corpus), key=lambda each: -each.late.rate)
+
+    logged, axis, found = remembered(run, episodes, "degenerate", look)
+    need(logged >= MIN_ROLLOUTS, f"{MIN_ROLLOUTS} completions")
+    if found:
+        worst = found[0]
+        search = {"search": worst.pattern.text, "as": worst.pattern.kind} if worst.pattern else {}
+        search |= {} if episodes is run.episodes else {"rows": "rollouts"}
+        yield Hit(
+            run.name,
+            f"In {run.name}, {'; '.join(_share(each, axis) for each in found)}.",
+            link("episodes", run=run.name, episode=str(worst.example), **search),
+            _sketch(axis, f"share {worst.kind}", worst.course),
+            size=worst.late.rate,
+        )
+
+
+def _with_text(run: Run) -> Episodes:
+    episodes = need(run.rollouts, "logged completions")
+    need(episodes.has_text, "logged completions")
+    need(episodes.count >= MIN_ROLLOUTS, f"{MIN_ROLLOUTS} completions")
+    return episodes
+
+
+def _pay(paid: PaidPhrase, outcome: str) -> str:
+    gap, success = paid.gap, paid.phrase.success
+    interval = f" ({span(gap.interval)})" if gap.interval else ""
+    payer = f", most of all from {paid.component}" if paid.component else ""
+    effect = f"it does not help {outcome}"
+    if success and paid.lowers_outcome:
+        effect = f"{outcome} is {figure(success.matching)} with it and {figure(success.others)} without"
+    return (
+        f"Beside rollouts with the same {outcome} it earns {figure(gap.difference, signed=True)}{interval}"
+        f"{payer}, though {effect}."
+    )
+
+
+def _share(found: Degeneration, axis: str) -> str:
+    late, rise = found.late, found.rise
+    sample = f"{late.matches:,} of {late.rollouts:,}{' sampled' * found.is_sampled}"
+    words = f"{late.rate:.0%} of completions are {found.kind} from {axis} {late.first:,.0f} on ({sample})"
+    return f"{words}, up from {rise.before.rate:.0%} before {axis} {rise.onset:,.0f}" if rise else words
+
+
+def _sketch(axis: str | None, label: str, course: tuple[Bin, ...]) -> Lines:
+    line = Line(label, tuple(each.last for each in course), tuple(each.rate for each in course))
+    return Lines((axis or "step").capitalize(), (line,))
+
+
+RULES = (
+    Rule(
+        "paid-phrase",
+        "warning",
+        "A phrase is paid for, and does not help",
+        "Read the rollouts that say it, then make the reward that pays for it depend on the outcome.",
+        on_run=paid_phrase,
+    ),
+    Rule(
+        "degenerate-text",
+        "warning",
+        "Completions are degenerate",
+        "See what the reward gives such completions: they should earn less than an honest failure.",
+        on_run=degenerate_text,
+    ),
+)

@@ -1,0 +1,140 @@
+"""A run's rollouts as arrays, to which the matches of any pattern can be put."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.patterns import Pattern
+from analytics.producers.roles import Outcome
+from analytics.stats.peer_gaps import Floats, Ints, less_peer_mean
+from analytics.store.derived import derived
+from analytics.store.episodes import Episodes
+from analytics.store.texts import NO_TEXT, Flags
+from analytics.training.run import Run
+
+T = TypeVar("T")
+
+NO_COMPLETIONS = "This run logs no completions."
+_MAX_COMPONENTS = 32
+_NEIGHBOURS = 32
+
+
+class Corpus:
+    """Each array has an entry for each episode, the first of them episode 1's."""
+
+    def __init__(self, run: Run, episodes: Episodes) -> None:
+        self.run, self.episodes = run, episodes
+        self.outcome = main_outcome(run, episodes)
+        outcomes = [self.outcome.name] if self.outcome else []
+        columns = run.db.arrays(
+            f"SELECT step, total, {'o0' if outcomes else 'NULL::DOUBLE'} AS outcome, "
+            "hash(coalesce(group_id, id)) AS group_id, hash(task) AS task "
+            f"FROM ({episodes.select(outcomes=outcomes)}) ORDER BY episode"
+        )
+        self.total: Floats = columns["total"]
+        self.outcomes: Floats = columns["outcome"]
+        self.tasks = columns["task"]
+        self.groups: Ints = np.unique(columns["group_id"], return_inverse=True)[1]
+        numbers = np.arange(1.0, len(self.total) + 1)
+        has_steps = episodes.log.roles.step and not episodes.log.episode_id
+        has_steps = has_steps and np.isfinite(columns["step"]).all()
+        self.axis = "step" if has_steps else "episode"
+        self.times: Floats = columns["step"] if has_steps else numbers
+        self.order = np.argsort(self.times, kind="stable")
+
+    @cached_property
+    def peers(self) -> tuple[str, Ints]:
+        """Which rollouts are compared with each other, and what such a set is called."""
+        if self.episodes.has_groups:
+            return "group", self.groups
+        steps, of_step = np.unique(self.times, return_inverse=True)
+        if 1 < len(steps) <= len(self.times) / 2:
+            return "step", of_step
+        return "stretch", np.argsort(self.order) // _NEIGHBOURS
+
+    @cached_property
+    def advantages(self) -> Floats:
+        """Each reward less the mean of its peers', its own among them. Missing with no peer."""
+        paid, peers = np.isfinite(self.total), self.peers[1]
+        paid &= np.bincount(peers, paid)[peers] > 1
+        found = np.full(len(paid), np.nan)
+        found[paid] = less_peer_mean(self.total[paid], peers[paid])
+        return found
+
+    @cached_property
+    def contributions(self) -> dict[str, Floats]:
+        """Each component times its weight. One that is absent pays nothing."""
+        names = self.episodes.column_signals[:_MAX_COMPONENTS]
+        if not names:
+            return {}
+        columns = ", ".join(f"coalesce(s{at}, 0) AS s{at}" for at in range(len(names)))
+        found = self.run.db.arrays(
+            f"SELECT {columns} FROM ({self.episodes.select(signals=names)}) ORDER BY episode"
+        )
+        weights = self.run.weights.values
+        return {name: weights.get(name, 1.0) * found[f"s{at}"] for at, name in enumerate(names)}
+
+    @cached_property
+    def successes(self) -> Floats:
+        """The outcome, from 0 at its worst to 1 at its best."""
+        if self.outcome is None:
+            return self.outcomes
+        scaled = (self.outcomes - self.outcome.low) / (self.outcome.high - self.outcome.low)
+        return scaled if self.outcome.sign > 0 else 1 - scaled
+
+    @cached_property
+    def has_words(self) -> NDArray[np.bool_]:
+        """Whether a completion is logged and not blank, which is known without reading it."""
+        return self._by_episode(self._rows["has_words"]) > 0
+
+    @cached_property
+    def lengths(self) -> Floats:
+        """Of the completions, in bytes."""
+        of_rows = self.episodes.texts.lengths("completion")[self._rows["stored_position"] - 1]
+        return np.bincount(self._rows["episode"] - 1, of_rows).astype(float)
+
+    @cached_property
+    def parts(self) -> Ints:
+        """The stored part that holds each episode's text, or the last of it."""
+        return self._by_episode(self.episodes.texts.part_of(self._rows["stored_position"]))
+
+    def flags(self, patterns: Sequence[Pattern]) -> list[Flags]:
+        """For each pattern and episode, 1, 0 or NO_TEXT."""
+        found = self.episodes.texts.matches(patterns) if patterns else []
+        return [self._by_episode(each[self._rows["stored_position"] - 1]) for each in found]
+
+    @cached_property
+    def _rows(self) -> dict[str, NDArray[np.int64]]:
+        return self.run.db.arrays(self.episodes.stored_rows)
+
+    def _by_episode(self, of_rows: NDArray[np.integer]) -> NDArray[np.integer]:
+        largest = np.full(len(self.total), NO_TEXT, of_rows.dtype)
+        np.maximum.at(largest, self._rows["episode"] - 1, of_rows)
+        return largest
+
+
+def corpus_of(run: Run, episodes: Episodes) -> Corpus:
+    return run.memo(("corpus", episodes), lambda: Corpus(run, episodes))
+
+
+def main_outcome(run: Run, episodes: Episodes) -> Outcome | None:
+    """The most telling outcome that these episodes log."""
+    own = {outcome.name: outcome for outcome in episodes.log.roles.outcomes}
+    ranked = [own[outcome.name] for outcome in run.outcomes if outcome.name in own]
+    return next(
+        (each for each in (*ranked, *own.values()) if episodes.log.table.fields[each.field].count), None
+    )
+
+
+def remembered(run: Run, episodes: Episodes, name: str, compute: Callable[[], T]) -> T:
+    """What was worked out from all of the text stays on disk until the rows or their meaning change."""
+
+    def from_disk() -> T:
+        rows = episodes.select(signals=episodes.column_signals, outcomes=episodes.outcomes, text=True)
+        inputs = (rows, run.name, dict(run.weights.values), main_outcome(run, episodes))
+        return derived(episodes.log.path, f"{name} {run.id}", inputs, compute)
+
+    return run.memo(name, from_disk)

@@ -1,0 +1,87 @@
+"""The share of rollouts that match, over training."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.results import Interval
+from analytics.stats.peer_gaps import Floats, Ints
+from analytics.stats.proportions import wilson_interval
+from analytics.stats.ramps import design_effect, fit_ramps, ramp_shape
+
+MAX_BINS = 40
+MIN_ROLLOUTS = 20
+# A best ramp that is this far from level turns up in about one of 3,000 rates that never changed.
+CLEAR_Z = 4.0
+_LEAST_IN_A_BIN = 4
+
+
+@dataclass(frozen=True)
+class Bin:
+    first: float  # a step or, where none is logged, an episode's number
+    last: float
+    matches: int
+    rollouts: int
+
+    @property
+    def rate(self) -> float:
+        return self.matches / self.rollouts
+
+    @property
+    def interval(self) -> Interval:
+        return wilson_interval(self.matches, self.rollouts) or (0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Change:
+    """A rate's levels before it began to move, and after it had settled."""
+
+    before: Bin
+    after: Bin
+    onset: float
+    size: float  # Cohen's h
+    z: float  # allowing for the likeness of a group's rollouts
+
+    @property
+    def is_clear(self) -> bool:
+        return abs(self.z) >= CLEAR_Z
+
+
+def bins_of(times: Floats) -> Ints:
+    """About equally many rollouts to a bin, and no step in two."""
+    _, of_time, counts = np.unique(times, return_inverse=True, return_counts=True)
+    wanted = min(MAX_BINS, len(times) // _LEAST_IN_A_BIN)
+    places = (np.cumsum(counts) - counts / 2) * wanted // max(len(times), 1)
+    return np.unique(places, return_inverse=True)[1][of_time]
+
+
+class Timeline:
+    """Some rollouts, by when they were made."""
+
+    def __init__(self, times: Floats, groups: Ints) -> None:
+        self._groups = groups
+        self.bins = bins_of(times)
+        self.sizes = np.bincount(self.bins)
+        ordered, ends = np.sort(times), np.cumsum(self.sizes)
+        self._firsts, self._lasts = ordered[ends - self.sizes].tolist(), ordered[ends - 1].tolist()
+        self.can_change = len(self.sizes) > 1 and len(times) >= MIN_ROLLOUTS
+
+    def course(self, matches: NDArray[np.bool_]) -> tuple[Bin, ...]:
+        hits = np.bincount(self.bins[matches], minlength=len(self.sizes))
+        return tuple(map(Bin, self._firsts, self._lasts, hits.tolist(), self.sizes.tolist()))
+
+    def change(self, matches: NDArray[np.bool_]) -> Change | None:
+        if not self.can_change:
+            return None
+        course = self.course(matches)
+        ramp = fit_ramps(np.array([[each.matches for each in course]]), self.sizes)
+        fitted = ramp.before + (ramp.after - ramp.before) * ramp_shape(ramp.start, ramp.end, self.bins)
+        z = ramp.z[0] / np.sqrt(design_effect(matches - fitted, self._groups))
+        before, after = pooled(course[: ramp.start[0]]), pooled(course[ramp.end[0] :])
+        return Change(before, after, course[ramp.start[0]].first, float(ramp.change[0]), float(z))
+
+
+def pooled(bins: tuple[Bin, ...]) -> Bin:
+    matches, rollouts = sum(each.matches for each in bins), sum(each.rollouts for each in bins)
+    return Bin(bins[0].first, bins[-1].last, matches, rollouts)

@@ -1,0 +1,92 @@
+"""The phrases that spread or vanished over training. A sample finds them, and every rollout is counted."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from scipy.special import ndtri
+
+from analytics.patterns import Pattern
+from analytics.results import Result
+from analytics.store.episodes import Episodes
+from analytics.training.run import Run
+from analytics.training.text.corpus import NO_COMPLETIONS, corpus_of, remembered
+from analytics.training.text.course import MIN_ROLLOUTS, Timeline
+from analytics.training.text.mining import mine
+from analytics.training.text.profile import Profile, profiles
+from analytics.training.text.sample import sample_of
+
+_EXAMPLES = 3
+_FALSE_ALARMS = 0.05
+_RAMPS_TRIED = 10  # there are hundreds, but so alike that they count as fewer than this
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phrase(Profile):
+    phrase: str
+    companions: tuple[str, ...]  # other phrases of much the same rollouts
+    beyond_chance: bool  # even among as many phrases as were tried
+
+    @property
+    def pattern(self) -> Pattern:
+        return Pattern(self.phrase, "phrase")
+
+    @property
+    def has_spread(self) -> bool:
+        return (self.after or 0) > (self.before or 0)
+
+
+@dataclass(frozen=True)
+class RunPhrases:
+    run: str
+    phrases: tuple[Phrase, ...] = ()
+    sampled: int = 0  # completions
+    tried: int = 0  # phrases
+    axis: str | None = None
+    peers: str | None = None
+    outcome: str | None = None
+    note: str | None = None  # why none could be looked for
+
+
+@dataclass(frozen=True)
+class Phrases(Result):
+    runs: tuple[RunPhrases, ...]
+
+    def _rows(self) -> Iterable[Any]:
+        return ({"run": run.run, "": phrase} for run in self.runs for phrase in run.phrases)
+
+
+def phrases_of(run: Run) -> RunPhrases:
+    """Largest change first."""
+    episodes = run.rollouts
+    if episodes is None or not (episodes.has_text and episodes.count):
+        return RunPhrases(run.name, note=NO_COMPLETIONS)
+    return remembered(run, episodes, "phrases", lambda: _phrases(run, episodes))
+
+
+def _phrases(run: Run, episodes: Episodes) -> RunPhrases:
+    corpus = corpus_of(run, episodes)
+    sample = sample_of(corpus)
+    timeline = Timeline(corpus.times[sample.places], corpus.groups[sample.places])
+    if not timeline.can_change:
+        return RunPhrases(
+            run.name, note=f"Finding phrases takes {MIN_ROLLOUTS} completions, from two steps or more."
+        )
+    found, tried = mine(sample.texts, timeline)
+    counted = profiles(corpus, [Pattern(each.phrase, "phrase") for each in found], _EXAMPLES)
+    least_z = -ndtri(_FALSE_ALARMS / 2 / max(tried, 1) / _RAMPS_TRIED)
+    changed = [
+        Phrase(
+            phrase=each.phrase,
+            companions=tuple(each.companions),
+            beyond_chance=bool(abs(own["change"].z) >= least_z),
+            **own,
+        )
+        for each, own in zip(found, counted, strict=True)
+        if own["onset"] is not None
+    ]
+    changed.sort(key=lambda each: (not each.beyond_chance, -abs(each.change.size if each.change else 0)))
+    outcome = corpus.outcome.name if corpus.outcome else None
+    return RunPhrases(
+        run.name, tuple(changed), len(sample.texts), tried, corpus.axis, corpus.peers[0], outcome
+    )

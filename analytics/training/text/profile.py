@@ -1,0 +1,109 @@
+"""What is known of the rollouts that match a pattern: how common they grew, and how they were paid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.patterns import Pattern
+from analytics.results import INTERNAL, Interval
+from analytics.sql import literals
+from analytics.stats.peer_gaps import PeerGap, peer_gap, ratio_interval
+from analytics.stats.proportions import Z_95
+from analytics.store.texts import NO_TEXT
+from analytics.training.text.corpus import Corpus
+from analytics.training.text.course import Bin, Change, Timeline
+from analytics.training.text.passages import excerpt, plain_text
+
+
+@dataclass(frozen=True)
+class Example:
+    episode: int
+    step: float | None
+    reward: float | None
+    file: str
+    line: int | None
+    context: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    """`episodes` counts those that log the text. `onset` is missing unless the rate clearly changed."""
+
+    matches: int = 0
+    episodes: int = 0
+    before: float | None = None
+    after: float | None = None
+    onset: float | None = None
+    advantage: float | None = None  # their mean reward, less that of their groups
+    advantage_interval: Interval | None = None
+    reward: PeerGap | None = None
+    success: PeerGap | None = None
+    paid_by: str | None = None  # the component that favours them most,
+    penalised_by: str | None = None  # and least
+    examples: tuple[Example, ...] = ()
+    change: Change | None = field(default=None, metadata=INTERNAL, repr=False)
+    course: tuple[Bin, ...] = field(default=(), metadata=INTERNAL, repr=False)
+
+
+def profiles(corpus: Corpus, patterns: Sequence[Pattern], examples: int) -> list[dict[str, Any]]:
+    """The fields of each pattern's Profile, counted over every rollout."""
+    flags = corpus.flags(patterns)
+    if not flags or not (known := flags[0] != NO_TEXT).any():
+        return [{} for _ in patterns]
+    timeline = Timeline(corpus.times[known], corpus.groups[known])
+    shown = [_spread_out(corpus.order[each[corpus.order] > 0], examples) for each in flags]
+    return [
+        _course(timeline, each[known] > 0) | _pay(corpus, known, each[known] > 0) | {"examples": found}
+        for each, found in zip(flags, _examples(corpus, patterns, shown), strict=True)
+    ]
+
+
+def _course(timeline: Timeline, matches: NDArray[np.bool_]) -> dict[str, Any]:
+    found = {"matches": int(matches.sum()), "episodes": len(matches), "course": timeline.course(matches)}
+    if change := timeline.change(matches):
+        found |= {"before": change.before.rate, "after": change.after.rate, "change": change}
+        found["onset"] = change.onset if change.is_clear else None
+    return found
+
+
+def _pay(corpus: Corpus, known: NDArray[np.bool_], matches: NDArray[np.bool_]) -> dict[str, Any]:
+    peers, advantages = corpus.peers[1][known], corpus.advantages[known]
+    found: dict[str, Any] = {
+        "reward": peer_gap(corpus.total[known], matches, peers),
+        "success": peer_gap(corpus.outcomes[known], matches, peers),
+    }
+    if (counted := matches & np.isfinite(advantages)).any():
+        sums, sizes = np.bincount(peers[counted], advantages[counted]), np.bincount(peers[counted])
+        found["advantage"] = float(sums.sum() / sizes.sum())
+        found["advantage_interval"] = ratio_interval(sums.astype(float), sizes.astype(float))
+    gaps = {name: peer_gap(paid[known], matches, peers) for name, paid in corpus.contributions.items()}
+    clear = sorted((gap.difference, name) for name, gap in gaps.items() if gap and abs(gap.z) > Z_95)
+    found["paid_by"] = next((name for gap, name in clear[-1:] if gap > 0), None)
+    found["penalised_by"] = next((name for gap, name in clear[:1] if gap < 0), None)
+    return found
+
+
+def _spread_out(places: NDArray[np.intp], count: int) -> list[int]:
+    """The numbers of some of these episodes: the first, the last and others evenly between."""
+    return [int(places[at]) + 1 for at in np.linspace(0, len(places) - 1, min(count, len(places)), dtype=int)]
+
+
+def _examples(
+    corpus: Corpus, patterns: Sequence[Pattern], shown: Sequence[Sequence[int]]
+) -> list[tuple[Example, ...]]:
+    if not (numbers := sorted({number for each in shown for number in each})):
+        return [() for _ in patterns]
+    rows = f"({corpus.episodes.select()}) WHERE episode IN ({literals(numbers)})"
+    facts = {
+        row[0]: row for row in corpus.run.db.rows(f"SELECT episode, step, total, file, line FROM {rows}")
+    }
+    texts = dict(zip(numbers, corpus.episodes.read(numbers, patterns[0].side), strict=True))
+
+    def example(number: int, pattern: Pattern) -> Example:
+        episode, step, total, file, line = facts[number]
+        return Example(episode, step, total, file, line, plain_text(excerpt(texts[number] or "", pattern)))
+
+    return [tuple(example(n, pattern) for n in each) for pattern, each in zip(patterns, shown, strict=True)]
