@@ -144,13 +144,19 @@ def decode(data: bytes) -> str:
     foreign = {
         at: line.encode(errors="surrogateescape") for at, line in enumerate(lines) if _UNDECODED.search(line)
     }
-    sample = b"".join(foreign.values())[:HEAD_BYTES]
-    if not from_bytes(sample, cp_isolation=["utf_8", "cp1252"]):
+    sample = b"".join(line for at, line in foreign.items() if not _is_torn_utf8(lines[at]))[:HEAD_BYTES]
+    if sample and not from_bytes(sample, cp_isolation=["utf_8", "cp1252"]):
         guess = from_bytes(sample).best()
         raise UnsupportedEncoding(guess.encoding if guess else None, lines_before)
     return "".join(
         foreign[at].decode("cp1252", "replace") if at in foreign else line for at, line in enumerate(lines)
     )
+
+
+def _is_torn_utf8(line: str) -> bool:
+    """A killed writer can stop inside a character, which says nothing of the file's encoding."""
+    undecoded = len(_UNDECODED.findall(line))
+    return undecoded <= 3 and len(line) - len(line.encode("ascii", "ignore")) > 2 * undecoded
 
 
 def _to_line_ends(file: IO[bytes], size: int) -> Iterator[bytes]:
