@@ -7,11 +7,16 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import Ratio, Timing
+from benchmarks.harness import SIZE_VARIABLE, Ratio, Timing
 
 AREAS = (
     "catalogue",
     "scale",
+    "many_runs",
+    "step_files",
+    "long_text",
+    "stray_files",
+    "journals",
     "curves",
     "browser",
     "bandit",
@@ -42,7 +47,9 @@ def table_row(ratio: Ratio) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("areas", nargs="*", metavar="AREA", help=f"any of {', '.join(AREAS)} (default: all)")
-    areas = parser.parse_args().areas or AREAS
+    parser.add_argument("--size", type=float, default=1, metavar="SHARE", help="of the full inputs, as 0.1")
+    args = parser.parse_args()
+    areas, os.environ[SIZE_VARIABLE] = args.areas or AREAS, str(args.size)
     if unknown := set(areas) - set(AREAS):
         parser.error(f"no such area: {', '.join(sorted(unknown))}")
     # An install has its bytecode, even where the environment tells Python to write none.

@@ -49,11 +49,11 @@ def _against_plain_loop() -> Ratio:
 def write_sessions(folder: Path, count: int) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "session-records.jsonl").open("wb") as file:
-        file.writelines(orjson.dumps(record) + b"\n" for record in _records(count))
+        file.writelines(orjson.dumps(record) + b"\n" for record in session_records(count))
     return folder
 
 
-def _records(count: int) -> Iterator[dict[str, object]]:
+def session_records(count: int) -> Iterator[dict[str, object]]:
     """Synthetic sessions. No two journals are alike, so none is spared the reading."""
     rng = np.random.default_rng(0)
     for number in range(count):

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.episode_logs import LATE_SIGNAL, write_episodes
-from benchmarks.harness import REWARDBOARD, Ratio, Timing, empty_cache, in_turns, time_process
+from benchmarks.harness import REWARDBOARD, Ratio, Timing, empty_cache, in_turns, sized, time_process
 
-EPISODES = 1_000_000
+EPISODES = sized(1_000_000)
 
 
 def measure(scratch: Path) -> list[Ratio]:
@@ -28,7 +28,7 @@ def measure(scratch: Path) -> list[Ratio]:
     for way, baseline in pandas.items():
         for ours in (cold, reopened):
             _check_agreement(ours, baseline)
-        work = f"catalogue of 1M episodes, cold, beside pandas ({way})"
+        work = f"catalogue of {EPISODES:,} episodes, cold, beside pandas ({way})"
         ratios.append(Ratio(work, cold, baseline, times_faster=10, max_megabytes=600))
         ratios.append(Ratio("the same, reopened", reopened, baseline, times_faster=20))
     grow = partial(write_episodes, log, EPISODES // 100)

@@ -7,10 +7,12 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 REWARDBOARD = (str(Path(sys.executable).with_name("rewardboard")),)
 REPEATS = 3
+SIZE_VARIABLE = "REWARDBOARD_BENCHMARK_SIZE"
 
 
 @dataclass(frozen=True)
@@ -45,15 +47,24 @@ class Ratio:
         return self.times_as_long is None or self.value <= self.times_as_long
 
 
+def sized(count: int) -> int:
+    """The full count, or the share of it that `--size` asks for."""
+    return max(2, round(count * float(os.environ.get(SIZE_VARIABLE, 1))))
+
+
 def time_process(
-    command: Sequence[str | Path], *, repeats: int = REPEATS, before: Callable[[], object] | None = None
+    command: Sequence[str | Path],
+    *,
+    repeats: int = REPEATS,
+    before: Callable[[], object] | None = None,
+    processor: bool = False,
 ) -> Timing:
-    """The median wall time of a whole process, with its peak memory. `before` runs untimed each time."""
+    """The median wall or `processor` time of a whole process, with its peak memory. `before` is not timed."""
     timings = []
     for _ in range(repeats):
         if before:
             before()
-        timings.append(_run_once(command))
+        timings.append(_run_once(command, processor))
     return median(timings)
 
 
@@ -61,6 +72,19 @@ def in_turns(ways: Mapping[str, Callable[[], Timing]], rounds: int) -> dict[str,
     """The median of each. Taking turns spreads a change in the machine's speed over all of them."""
     timings = [{name: measure() for name, measure in ways.items()} for _ in range(rounds)]
     return {name: median([turn[name] for turn in timings]) for name in ways}
+
+
+def on_processor(*command: str | Path, cold: bool = False) -> Callable[[], Timing]:
+    """A way for `in_turns`: the processor time of one process."""
+    return partial(time_process, command, repeats=1, before=empty_cache if cold else None, processor=True)
+
+
+def reopened_in_turns(*commands: Sequence[str | Path]) -> list[Timing]:
+    """The processor time of each, once it has filled the cache. The answers must stay the same."""
+    ways = {str(command): on_processor(*command) for command in commands}
+    cold, reopened = in_turns(ways, rounds=1), in_turns(ways, rounds=5)
+    assert all(cold[way].output == reopened[way].output for way in ways)
+    return list(reopened.values())
 
 
 def empty_cache() -> None:
@@ -81,9 +105,9 @@ def median(timings: Sequence[Timing]) -> Timing:
     return sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2]
 
 
-def _run_once(command: Sequence[str | Path]) -> Timing:
+def _run_once(command: Sequence[str | Path], processor: bool) -> Timing:
     launcher = (sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py"))
     printed = subprocess.run((*launcher, *command), stdout=subprocess.PIPE, check=True).stdout
     output, _, figures = printed.decode(errors="replace").rpartition("\n")
-    seconds, megabytes = map(float, figures.split())
-    return Timing(seconds, megabytes, output)
+    seconds, megabytes, processor_seconds = map(float, figures.split())
+    return Timing(processor_seconds if processor else seconds, megabytes, output)

@@ -4,17 +4,17 @@ import json
 from pathlib import Path
 
 from benchmarks.episode_logs import write_episodes
-from benchmarks.harness import REWARDBOARD, Ratio, Timing, empty_cache, time_process
+from benchmarks.harness import REWARDBOARD, Ratio, Timing, empty_cache, sized, time_process
 
-EPISODES_A_RUN = 200
+EPISODES, RUNS, EPISODES_A_RUN = sized(10**6), sized(100), 200
 
 
 def measure(scratch: Path) -> list[Ratio]:
-    small, large = (_catalogue(scratch / f"episodes-{count}", 1, count) for count in (10**6, 10**7))
-    few, many = (_catalogue(scratch / f"runs-{runs}", runs, EPISODES_A_RUN) for runs in (100, 1_000))
+    small, large = (_catalogue(scratch / f"episodes-{count}", 1, count) for count in (EPISODES, 10 * EPISODES))
+    few, many = (_catalogue(scratch / f"runs-{runs}", runs, EPISODES_A_RUN) for runs in (RUNS, 10 * RUNS))
     return [
-        Ratio("10M episodes, beside 1M", large, small, times_as_long=12, max_megabytes=2_000),
-        Ratio("1,000 runs, beside 100", many, few, times_as_long=12),
+        Ratio(f"{10 * EPISODES:,} episodes, beside a tenth", large, small, times_as_long=12, max_megabytes=2_000),
+        Ratio(f"{10 * RUNS:,} runs, beside a tenth", many, few, times_as_long=12),
     ]
 
 
