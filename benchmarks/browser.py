@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import socket
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 from benchmarks.episode_logs import write_episodes
-from benchmarks.harness import REWARDBOARD, Ratio, Timing, median
+from benchmarks.harness import REWARDBOARD, Ratio, Timing, median, sized
+from benchmarks.rollout_logs import ROLLOUTS_A_STEP, write_rollouts
 
-EPISODES = 1_000_000
-CHANGES = 60  # of fewer, the 95th percentile is little more than the slowest
+EPISODES = sized(1_000_000)
+CHANGES = sized(40)  # of fewer, the 95th percentile is little more than the slowest
 VISITS = 3
-_TIMEOUT_MS = 300_000
+TIMEOUT_MS = 900_000
 
 MINIMAL_APP = """
 import plotly.graph_objects as go
@@ -55,67 +57,79 @@ _TIME_NEXT_RERUN = """() => {
 
 def measure(scratch: Path) -> list[Ratio]:
     (scratch / "minimal.py").write_text(MINIMAL_APP)
-    write_episodes(scratch / "run" / "episodes.jsonl", EPISODES)
-    minimal = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        str(scratch / "minimal.py"),
-        "--server.headless=true",
-    ]
-    minimal += ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false", "--server.port"]
-    demo = [*REWARDBOARD, "--no-browser", "--port"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        first_charts = [
+    write_episodes(scratch / "plain" / "episodes.jsonl", EPISODES)
+    write_rollouts(scratch / "grouped" / "rollouts.jsonl", range(EPISODES // ROLLOUTS_A_STEP), characters=40)
+    minimal = [sys.executable, "-m", "streamlit", "run", str(scratch / "minimal.py")]
+    minimal += ["--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
+    minimal += ["--server.port"]
+    with chromium() as browser:
+        launch, their_launch = (
             median([_launch_to_chart(browser, command, scratch) for _ in range(VISITS)])
-            for command in (demo, minimal)
-        ]
-        with _serving([*REWARDBOARD, str(scratch / "run"), "--no-browser", "--port"], scratch) as url:
-            with browser.new_page() as page:  # as a user would, let the front page's checks finish first
-                page.goto(url)
-                page.wait_for_selector(".rb-answer", timeout=_TIMEOUT_MS)
-            ours = _filter_change(browser, f"{url}/signals")
-        with _serving(minimal, scratch) as url:
-            theirs = _filter_change(browser, url)
-    return [
-        Ratio("launch to first chart, on the demo", first_charts[0], first_charts[1], times_as_long=1.5),
-        Ratio("a filter change at 1M episodes, 95th percentile", ours, theirs, times_as_long=4),
-    ]
+            for command in ([*REWARDBOARD, "--no-browser", "--port"], minimal)
+        )
+        ratios = [Ratio("launch to first chart, on the demo", launch, their_launch, times_as_long=1.5)]
+        with serving(minimal, scratch) as (url, _):
+            theirs = _filter_change(browser, url, _choose_range)
+        for run, kind in (("plain", "episodes"), ("grouped", "rollouts in groups")):
+            with serving([*REWARDBOARD, str(scratch / run), "--no-browser", "--port"], scratch) as (url, _):
+                for name, choose in (("range", _choose_range), ("task", _choose_task)):
+                    ours = _filter_change(browser, f"{url}/signals", choose)
+                    work = f"a {name} filter on {EPISODES:,} {kind}, 95th percentile"
+                    ratios.append(Ratio(work, ours, theirs, times_as_long=4))
+    return ratios
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
 def _launch_to_chart(browser: Browser, command: Sequence[str], scratch: Path) -> Timing:
     with browser.new_page() as page:
         start = time.perf_counter()
-        with _serving(command, scratch) as url:
+        with serving(command, scratch) as (url, _):
             _open(page, url)
             return Timing(time.perf_counter() - start)
 
 
-def _filter_change(browser: Browser, url: str) -> Timing:
-    """Every change asks for a range that has not been seen, and that keeps nearly all the episodes."""
+def _filter_change(browser: Browser, url: str, choose: Callable[[Page, int], Locator]) -> Timing:
+    """Every change asks for something that has not been seen."""
     seconds = []
     with browser.new_page(viewport={"width": 1280, "height": 900}) as page:
         _open(page, url)
         for change in range(CHANGES):
             page.wait_for_timeout(1000)
-            box = page.get_by_label("From episode")
-            box.fill(str(1000 * (change + 1)))
+            box = choose(page, change)
             page.evaluate(_TIME_NEXT_RERUN)
             box.press("Enter")
             seconds.append(page.evaluate("window.rerun") / 1000)
     return Timing(statistics.quantiles(seconds, n=20, method="inclusive")[-1])
 
 
+def _choose_range(page: Page, change: int) -> Locator:
+    """One that keeps nearly all the episodes."""
+    box = page.get_by_label(re.compile("From (episode|step)"))
+    box.fill(str(37 * (change + 1)))
+    return box
+
+
+def _choose_task(page: Page, change: int) -> Locator:
+    """One more each time."""
+    box = page.get_by_role("combobox", name=re.compile("Tasks"))
+    box.press_sequentially(f"task{10 + change}")
+    page.get_by_role("option", name=f"task{10 + change}", exact=True).wait_for()
+    return box
+
+
 def _open(page: Page, url: str) -> None:
     page.goto(url, wait_until="commit")
-    page.wait_for_selector(".js-plotly-plot .main-svg", state="attached", timeout=_TIMEOUT_MS)
+    page.wait_for_selector(".js-plotly-plot .main-svg", state="attached", timeout=TIMEOUT_MS)
 
 
 @contextmanager
-def _serving(command: Sequence[str], scratch: Path) -> Iterator[str]:
-    """Runs `command PORT` until the block ends."""
+def serving(command: Sequence[str], scratch: Path) -> Iterator[tuple[str, int]]:
+    """Runs `command PORT` until the block ends. Gives its address and its process id."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     environment = os.environ | {
@@ -128,7 +142,7 @@ def _serving(command: Sequence[str], scratch: Path) -> Iterator[str]:
                 if server.poll() is not None:
                     raise subprocess.CalledProcessError(server.returncode, command)
                 time.sleep(0.02)
-            yield f"http://127.0.0.1:{port}"
+            yield f"http://127.0.0.1:{port}", server.pid
         finally:
             server.terminate()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import orjson
 
 GROUP, ROLLOUTS_A_STEP, PROMPTS = 8, 64, 500
-_WORDS = "so the sum of x = 12 is: then we check that \\frac{1}{2} and it's \"odd\" ≤ 7.\n Wait, answer"
+_WORDS = 'so the sum of x = 12 is: then we check that \\frac{1}{2} and it\'s "odd" ≤ 7.\n Wait, answer'
 _TEXT = " ".join(random.Random(0).choices(_WORDS.split(" "), k=300_000))
 
 

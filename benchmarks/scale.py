@@ -10,10 +10,14 @@ EPISODES, RUNS, EPISODES_A_RUN = sized(10**6), sized(100), 200
 
 
 def measure(scratch: Path) -> list[Ratio]:
-    small, large = (_catalogue(scratch / f"episodes-{count}", 1, count) for count in (EPISODES, 10 * EPISODES))
+    small, large = (
+        _catalogue(scratch / f"episodes-{count}", 1, count) for count in (EPISODES, 10 * EPISODES)
+    )
     few, many = (_catalogue(scratch / f"runs-{runs}", runs, EPISODES_A_RUN) for runs in (RUNS, 10 * RUNS))
     return [
-        Ratio(f"{10 * EPISODES:,} episodes, beside a tenth", large, small, times_as_long=12, max_megabytes=2_000),
+        Ratio(
+            f"{10 * EPISODES:,} episodes, beside a tenth", large, small, times_as_long=12, max_megabytes=2_000
+        ),
         Ratio(f"{10 * RUNS:,} runs, beside a tenth", many, few, times_as_long=12),
     ]
 
