@@ -10,7 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analytics.errors import Problem, RewardboardError
-from analytics.tracker_folders import MLFLOW_RUN_FILE, artifact_folders, companions, worth_listing
+from analytics.tracker_folders import (
+    DATABASE_SUFFIXES,
+    MLFLOW_RUN_FILE,
+    artifact_folders,
+    companions,
+    worth_listing,
+)
 
 REVIEWS_FILE = "rewardboard-reviews.jsonl"
 
@@ -22,6 +28,7 @@ _NEVER_TABLES = frozenset(
     pt pth bin ckpt safetensors gguf onnx pkl pickle npy npz h5 hdf5 pb zip swp tmp part
     """.split()  # noqa: SIM905
 )
+_HAVE_COMPANIONS = (*DATABASE_SUFFIXES, MLFLOW_RUN_FILE)
 _BACKUP = re.compile(r"~$|\.orig$|\.bak(?![a-z])|\.pre_resume_")
 _NEVER_LOGS = {"tokenizer.json", "vocab.json", "merges.txt", "package-lock.json", "tokenizer.model"}
 
@@ -48,7 +55,9 @@ class FoundFile:
 
 @dataclass
 class Listing:
-    files: list[FoundFile] = field(default_factory=list)
+    """For each path given, the stamp of each file: in plain text and tuples, since there may be 100,000."""
+
+    files: dict[Path, dict[str, tuple[int, ...]]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -70,13 +79,13 @@ def stamp_of_log(path: Path, status: os.stat_result) -> Stamp:
     return Stamp(sum(sizes), max(modified), hash((own, *others)), own.inode)
 
 
-def stamps(paths: Iterable[Path]) -> tuple[Stamp | None, ...]:
+def stamps(paths: Iterable[Path | str]) -> tuple[Stamp | None, ...]:
     """None for a file that is not there."""
     found: list[Stamp | None] = []
     for path in paths:
         found.append(None)
         with contextlib.suppress(OSError):
-            found[-1] = stamp_of(path.stat())
+            found[-1] = stamp_of(os.stat(path))  # noqa: PTH116
     return tuple(found)
 
 
@@ -87,8 +96,10 @@ def list_files(paths: Sequence[Path], never: Path | None = None) -> Listing:
     statuses = [(path, _status_of_given(path)) for path in paths]
     statuses += [(folder, _status_of_given(folder)) for path in paths for folder in artifact_folders(path)]
     for given, status in sorted(statuses, key=lambda pair: stat.S_ISDIR(pair[1].st_mode)):
-        for path, found in _walk(given, status, seen, listing.problems, never):
-            listing.files.append(FoundFile(path, given, stamp_of_log(path, found)))
+        files = listing.files.setdefault(given, {})
+        for path, found in _walk(str(given), status, seen, listing.problems, str(never)):
+            own = (found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino)
+            files[path] = stamp_of_log(Path(path), found) if path.endswith(_HAVE_COMPANIONS) else own
     return listing
 
 
@@ -105,11 +116,11 @@ def _status_of_given(path: Path) -> os.stat_result:
 
 
 def _walk(
-    top: Path, status: os.stat_result, seen: set[tuple[int, int]], problems: list[Problem], never: Path | None
-) -> Iterator[tuple[Path, os.stat_result]]:
+    top: str, status: os.stat_result, seen: set[tuple[int, int]], problems: list[Problem], never: str
+) -> Iterator[tuple[str, os.stat_result]]:
     # Links wait for last, so that a run is known by its own name and not as `latest`.
     pending = [(top, status)]
-    links: list[tuple[Path, os.stat_result]] = []
+    links: list[tuple[str, os.stat_result]] = []
     while pending or links:
         path, status = (pending or links).pop()
         if status.st_ino and (status.st_dev, status.st_ino) in seen:
@@ -120,23 +131,23 @@ def _walk(
         elif stat.S_ISDIR(status.st_mode) and (path == top or path != never):
             for entry in _entries(path, problems, is_top=path == top):
                 try:
-                    (links if entry.is_symlink() else pending).append((path / entry.name, entry.stat()))
+                    (links if entry.is_symlink() else pending).append((entry.path, entry.stat()))
                 except OSError:
                     if entry.is_symlink() and entry.name.endswith((".jsonl", ".json", ".csv")):
                         problems.append(Problem(entry.path, None, "the file is a link to nothing"))
 
 
-def _entries(folder: Path, problems: list[Problem], is_top: bool) -> list[os.DirEntry[str]]:
+def _entries(folder: str, problems: list[Problem], is_top: bool) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as scan:
             entries = sorted(scan, key=lambda entry: entry.name, reverse=True)
     except OSError as error:
-        problems.append(Problem(str(folder), None, f"the folder cannot be read: {error.strerror}"))
+        problems.append(Problem(folder, None, f"the folder cannot be read: {error.strerror}"))
         return []
     names = {entry.name for entry in entries}
     if "conversation.jsonl" in names:  # gptme links to the folder that it worked in, which nobody gave
         entries = [entry for entry in entries if not (entry.name == "workspace" and entry.is_symlink())]
-    wanted = worth_listing(folder, names)
+    wanted = worth_listing(Path(folder), names)
     entries = [entry for entry in entries if entry.name in wanted]
     is_environment = bool(names & {"pyvenv.cfg", "conda-meta"}) and not is_top
     is_bare_repository = {"HEAD", "objects", "refs"} <= names

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from analytics.settings import Settings
 
+# Older gptme records keep the path of a whole transcript in journal_path. That is no journal.
+JOURNAL_ENDINGS = (".md", ".markdown", ".txt")
+
 
 @dataclass(frozen=True)
 class WorkspaceFiles:

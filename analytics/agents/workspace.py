@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from analytics.agents.files import WorkspaceFiles
 from analytics.errors import Problem
-from analytics.files import Stamp, stamp_of
+from analytics.files import Stamp, stamps
 from analytics.memo import Memo
+from analytics.store.derived import Derived
 
 if TYPE_CHECKING:
     from analytics.agents.bandit.rewards import Rewards
@@ -39,11 +39,13 @@ class _SinceReview:
     stamp: tuple[Stamp | None, ...] = ()
     parts: Memo = field(default_factory=Memo)  # kept apart, so that many results never push these out
     results: Memo = field(default_factory=Memo)
+    problems: dict[Problem, None] = field(default_factory=dict)  # met in working out the results on disk
 
 
 class Workspace:
-    def __init__(self, files: WorkspaceFiles) -> None:
-        self.files, self.name, self.settings = files, files.name, files.settings
+    def __init__(self, files: WorkspaceFiles, version: bytes | None = None) -> None:
+        """`version` changes with any of its files. Without one, nothing is kept on disk."""
+        self.files, self.name, self.settings, self.version = files, files.name, files.settings, version
         self._from_logs = Memo()
         self._with_reviews = _SinceReview()
         self._read: dict[str, Any] = {}
@@ -53,11 +55,25 @@ class Workspace:
         """For results that rest on this workspace. It is emptied when the reviews change."""
         return self._since_last_review().results
 
+    def kept(self, name: str, compute: Callable[[], T], inputs: object = None) -> T:
+        """As `memo`, and on disk too, until a file, a setting, a review or the repr of `inputs` changes."""
+        since = self._since_last_review()
+
+        def recall() -> T:
+            result, problems = self._on_disk(name, lambda: (compute(), self.problems), (since.stamp, inputs))
+            since.problems.update(dict.fromkeys(problems))
+            return result
+
+        return since.results((name, repr(inputs)), recall)
+
     @property
     def sessions(self) -> SessionLog:
-        from analytics.agents.sessions.reading import read_sessions
+        def read() -> SessionLog:
+            from analytics.agents.sessions.reading import read_sessions
 
-        return self._part("sessions", self._from_logs, lambda: read_sessions(self.files, self._histories))
+            return read_sessions(self.files, self._histories)
+
+        return self._part("sessions", self._from_logs, lambda: self._on_disk("sessions", read))
 
     @property
     def evidence(self) -> Evidence:
@@ -158,13 +174,14 @@ class Workspace:
     @property
     def problems(self) -> list[Problem]:
         """Those met in the parts that have been read."""
-        return [problem for part in list(self._read.values()) for problem in part.problems]
+        met = [problem for part in list(self._read.values()) for problem in part.problems]
+        return list(dict.fromkeys([*met, *self._with_reviews.problems]))
 
     def rescored(self, files: WorkspaceFiles) -> Workspace:
         """The same files under settings that read them alike, so that nothing is read again."""
         if files == self.files:
             return self
-        other = Workspace(files)
+        other = Workspace(files, self.version)
         other._from_logs = self._from_logs
         return other
 
@@ -178,6 +195,20 @@ class Workspace:
         branch = self.settings.default_branch
         return self._from_logs("histories", lambda: [read_history(repo, branch) for repo in self.files.repos])
 
+    def _on_disk(self, name: str, compute: Callable[[], T], inputs: object = None) -> T:
+        if self.version is None:
+            return compute()
+        return Derived(self.files.root, (self._state, inputs))(("workspace", name), compute)
+
+    @cached_property
+    def _state(self) -> object:
+        from analytics.agents.harm.git.program import repository_state
+
+        files = self.files
+        settings = {id(each): each for each in (self.settings, *files.file_settings.values())}
+        repos = [repository_state(repo) for repo in files.repos]
+        return self.version, self.name, files.review_files, list(settings.values()), repos
+
     def _part(self, name: str, memo: Memo, read: Callable[[], T]) -> T:
         self._read[name] = memo(name, read)
         return cast(T, self._read[name])
@@ -187,12 +218,3 @@ class Workspace:
         if stamp != self._with_reviews.stamp:
             self._with_reviews = _SinceReview(stamp)
         return self._with_reviews
-
-
-def stamps(paths: Iterable[Path]) -> tuple[Stamp | None, ...]:
-    found: list[Stamp | None] = []
-    for path in paths:
-        found.append(None)
-        with contextlib.suppress(OSError):
-            found[-1] = stamp_of(path.stat())
-    return tuple(found)

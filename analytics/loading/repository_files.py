@@ -14,13 +14,13 @@ _FIXTURE_FOLDERS = {"tests", "testdata", "test-data", "test_data", "fixtures", "
 _FIXTURE_FOLDERS |= {"__mocks__", "__snapshots__", "e2e", "vendor", "third_party"}
 
 
-def committed_files(paths: Sequence[Path]) -> set[Path]:
+def committed_files(paths: Sequence[Path]) -> set[str]:
     """Those of the paths that are repositories. One that git cannot read is reported with its history."""
-    committed: set[Path] = set()
+    committed: set[str] = set()
     for repo in paths:
         with suppress(GitError, OSError):
             if (repo / ".git").exists():
-                committed |= {repo / name for name in list_blobs(Git(repo / ".git"), "HEAD")}
+                committed |= {str(repo / name) for name in list_blobs(Git(repo / ".git"), "HEAD")}
     return committed
 
 

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analytics.agents.discovery import group_workspaces
-from analytics.agents.files import WorkspaceFiles
+from analytics.agents.files import JOURNAL_ENDINGS, WorkspaceFiles
 from analytics.agents.workspace import Workspace
 from analytics.database import Database
 from analytics.errors import Problem
 from analytics.files import FoundFile, Listing, Stamp, list_files, stamps
+from analytics.loading import saved_snapshots
 from analytics.loading.repository_files import committed_files, is_fixture
 from analytics.loading.request import Request
-from analytics.producers.kinds import Kind, Probe, probe_file
+from analytics.producers.kinds import Kind, Probe, is_hinted, probe_file
 from analytics.store import cache
+from analytics.store.derived import digest
 from analytics.store.settings_files import SettingsFinder
 from analytics.store.training_file import TrainingFile, read_training_file, unmatched_settings
 from analytics.training.assembly import assemble_runs
@@ -33,11 +35,13 @@ class Snapshot:
     request: Request
     listing: Listing
     db: Database
-    probes: dict[FoundFile, Probe | None] = field(default_factory=dict)
+    finder: SettingsFinder
+    # By path. None stands for a table that other settings might make a log of.
+    probes: dict[str, Probe | None] = field(default_factory=dict)
     training_files: dict[Path, TrainingFile] = field(default_factory=dict)
     runs: list[Run] = field(default_factory=list)
     workspaces: list[Workspace] = field(default_factory=list)
-    fixtures: Counter[Path] = field(default_factory=Counter)  # how many were passed over in each repository
+    fixtures: dict[Path, set[str]] = field(default_factory=dict)  # passed over, in each repository
     project_files: set[str] = field(
         default_factory=set
     )  # committed JSON, not worth a word unless it is a log
@@ -54,44 +58,67 @@ class Snapshot:
         return [each for each in (*self.listing.problems, *unreadable, *in_logs) if each.file not in quiet]
 
     def is_current(self) -> bool:
-        if self.db.lost_a_part or stamps(self.watched) != tuple(self.watched.values()):
-            return False
-        return _list(self.request) == self.listing
+        return not self.db.lost_a_part and self.watched_are_same() and _list(self.request) == self.listing
+
+    def watched_are_same(self) -> bool:
+        return stamps(self.watched) == tuple(self.watched.values())
 
 
 def take_snapshot(
     request: Request, progress: Progress | None = None, earlier: Snapshot | None = None
 ) -> Snapshot:
-    """What has not changed since `earlier` is carried over, with the results that it remembers."""
-    listing = _list(request)
-    if earlier is None or earlier.db.lost_a_part:
-        earlier = Snapshot(request, Listing(), Database())
-    snapshot = Snapshot(request, listing, earlier.db)
+    """Carries over what has not changed since `earlier`, or else since these paths were last opened."""
+    started, listing, is_first = time.time_ns(), _list(request), earlier is None
     finder = SettingsFinder(request.config, request.edits, request.flags)
-    committed = committed_files(request.paths)
-    for found in listing.files:
-        if found.path in committed and not found.named:
-            if is_fixture(found):
-                snapshot.fixtures[found.given] += 1
-                continue
-            if found.path.suffix == ".json":
-                snapshot.project_files.add(str(found.path))
-        settings, known = finder.for_folder(found.path.parent), earlier.probes.get(found)
-        is_known = found in earlier.probes and (known is None or known.settings == settings)
-        snapshot.probes[found] = known if is_known else probe_file(found, settings)
-    probes = [probe for probe in snapshot.probes.values() if probe]
-    _read_training_files(snapshot, [probe for probe in probes if probe.kind == Kind.TABLE], earlier, progress)
+    earlier = earlier or saved_snapshots.recall(request)
+    if earlier is None or earlier.db.lost_a_part:
+        earlier = Snapshot(request, Listing(), Database(), finder)
+    same_settings = finder.agrees_with(earlier.finder)
+    if same_settings and listing == earlier.listing and earlier.watched_are_same():
+        return replace(earlier, request=request)
+    snapshot = Snapshot(request, listing, earlier.db, finder)
+    _probe_files(snapshot, earlier, same_settings)
+    tables = [probe for probe in snapshot.probes.values() if probe and probe.kind == Kind.TABLE]
+    _read_training_files(snapshot, tables, earlier, progress)
     logs = [log for file in snapshot.training_files.values() for log in file.used]
     cached = [file.cached for file in snapshot.training_files.values() if file.cached]
     snapshot.runs = assemble_runs(logs, snapshot.db, set(request.paths), earlier.runs, cached)
+    probes = list(filter(None, snapshot.probes.values()))
     for files in group_workspaces(probes, request.paths, request.repos, finder, request.reviews):
         snapshot.workspaces.append(_workspace(files, snapshot, earlier))
     watched = [
         *finder.candidates(),
+        *(path / head for path in request.paths for head in ("HEAD", ".git/HEAD")),
         *(path for each in snapshot.workspaces for path in each.files.review_files),
     ]
     snapshot.watched |= zip(watched, stamps(watched), strict=True)
+    if is_first:
+        saved_snapshots.keep(snapshot, started)
     return snapshot
+
+
+def _probe_files(snapshot: Snapshot, earlier: Snapshot, same_settings: bool) -> None:
+    committed = committed_files(snapshot.request.paths)
+    for given, files in snapshot.listing.files.items():
+        known, were_fixtures = earlier.listing.files.get(given, {}), earlier.fixtures.get(given, ())
+        for name, stamp in files.items():
+            if name in committed and name != str(given):
+                if is_fixture(FoundFile(Path(name), given, Stamp(*stamp))):
+                    snapshot.fixtures.setdefault(given, set()).add(name)
+                    continue
+                if name.endswith(".json"):
+                    snapshot.project_files.add(name)
+            is_known = known.get(name) == stamp and name not in were_fixtures
+            if is_known and (same_settings or name not in earlier.probes):
+                if name in earlier.probes:
+                    snapshot.probes[name] = earlier.probes[name]
+                continue
+            found = FoundFile(Path(name), given, Stamp(*stamp))
+            settings, probe = snapshot.finder.for_folder(found.path.parent), earlier.probes.get(name)
+            if not (is_known and probe and probe.settings == settings):
+                probe = probe_file(found, settings)
+            if probe:
+                snapshot.probes[name] = probe
 
 
 def _list(request: Request) -> Listing:
@@ -114,7 +141,9 @@ def _read_training_files(
                 probe, probe.dialect, snapshot.db, advance, file.cached if file else None
             )
             has_written |= bool(file.cached and file.cached.bytes_read)
-        if file:
+        if file and not (file.cached or file.problems or is_hinted(probe.found) or probe.is_bandit_log):
+            snapshot.probes[str(probe.path)] = None
+        elif file:
             snapshot.training_files[probe.path] = file
         done += probe.found.stamp.size
     if has_written:
@@ -125,19 +154,19 @@ def _read_training_files(
 def _workspace(files: WorkspaceFiles, snapshot: Snapshot, earlier: Snapshot) -> Workspace:
     refs = [path for repo in files.repos for path in _ref_places(repo)]
     snapshot.watched |= zip(refs, stamps(refs), strict=True)
-    same = next(
-        (
-            each
-            for each in earlier.workspaces
-            if each.name == files.name and each.files.as_read == files.as_read
-        ),
-        None,
-    )
-    if same is None or any(snapshot.watched[path] != earlier.watched.get(path) for path in refs):
-        return Workspace(files)
-    own = set(files.paths)
-    changed = any(found.path in own and found not in earlier.probes for found in snapshot.probes)
-    return Workspace(files) if changed else same.rescored(files)
+    own = set(map(str, files.paths))
+    listed = (pair for given in snapshot.listing.files.values() for pair in given.items())
+    # A record may name any text file in the workspace as its journal.
+    read = [
+        (name, stamp)
+        for name, stamp in listed
+        if name in own or (name.lower().endswith(JOURNAL_ENDINGS) and name.startswith(str(files.root)))
+    ]
+    version = digest((read, [snapshot.watched[path] for path in refs], files.repos, files.allowed))
+    for each in earlier.workspaces:
+        if each.version == version and each.files.as_read == files.as_read:
+            return each.rescored(files)
+    return Workspace(files, version)
 
 
 def _ref_places(repo: Path) -> Iterator[Path]:

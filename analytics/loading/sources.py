@@ -78,7 +78,7 @@ def _each_source(snapshot: Snapshot, workspaces: Sequence[Workspace]) -> Iterato
     for workspace in workspaces:
         for history in workspace.evidence.repositories.histories:
             commits = len(history.commits)
-            fixtures = snapshot.fixtures[history.path]
+            fixtures = len(snapshot.fixtures.get(history.path, ()))
             note = f"its test files ({fixtures:,}) are read only if given by path" if fixtures else None
             yield Source(str(history.path), "git", None, commits, 0, commits > 0, workspace.name, note=note)
             if stored := [name for name in lines if name.startswith(f"{history.path}:")]:

@@ -9,7 +9,7 @@ import shutil
 import tempfile
 import time
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -78,14 +78,6 @@ class Entry:
         for name in names:
             with contextlib.suppress(OSError):
                 os.utime(self.folder / name)
-
-    def remember(self, key: str, compute: Callable[[], bytes]) -> bytes:
-        name = hashlib.blake2b(key.encode(errors="replace"), digest_size=12).hexdigest()
-        if (stored := self.read(name)) is None:
-            stored = compute()
-            with contextlib.suppress(CacheUnwritable):
-                self.write(name, stored)
-        return stored
 
     def read(self, name: str) -> bytes | None:
         try:

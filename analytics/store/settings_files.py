@@ -51,6 +51,15 @@ class SettingsFinder:
             else settings
         )
 
+    def agrees_with(self, earlier: "SettingsFinder") -> bool:
+        """Whether every answer that the earlier one gave still holds."""
+        try:
+            return self._given == earlier._given and all(
+                self.for_folder(folder) == settings for folder, settings in earlier._nearest.items()
+            )
+        except RewardboardError:
+            return False  # and they are refused where a log has need of them
+
     def candidates(self) -> list[Path]:
         """The files whose change, or appearance, would change an answer given so far."""
         read = [settings.path for settings in (self._given, *self._nearest.values()) if settings]

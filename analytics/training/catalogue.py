@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 from analytics.results import INTERNAL, Result
@@ -82,7 +83,10 @@ def catalogue(run: Run, where: EpisodeFilter = EVERY_EPISODE, add_up: AddUp = ta
         return RunCatalogue(
             run.name, log.roles.unit, log.table.rows, note=_NO_REWARD, source=str(run.files[0]), id=run.id
         )
-    return run.memo(("catalogue", where), lambda: _catalogue(run, episodes, where, add_up))
+    compute = partial(_catalogue, run, episodes, where, add_up)
+    return (
+        run.kept("catalogue", compute) if where == EVERY_EPISODE else run.memo(("catalogue", where), compute)
+    )
 
 
 def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter, add_up: AddUp) -> RunCatalogue:

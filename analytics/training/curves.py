@@ -8,7 +8,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-import orjson
 
 from analytics.errors import RewardboardError
 from analytics.memo import Memo
@@ -98,11 +97,7 @@ def curve(run: Run, metric: str, points: int = DEFAULT_POINTS, view: View = WHOL
         return _reduce(run.name, read_points(run, metric, view), points, view)
 
     def stored() -> tuple[Curve, ...]:
-        kept = orjson.loads(run.cached(f"curve {metric!r} {points} {view}", lambda: orjson.dumps(reduced())))
-        return tuple(
-            Curve(run.name, line["segment"], tuple(line["step"]), tuple(line["value"]), tuple(line["x"]))
-            for line in kept
-        )
+        return run.kept(f"curve {metric}", reduced, (points, view))
 
     is_slow = view.window is None and run.metrics.summary(metric).count >= _POINTS_WORTH_STORING
     return curve_memo(run)((metric, points, view), stored if is_slow else reduced)

@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from analytics.database import Database
 from analytics.errors import Problem
 from analytics.memo import Memo
 from analytics.names import words
+from analytics.store.derived import Derived, digest
 from analytics.store.episodes import Episodes
 from analytics.store.log import Log, merge
 from analytics.store.metrics import Metrics
@@ -17,6 +19,7 @@ from analytics.training.outcomes import RunOutcome, lent_outcomes, rank_outcomes
 from analytics.training.weights import Weights, borrowed_weights, own_weights, with_weighted_total
 from analytics.training.writer import Writer
 
+T = TypeVar("T")
 _MEANS_MAY_MISS = 0.05
 
 
@@ -108,12 +111,21 @@ class Run:
         paths = (place / (label or "") for place in places for label in labels)
         return any(f"/{path.as_posix()}".endswith(f"/{name}") for path in paths)
 
-    def cached(self, key: str, compute: Callable[[], bytes]) -> bytes:
-        """A slow result, kept on disk for as long as the run's rows and their meaning stay the same."""
-        members = [member for log in self.logs for member in log.table.members]
-        roles = [replace(log.roles, chosen=frozenset(), maybe_monitors=frozenset()) for log in self.logs]
-        state = [[part.name for member in members for part in member.parts], roles, self._borrowed]
-        return members[0].file.entry.remember(f"{key} {state}", compute)
+    def kept(self, name: str, compute: Callable[[], T], inputs: object = None) -> T:
+        """As `memo`, and on disk too, until the run's `version` or the repr of `inputs` changes."""
+
+        def on_disk() -> T:
+            return Derived(self.files[0], (self.version, inputs))((self.id, self.name, name), compute)
+
+        return self.memo((name, repr(inputs)), on_disk)
+
+    @cached_property
+    def version(self) -> bytes:
+        """Changes with its name, its settings and any row of any of its files, since parts never change."""
+        writers = [writer.files for writer in (*self.writers, *self.evaluations)]
+        parts = [[part.name for log in logs for part in log.member.parts] for logs in writers]
+        settings = {id(log.settings): log.settings for logs in writers for log in logs}
+        return digest((self.name, self.folder, len(self.writers), parts, list(settings.values())))
 
     @cached_property
     def _lent(self) -> list[RunOutcome]:

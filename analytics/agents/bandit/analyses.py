@@ -26,11 +26,13 @@ def variants_of(
     include_unplayed: bool = False,
     seed: int = 0,
 ) -> Variants:
-    rewards, decay = rewards_of(workspace, by), decay_of(workspace, decay)
-    return workspace.memo(
-        ("variants", where, rewards.by, decay, include_unplayed, seed),
-        lambda: compare_variants(rewards, where, decay=decay, include_unplayed=include_unplayed, seed=seed),
-    )
+    decay = decay_of(workspace, decay)
+
+    def compare() -> Variants:
+        rewards = rewards_of(workspace, by)
+        return compare_variants(rewards, where, decay=decay, include_unplayed=include_unplayed, seed=seed)
+
+    return workspace.kept("variants", compare, (where, by, decay, include_unplayed, seed))
 
 
 def counterfactual_of(

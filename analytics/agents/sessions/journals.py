@@ -10,14 +10,12 @@ from datetime import UTC, date, datetime, time
 from functools import lru_cache
 from pathlib import Path
 
-from analytics.agents.files import WorkspaceFiles
+from analytics.agents.files import JOURNAL_ENDINGS, WorkspaceFiles
 from analytics.agents.sessions.model import OUTCOMES, Session
 from analytics.agents.sessions.prose import front_matter_field
 from analytics.errors import Problem
 from analytics.readers.text import UnreadableFile, read_text
 
-# Older gptme records keep the path of a whole transcript in journal_path. That is no journal.
-_JOURNAL_ENDINGS = (".md", ".markdown", ".txt")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _SHORT_HEX = re.compile(r"[0-9a-f]{1,6}")
 _HEX_ID = re.compile(r"[0-9a-f]{4,}")
@@ -107,7 +105,7 @@ def _missing_journals(sessions: Sequence[Session]) -> list[Problem]:
 
 
 def _names_journal(logged: str | None) -> bool:
-    return logged is not None and logged.lower().endswith(_JOURNAL_ENDINGS)
+    return logged is not None and logged.lower().endswith(JOURNAL_ENDINGS)
 
 
 @lru_cache(maxsize=4096)

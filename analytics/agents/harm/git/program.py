@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from analytics.files import stamps
+
 QUERY_SECONDS = 20  # for look-ups only; a walk takes as long as the history is large
 
 _ENVIRONMENT = {
@@ -96,6 +98,16 @@ class Git:
         # A file that is not there keeps git from reading the index and from rewiring parents by grafts.
         absent = str(self.directory.parent / f"absent-{os.urandom(8).hex()}")
         return inherited | _ENVIRONMENT | {"GIT_INDEX_FILE": absent, "GIT_GRAFT_FILE": absent}
+
+
+def repository_state(repo: Path) -> object:
+    """Changes when any branch, tag or note moves, and when more of a shallow or partial clone is fetched."""
+    folder = repo / ".git" if (repo / ".git").exists() else repo
+    try:
+        refs = Git(folder).ask("show-ref", "--head")
+    except GitError as error:
+        refs = str(error)
+    return refs, stamps(folder / name for name in ("HEAD", "config", "shallow", "objects/pack"))
 
 
 def _reason(stderr: bytes) -> str:
