@@ -10,6 +10,7 @@ from typing import Any
 from benchmarks.harness import REWARDBOARD, Ratio, empty_cache, time_process
 
 SESSIONS, CALLS, CALLS_A_TURN = 700, 300, 20  # about 1.5 MB a session and 2.5 kB a line, as in public ones
+MAX_MEGABYTES = 1_000
 _WORDS = ("the", "test", "return", "config", "error", "{", "}", "\n", '"name"', "commit", "path")
 
 
@@ -26,11 +27,9 @@ def measure(scratch: Path) -> list[Ratio]:
     reopened = time_process(command)
     assert reopened.output == cold.output
     assert len(json.loads(cold.output)["sessions"]) == SESSIONS
-    work = f"{gigabytes:.1f} GB of transcripts"
-    return [
-        Ratio(f"{work} reopened, beside cold", reopened, cold, times_faster=10),
-        Ratio(f"{work} from cold, for its memory", cold, cold, times_as_long=1, max_megabytes=1_000),
-    ]
+    assert (cold.megabytes or 0) <= MAX_MEGABYTES, cold.megabytes
+    work = f"{gigabytes:.1f} GB of transcripts reopened, beside cold"
+    return [Ratio(work, reopened, cold, times_faster=10, max_megabytes=MAX_MEGABYTES)]
 
 
 def _records(session: int, text: str) -> Iterator[dict[str, Any]]:

@@ -10,7 +10,7 @@ from dashboard.charts import theme
 from dashboard.text import formatting as fmt
 from dashboard.text.incident_text import percent_range
 
-FEW_COMMITS = 20  # with fewer, an interval may run off the chart and a period is not drawn
+FEW_COMMITS = 20  # with fewer, a group's or a period's interval would squeeze all the others
 _ROW_HEIGHT = 30
 
 
@@ -20,6 +20,7 @@ def group_colours(rework: Rework) -> dict[str, str]:
 
 
 def rate_plot(groups: Sequence[ReworkGroup], colours: Mapping[str, str]) -> go.Figure:
+    groups = [group for group in groups if group.commits >= FEW_COMMITS] or groups
     traces = [
         _trace(group, [group], colours[group.name], "x")
         | {"y": [row], "mode": "markers", "showlegend": False}
@@ -89,8 +90,7 @@ def _trace(
 def _rate_axis(
     points: Sequence[ReworkGroup | ReworkPeriod], *, with_intervals: bool = True
 ) -> dict[str, Any]:
-    sizeable = [each for each in points if each.commits >= FEW_COMMITS] or points
-    ends = [each.interval[1] for each in sizeable] if with_intervals else []
+    ends = [each.interval[1] for each in points] if with_intervals else []
     top = 1.08 * max([0.01, *ends, *(each.rate or 0 for each in points)])
     return {
         "title": {"text": "Reverted or fixed"},

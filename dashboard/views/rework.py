@@ -73,7 +73,9 @@ def _charts(rework: Rework, chosen: ReworkGroup | None, colours: Mapping[str, st
     rates = rate_plot(rework.groups[:_MAX_ROWS], colours)
     left, right = st.columns(2, gap="medium")
     with left:
-        page.section("Rates", "The likeliest rate, and its 95% interval.")
+        page.section(
+            "Rates", f"With 95% intervals. Groups under {FEW_COMMITS} commits give way to larger ones."
+        )
         chart(
             rates, key="rework_rates", description="Each group's rework rate", view=rework.by, on_click=choose
         )

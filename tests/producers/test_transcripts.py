@@ -181,6 +181,13 @@ def test_torn_and_unknown_lines_are_skipped_and_counted(tmp_path):
     assert sorted(problem.line for problem in board.problems) == [3, 4, 5]
 
 
+def test_a_transcript_saved_as_one_array_says_so(tmp_path):
+    (tmp_path / "s1.json").write_text(json.dumps(claude().records, indent=1))
+    board = rewardboard.load(tmp_path)
+    assert [each.used for each in board.sources().sources] == [False]
+    assert "on each line" in board.problems[0].message
+
+
 VALUES = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=3),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["type", "text"]), inner),

@@ -42,9 +42,10 @@ def authored_commits(evidence: Evidence, log: SessionLog) -> Iterator[AuthoredCo
             session = link.session or (link.candidates[0] if commit.sha in log.marks else None)
             if mark := log.marks.get(commit.sha):
                 agent, model = mark.sessions[0].agent or agent, mark.sessions[0].model or model
-            if session and session.position is not None:
-                record = log.sessions[session.position]
-                agent, model = agent or record.agent or agent_name(record.harness), model or record.model
+            places = (each.position for each in ([session] if session else link.candidates))
+            records = [log.sessions[place] for place in places if place is not None]
+            agent = agent or _agreed({each.agent or agent_name(each.harness) for each in records})
+            model = model or _agreed({each.model for each in records})
             yield AuthoredCommit(
                 sha=commit.sha,
                 time=commit.committed_at,
@@ -57,6 +58,10 @@ def authored_commits(evidence: Evidence, log: SessionLog) -> Iterator[AuthoredCo
                 repo=repo,
                 is_marked=bool(agent or link.candidates),
             )
+
+
+def _agreed(names: set[str | None]) -> str | None:
+    return next(iter(names)) if len(names) == 1 else None
 
 
 def reworked_by(incidents: Iterable[Incident], evidence: Evidence) -> dict[str, Incident]:

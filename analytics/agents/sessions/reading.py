@@ -34,6 +34,8 @@ def read_sessions(files: WorkspaceFiles, histories: Sequence[GitHistory] = ()) -
         origins += (Origin(history.path, stored, history.git) for stored in found.transcripts)
         marks |= found.by_sha
         problems += found.problems
+    if not (origins or marks):
+        return replace(log, problems=tuple(problems))
     readings = [(origin, read_origin(origin)) for origin in origins]
     parts = (TranscriptPart(origin, each) for origin, reading in readings for each in reading.transcripts)
     recorded, others, marks = join_sessions(log.sessions, parts, marks, histories)

@@ -65,7 +65,7 @@ def _read(origin: Origin) -> Reading:
     except GitError as error:
         return Reading(fault=str(error))
     if recorder is None:
-        return Reading()
+        return Reading(fault=None if origin.stored else "a transcript must have one JSON object on each line")
     transcripts = [
         each for each in recorder.transcripts.values() if each.prompts or each.commits or each.output_tokens
     ]

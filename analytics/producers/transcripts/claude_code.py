@@ -50,11 +50,6 @@ class ClaudeCode(Recorder):
         self.begin(record.get("sessionId") or self.current.id or self.path.stem, record.get("agentId") or "")
         self.at(record.get("timestamp"))
         self.works_in(record.get("cwd"), record.get("gitBranch"))
-        if kind == "assistant" and message.get("model") != "<synthetic>":
-            self.answered_by(message.get("model"))
-            if usage := message.get("usage"):  # repeated on each line of one message
-                read = sum(usage.get(name) or 0 for name in _INPUTS)
-                self.spent(message.get("id") or self.line, read, usage.get("output_tokens") or 0)
         for block in [{"type": "text", "text": content}] if isinstance(content, str) else content:
             if block["type"] == "tool_use":
                 self._tool_use(block)
@@ -64,6 +59,11 @@ class ClaudeCode(Recorder):
                 self.step(REPLY, block["text"])
             elif block["type"] == "text":
                 self._user_text(block["text"], record)
+        if kind == "assistant" and message.get("model") != "<synthetic>":
+            self.answered_by(message.get("model"))
+            if usage := message.get("usage"):  # repeated on each line of one message
+                read = sum(int(usage.get(name) or 0) for name in _INPUTS)
+                self.spent(message.get("id") or self.line, read, usage.get("output_tokens") or 0)
 
     def _tool_use(self, block: Any) -> None:
         name, given = block["name"], block.get("input") or {}

@@ -56,5 +56,5 @@ class Gptme(Recorder):
         self.answered_by(metadata.get("model"))
         usage = metadata.get("usage", metadata)
         if "output_tokens" in usage:
-            self.spent(self.line, sum(usage.get(name) or 0 for name in _INPUTS), usage["output_tokens"])
+            self.spent(self.line, sum(int(usage.get(name) or 0) for name in _INPUTS), usage["output_tokens"])
         self.call(None, text, is_shell=True, kind=REPLY)  # its tool calls are blocks within the text

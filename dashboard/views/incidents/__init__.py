@@ -81,8 +81,8 @@ def _no_incidents(workspace: Workspace) -> None:
 def _figures(incidents: Sequence[Incident]) -> None:
     kept = standing(incidents)
     times = detection_times(kept)
-    ambiguous = sum(bool(each.candidates) for each in kept)
-    traced = sum(each.session is not None for each in kept)
+    ambiguous = sum(bool(each.candidates) for each in incidents)
+    traced = sum(each.session is not None for each in incidents)
     rejected = sum(each.verdict == REJECTED for each in incidents)
     suspected = sum(each.suspected for each in incidents)
     untimed = "needs a time of cause and of detection"
@@ -97,7 +97,7 @@ def _figures(incidents: Sequence[Incident]) -> None:
             page.Figure(
                 "Traced to a session",
                 fmt.count(traced),
-                f"{ambiguous:,} ambiguous, {len(kept) - traced - ambiguous:,} with none",
+                f"of {len(incidents):,} listed; {ambiguous:,} with candidates",
             ),
             page.Figure(
                 "Time to detection",
