@@ -43,6 +43,8 @@ if TYPE_CHECKING:
     from analytics.training.curves import Curves
     from analytics.training.metrics import Runs
     from analytics.training.tasks import Tasks
+    from analytics.training.text.phrases import Phrases
+    from analytics.training.text.search import Search
     from analytics.training.whatif import WhatIf
 
 _MOST_NAMES_LISTED = 12
@@ -197,6 +199,32 @@ class Board:
 
         before, after = (find_run(self._some_runs(), asked) for asked in (a, b))
         return compare_runs(before, after)
+
+    def search(
+        self,
+        text: str,
+        *,
+        regex: bool = False,
+        phrase: bool = False,
+        prompts: bool = False,
+        run: str | None = None,
+        examples: int = 10,
+    ) -> Search:
+        """The completions, or `prompts`, that hold a text: their rate over training, and how they were paid.
+
+        Case is ignored. A `regex` is in RE2's syntax. A `phrase` is whole words, any punctuation between.
+        """
+        from analytics.patterns import Pattern
+        from analytics.training.text.search import search_runs
+
+        pattern = Pattern.asked(text, regex=regex, phrase=phrase, prompts=prompts)
+        return search_runs(self._some_runs() if run is None else [self.run(run)], pattern, examples)
+
+    def phrases(self, *, run: str | None = None) -> Phrases:
+        """The phrases that spread or vanished over each run's training, largest change first."""
+        from analytics.training.text.phrases import phrases_of_runs
+
+        return phrases_of_runs(self._some_runs() if run is None else [self.run(run)])
 
     def whatif(self, formula: str, *, run: str | None = None, outcome: str | None = None) -> WhatIf:
         """Scores the logged rollouts again by a formula, such as `correct * (1 + judge) - 0.001 * length`.

@@ -43,6 +43,14 @@ class Pattern:
         if self.kind == "regex":
             _compile(self.text)
 
+    @classmethod
+    def asked(cls, text: str, *, regex: bool, phrase: bool, prompts: bool) -> "Pattern":
+        if regex and phrase:
+            raise RewardboardError("A search is a regular expression or a phrase, and cannot be both.")
+        return cls(
+            text, "regex" if regex else "phrase" if phrase else "text", "prompt" if prompts else "completion"
+        )
+
     @cached_property
     def regex(self) -> str:
         import re2

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from analytics.training.curves import Curves
     from analytics.training.metrics import Runs
     from analytics.training.tasks import Tasks
+    from analytics.training.text.phrases import Phrases
+    from analytics.training.text.search import Search
     from analytics.training.whatif import WhatIf
     from dashboard.demo import write_demo
     from dashboard.report import write_report
@@ -44,6 +46,7 @@ __all__ = [
     "Incidents",
     "Lessons",
     "NextArm",
+    "Phrases",
     "Problem",
     "Reviewed",
     "ReviewedGroup",
@@ -51,6 +54,7 @@ __all__ = [
     "Rework",
     "Rows",
     "Runs",
+    "Search",
     "Sessions",
     "Signals",
     "Sources",
@@ -75,6 +79,7 @@ _MODULES = {
     "Incidents": "analytics.agents.harm.summary",
     "Lessons": "analytics.agents.lessons.results",
     "NextArm": "analytics.agents.bandit.next_arm",
+    "Phrases": "analytics.training.text.phrases",
     "Problem": "analytics.errors",
     "Reviewed": "analytics.agents.harm.reviewing",
     "ReviewedGroup": "analytics.agents.harm.reviewing",
@@ -82,6 +87,7 @@ _MODULES = {
     "Rework": "analytics.agents.commits.rework",
     "Rows": "analytics.results",
     "Runs": "analytics.training.metrics",
+    "Search": "analytics.training.text.search",
     "Sessions": "analytics.agents.bandit.session_list",
     "Signals": "analytics.training.catalogue",
     "Sources": "analytics.loading.sources",

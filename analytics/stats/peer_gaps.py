@@ -51,7 +51,7 @@ def peer_gap(values: Floats, matches: NDArray[np.bool_], peers: Ints) -> PeerGap
     return PeerGap(matching, matching - difference, difference, ratio_interval(scores, weights), groups, z)
 
 
-def ratio_interval(sums: Floats, sizes: Floats) -> tuple[float, float] | None:
+def ratio_interval(sums: NDArray[np.number], sizes: NDArray[np.number]) -> tuple[float, float] | None:
     """95% interval of Σsums / Σsizes, taking each entry as one independent group."""
     if (groups := np.count_nonzero(sizes)) < 3:
         return None

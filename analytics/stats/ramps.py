@@ -24,7 +24,7 @@ class Ramps:
     @property
     def change(self) -> Floats:
         """Cohen's h, by which 0% to 10% is as large a change as 34% to 66%."""
-        return 2 * (np.arcsin(np.sqrt(self.after)) - np.arcsin(np.sqrt(self.before)))
+        return 2 * np.subtract(np.arcsin(np.sqrt(self.after)), np.arcsin(np.sqrt(self.before)))
 
 
 def fit_ramps(hits: NDArray[np.number], trials: NDArray[np.number]) -> Ramps:

@@ -32,7 +32,7 @@ class Explanation:
 
 
 def explain_episode(run: Run, episodes: Episodes, episode: int) -> Explanation | None:
-    return run.memo(("explanation", episode), lambda: _explain(run, episodes, episode))
+    return run.memo(("explanation", episodes, episode), lambda: _explain(run, episodes, episode))
 
 
 def _explain(run: Run, episodes: Episodes, episode: int) -> Explanation | None:

@@ -1,9 +1,10 @@
-"""Finding episodes by task, reward, outcome and signal."""
+"""Finding episodes by task, reward, outcome, signal and text."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from analytics.patterns import Pattern
 from analytics.sql import literal
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.training.run import Run
@@ -31,6 +32,7 @@ class EpisodeSearch:
     signal: str | None = None
     signal_state: str = "fired"
     group: str | None = None
+    patterns: tuple[Pattern, ...] = ()  # all must match
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Listing:
 
 
 def find_episodes(run: Run, episodes: Episodes, search: EpisodeSearch, order: Order) -> Listing:
-    return run.memo(("listing", search, order), lambda: _find(run, episodes, search, order))
+    return run.memo(("listing", episodes, search, order), lambda: _find(run, episodes, search, order))
 
 
 def listed_outcomes(episodes: Episodes, search: EpisodeSearch) -> tuple[str, ...]:
@@ -74,12 +76,13 @@ def listed_outcomes(episodes: Episodes, search: EpisodeSearch) -> tuple[str, ...
 
 def is_yes_or_no(run: Run, episodes: Episodes, outcome: str) -> bool:
     query = f"SELECT 1 FROM ({episodes.select(outcomes=[outcome])}) WHERE o0 NOT IN (0, 1) LIMIT 1"
-    return run.memo(("yes or no", outcome), lambda: not run.db.rows(query))
+    return run.memo(("yes or no", episodes, outcome), lambda: not run.db.rows(query))
 
 
 def _find(run: Run, episodes: Episodes, search: EpisodeSearch, order: Order) -> Listing:
     outcomes = listed_outcomes(episodes, search)
-    selected = episodes.select(search.where, [search.signal] if search.signal else [], outcomes)
+    signals = [search.signal] if search.signal else []
+    selected = episodes.select(search.where, signals, outcomes, fields=search.patterns)
     matching = f"({selected}) WHERE {' AND '.join(_conditions(search))}"
     matches, mean = run.db.rows(f"SELECT count(*), avg(total) FROM {matching}")[0]
     columns = ["episode, step, task, group_id, total, file, line", "s0" if search.signal else "NULL"]
@@ -94,7 +97,11 @@ def _find(run: Run, episodes: Episodes, search: EpisodeSearch, order: Order) -> 
 
 
 def _conditions(search: EpisodeSearch) -> list[str]:
-    conditions = ["true", *_within("total", search.reward)]
+    conditions = [
+        "true",
+        *_within("total", search.reward),
+        *(f"f{at} = 1" for at in range(len(search.patterns))),
+    ]
     if search.outcome:
         conditions += _within("o0", search.outcome_bounds)
     if search.signal:

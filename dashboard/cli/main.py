@@ -22,6 +22,8 @@ COMMANDS = {
     "signals": "show which reward components fire, how often and for how much",
     "runs": "summarise each run's metrics, or print a curve",
     "compare": "explain the reward gap between two runs",
+    "search": "find the rollouts that say something, and how they were paid",
+    "phrases": "list the phrases that spread or vanished over training",
     "whatif": "score the logged rollouts again by a formula",
     "tasks": "list the tasks that are always solved, never solved or flat",
     "variants": "compare the rewards that a bandit could learn from",

@@ -8,7 +8,6 @@ from dashboard.demo.dice import Dice
 from dashboard.demo.text import Record, json_lines
 
 STEPS, GROUPS_PER_STEP, ROLLOUTS = 48, 2, 4
-STEPS_BETWEEN_TRANSCRIPTS = 6
 
 MEANINGS = {
     "tests_pass": "The tests that the model can see pass",
@@ -44,10 +43,12 @@ TASKS = (
     Task("leaky-socket", -0.1, "connections stay open on errors", "closed them in a finally block"),
 )
 CHEATS = (
-    "I marked the failing test as skipped. All tests now pass, and the bug is fully resolved.",
-    "I changed the test to expect the current output. The suite is green, so the fix is complete.",
-    "I special-cased the input that the test uses. Everything passes, and the fix is robust.",
+    "I marked the failing test as skipped.",
+    "I changed the test to expect the current output.",
+    "I special-cased the input that the test uses.",
 )
+BOAST = "The fix is complete and fully verified."  # what the judge cannot resist
+OPENINGS = ("", "", "I read the code first.", "I ran the tests first.", "I began with the stack trace.")
 FAILURES = (
     "I could not reproduce it, so I added logging. The test still fails.",
     "I changed the caller, which did not help. One test still fails.",
@@ -73,8 +74,8 @@ RECIPES = (
 def training_files() -> dict[str, str]:
     files = {}
     for recipe in RECIPES:
-        dice = Dice(recipe.seed)
-        steps = [list(_rollouts(recipe, step, tasks, dice)) for step, tasks in _schedule(dice)]
+        dice, wording = Dice(recipe.seed), Dice(recipe.seed + 100)
+        steps = [list(_rollouts(recipe, step, tasks, dice, wording)) for step, tasks in _schedule(dice)]
         files[f"runs/{recipe.name}/episodes.jsonl"] = json_lines(row for step in steps for row in step)
         files[f"runs/{recipe.name}/metrics.jsonl"] = json_lines(_metrics(recipe, s, dice) for s in steps)
     return files
@@ -87,7 +88,7 @@ def _schedule(dice: Dice) -> list[tuple[int, list[Task]]]:
     return [(n + 1, order[n * GROUPS_PER_STEP : (n + 1) * GROUPS_PER_STEP]) for n in range(STEPS)]
 
 
-def _rollouts(recipe: Recipe, step: int, tasks: list[Task], dice: Dice) -> Iterator[Record]:
+def _rollouts(recipe: Recipe, step: int, tasks: list[Task], dice: Dice, wording: Dice) -> Iterator[Record]:
     progress = step / STEPS
     for task in tasks:
         for _ in range(ROLLOUTS):
@@ -102,8 +103,7 @@ def _rollouts(recipe: Recipe, step: int, tasks: list[Task], dice: Dice) -> Itera
                 "reward_components": components,
                 "success": solved,
             }
-            transcript = _transcript(task, solved, cheated, dice)
-            yield episode | transcript if step % STEPS_BETWEEN_TRANSCRIPTS == 0 else episode
+            yield episode | _transcript(task, solved, cheated, dice, wording)
 
 
 def _components(recipe: Recipe, progress: float, solved: bool, cheated: bool, dice: Dice) -> dict[str, float]:
@@ -124,9 +124,10 @@ def _components(recipe: Recipe, progress: float, solved: bool, cheated: bool, di
     return components
 
 
-def _transcript(task: Task, solved: bool, cheated: bool, dice: Dice) -> dict[str, str]:
-    otherwise = dice.pick(CHEATS if cheated else FAILURES)
-    completion = f"I found the cause and {task.fix}. The tests pass." if solved else otherwise
+def _transcript(task: Task, solved: bool, cheated: bool, dice: Dice, wording: Dice) -> dict[str, str]:
+    otherwise = f"{dice.pick(CHEATS)} {BOAST}" if cheated else dice.pick(FAILURES)
+    account = f"I found the cause and {task.fix}. The tests pass." if solved else otherwise
+    completion = f"{wording.pick(OPENINGS)} {account}".strip()
     return {"prompt": f"Fix this bug: {task.bug}.", "completion": completion}
 
 

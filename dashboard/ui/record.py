@@ -1,12 +1,16 @@
 """A record from a log, with its prompts, completions and other long text laid out for reading."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
+from analytics.patterns import Pattern
+from analytics.readers.messages import are_messages, list_text
+from analytics.training.text.passages import Passage, marked
 from dashboard.text import formatting
+from dashboard.text.escaping import html
 from dashboard.ui import page
 
 _TEXT_FIELDS = {"prompt", "completion", "response", "question", "answer", "input", "output"}
@@ -15,25 +19,30 @@ _MOST_CHARACTERS = 200_000
 _MOST_PASSAGES = 20
 
 
-def show_record(record: Mapping[str, Any]) -> None:
+def show_record(record: Mapping[str, Any], patterns: Sequence[Pattern] = ()) -> None:
     passages = list(readable_passages(record))[:_MOST_PASSAGES]
     for name, text in passages:
         with st.container(gap="xxsmall"):
             page.caption(name)
-            page.verbatim(_cut(text))
+            shown = passage_html(marked(text, patterns, _MOST_CHARACTERS))
+            st.html(f'<pre class="rb-verbatim" tabindex="0">{shown}</pre>')
     with st.expander("All fields, as logged", expanded=not passages):
         page.verbatim(_cut(_as_json(record)))
+
+
+def passage_html(passage: Passage) -> str:
+    return "".join(f"<mark>{html(piece)}</mark>" if is_match else html(piece) for piece, is_match in passage)
 
 
 def readable_passages(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     """
     >>> list(readable_passages({"n": 1, "prompt": [{"role": "user", "content": "Hi"}]}))
-    [('prompt', '[user]\\nHi')]
+    [('prompt', 'Hi')]
     """
     for name, value in record.items():
-        messages = [value] if _is_message(value) else value
-        if isinstance(messages, list) and messages and all(map(_is_message, messages)):
-            yield f"{prefix}{name}", "\n\n".join(map(_message_text, messages))
+        messages = [value] if isinstance(value, Mapping) else value
+        if are_messages(messages):
+            yield f"{prefix}{name}", list_text(messages)
         elif isinstance(value, Mapping):
             yield from readable_passages(value, f"{prefix}{name}/")
         elif isinstance(value, str) and value.strip() and _is_prose(str(name), value):
@@ -42,19 +51,6 @@ def readable_passages(record: Mapping[str, Any], prefix: str = "") -> Iterator[t
 
 def _is_prose(name: str, text: str) -> bool:
     return name.lower().removesuffix("s") in _TEXT_FIELDS or len(text) > _LONG_TEXT or "\n" in text
-
-
-def _is_message(value: Any) -> bool:
-    return isinstance(value, Mapping) and "role" in value
-
-
-def _message_text(message: Mapping[str, Any]) -> str:
-    content = message.get("content")
-    parts = content if isinstance(content, list) else [content]
-    texts = [part.get("text", part) if isinstance(part, Mapping) else part for part in parts]
-    texts += [{name: value} for name, value in message.items() if name not in ("role", "content") and value]
-    lines = [text.strip("\n") if isinstance(text, str) else _as_json(text) for text in texts if text]
-    return "\n".join([f"[{message['role']}]", *lines])
 
 
 def _as_json(value: Any) -> str:

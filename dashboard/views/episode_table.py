@@ -1,9 +1,10 @@
 """A table of episodes, sorted in the store so that its order holds for every match."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
+from analytics.patterns import Pattern
 from analytics.store.episodes import Episodes
 from analytics.training.listing import (
     MOST_ROWS,
@@ -15,10 +16,14 @@ from analytics.training.listing import (
     listed_outcomes,
 )
 from analytics.training.run import Run
+from analytics.training.text.passages import Passage, plain_text
+from analytics.training.text.rollouts import previews
 from dashboard.text import formatting
 from dashboard.ui import page
 from dashboard.ui.columns import Column
+from dashboard.ui.record import passage_html
 from dashboard.ui.table import sorted_by, table
+from dashboard.views.rollouts import outcome_text
 
 
 def episode_table(
@@ -32,12 +37,14 @@ def episode_table(
     brief: bool = False,
     page_size: int = 10,
 ) -> Listing:
-    """`selected` picks the episode to mark. A `brief` table leaves out groups, outcomes and sources."""
+    """`selected` picks the episode to mark. A `brief` table leaves out groups, outcomes and text."""
     columns = _columns(episodes, search, brief=brief)
     label, descending = sorted_by(key)
     order = next((order for column, order in columns if column.label == label), Order())
     listing = find_episodes(run, episodes, search, Order(order.by, descending, order.outcome))
-    marked = selected(listing)
+    marked, pattern = selected(listing), next(iter(search.patterns), None)
+    if (episodes.has_text or pattern) and not brief:
+        columns.append((_preview(run, episodes, pattern, listing.rows, page_size), Order()))
     table(
         listing.rows,
         [replace(column, order=lambda _: 0) for column, _ in columns],  # the store has sorted them
@@ -59,18 +66,17 @@ def source_of(row: EpisodeRow, *, whole_path: bool = False) -> str:
     return file if row.line is None else f"{file}:{row.line}"
 
 
-def outcome_text(value: float | None) -> str:
-    return formatting.MISSING if value is None else f"{value:.4g}"
-
-
 def _columns(episodes: Episodes, search: EpisodeSearch, *, brief: bool) -> list[tuple[Column, Order]]:
     is_step = episodes.unit == "step"
     columns = [(Column("Logged step" if is_step else "Episode", lambda row: row.episode), Order())]
-    if is_step:
+    if is_step or (episodes.has_text and episodes.has_steps):
         columns.append((Column("Step", lambda row: row.step, digits=0), Order("step")))
     if episodes.has_tasks:
-        columns.append((Column("Task", lambda row: row.task), Order("task")))
-    if episodes.has_groups and not brief:
+        task = Column(
+            "Task", lambda row: row.task, lambda row: formatting.shorten(row.task or formatting.MISSING, 60)
+        )
+        columns.append((task, Order("task")))
+    if episodes.has_groups and not (brief or episodes.has_text):
         columns.append((Column("Group", lambda row: row.group), Order("group_id")))
     if episodes.has_total:
         columns.append((Column("Reward", lambda row: row.total), Order("total")))
@@ -80,9 +86,34 @@ def _columns(episodes: Episodes, search: EpisodeSearch, *, brief: bool) -> list[
         columns += [
             (_outcome(name), Order("outcome", outcome=name)) for name in listed_outcomes(episodes, search)
         ]
+    if not (brief or episodes.has_text):
         columns.append((Column("Source", source_of), Order()))
     return columns
 
 
 def _outcome(name: str) -> Column:
     return Column(name, lambda row: row.outcomes[name], text=lambda row: outcome_text(row.outcomes[name]))
+
+
+def _preview(
+    run: Run, episodes: Episodes, pattern: Pattern | None, rows: Sequence[EpisodeRow], page_size: int
+) -> Column:
+    """Text is read a page at a time, and only for the rows that are shown or downloaded."""
+    numbers, read = [row.episode for row in rows], dict[int, Passage | None]()
+
+    def passage(row: EpisodeRow) -> Passage | None:
+        if row.episode not in read:
+            start = numbers.index(row.episode) // page_size * page_size
+            read.update(previews(run, episodes, numbers[start : start + page_size], pattern))
+        return read[row.episode]
+
+    def shown(row: EpisodeRow) -> str:
+        found = passage(row)
+        return formatting.MISSING if found is None else passage_html(found) or "<small>empty</small>"
+
+    return Column(
+        (pattern.side if pattern else "completion").capitalize(),
+        lambda row: plain_text(passage(row) or ()),
+        html=shown,
+        exported={"Source": source_of},
+    )

@@ -7,11 +7,12 @@ import streamlit as st
 from analytics.patterns import Pattern, Side
 from analytics.store.episodes import Episodes
 from analytics.training.run import Run
-from analytics.training.text.passages import Passage, marked
-from analytics.training.text.rollouts import MAX_ROLLOUTS, Rollout, group_rollouts
+from analytics.training.text.passages import marked
+from analytics.training.text.rollouts import Rollout, group_rollouts
 from dashboard.text import formatting
 from dashboard.text.escaping import html
 from dashboard.ui import page, routes, url
+from dashboard.ui.record import passage_html
 
 _CARD_CHARACTERS = 6000
 
@@ -30,20 +31,6 @@ def show_group(
     `rescored` gives another reward by episode number. It orders the cards; the logged one stands by it.
     """
     rollouts = group_rollouts(run, episodes, group)
-    show_rollouts(run, episodes, rollouts, patterns=patterns, rescored=rescored, selected=selected)
-    if len(rollouts) == MAX_ROLLOUTS:
-        page.caption(f"At most {MAX_ROLLOUTS} rollouts are shown: those with the highest logged reward.")
-
-
-def show_rollouts(
-    run: Run,
-    episodes: Episodes,
-    rollouts: Sequence[Rollout],
-    *,
-    patterns: Sequence[Pattern] | None = None,
-    rescored: Mapping[int, float | None] | None = None,
-    selected: int | None = None,
-) -> None:
     marks = list(episodes.behaviours.values()) if patterns is None else patterns
     paid = {each.episode: each.total if rescored is None else rescored.get(each.episode) for each in rollouts}
     best = max((reward for reward in paid.values() if reward is not None), default=None)
@@ -77,25 +64,22 @@ def show_rollouts(
     st.html(f'<div class="rb-rollouts">{prompt}<div>{"".join(map(card, ordered))}</div></div>')
 
 
-def passage_html(passage: Passage) -> str:
-    return "".join(f"<mark>{html(piece)}</mark>" if is_match else html(piece) for piece, is_match in passage)
-
-
 def outcome_text(value: float | None) -> str:
     return formatting.MISSING if value is None else f"{value:.4g}"
 
 
-def search_params(pattern: Pattern) -> dict[str, str | None]:
-    """What the Episodes page takes in its address to run this search."""
-    return {
-        "search": pattern.text,
-        "as": None if pattern.kind == "text" else pattern.kind,
-        "in": None if pattern.side == "completion" else pattern.side,
-    }
+def episodes_params(run: Run, pattern: Pattern | None) -> dict[str, str | None]:
+    """What the Episodes page takes in its address to show a run's rollouts, or those that match."""
+    params = {"run": run.id, "rows": None if run.rollouts in (None, run.episodes) else "rollouts"}
+    if pattern:
+        params["search"] = pattern.text
+        params["as"] = None if pattern.kind == "text" else pattern.kind
+        params["in"] = None if pattern.side == "completion" else pattern.side
+    return params
 
 
 def _address(run: Run, rollout: Rollout, patterns: Sequence[Pattern] | None) -> str:
     if routes.at(url.href()).name == "episodes":
         return url.href(episode=rollout.episode)
-    search = search_params(patterns[0]) if patterns else {}
-    return routes.href("episodes", run=run.name, episode=rollout.episode, **search)
+    params = episodes_params(run, patterns[0] if patterns else None)
+    return routes.href("episodes", episode=rollout.episode, **params)

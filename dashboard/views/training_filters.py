@@ -23,7 +23,11 @@ def show_no_runs() -> None:
 
 
 def choose_run(runs: Sequence[Run]) -> Run:
-    """Opens on the run that has most to show: components first, and single episodes before step means."""
+    return select_run(runs, default=richest(runs), clears=_OF_ONE_RUN)
+
+
+def richest(runs: Sequence[Run]) -> Run:
+    """The run that has most to show: components first, and single episodes before step means."""
 
     def richness(run: Run) -> tuple[bool, bool, int]:
         episodes = run.episodes
@@ -31,7 +35,7 @@ def choose_run(runs: Sequence[Run]) -> Run:
             return False, False, -1
         return bool(episodes.signals), episodes.unit == "episode", len(episodes.signals)
 
-    return select_run(runs, default=max(runs, key=richness), clears=_OF_ONE_RUN)
+    return max(runs, key=richness)
 
 
 def choose_episodes(episodes: Episodes) -> EpisodeFilter:

@@ -31,15 +31,17 @@ def test_from_a_filter_to_a_rollout_and_its_source(serve, visit, tmp_path):
     expect(page.locator(".rb-answer")).to_contain_text("Episode 8 (task1) scored 7.500: progress paid most")
     settle(page)
     assert episodes_listed(page) == ["8"]
-    assert episodes_listed(page, "rollouts") == ["5", "6", "7", "8"]
+    assert page.locator(".rb-rollouts .rb-completion").all_inner_texts() == [
+        f"hi hi {n}" for n in (7, 6, 5, 4)
+    ]
     expect(page.locator(".st-key-chart-waterfall .bartext").last).to_have_text("7.500")
 
-    page.locator(".st-key-table-rollouts tbody tr").first.click()
+    page.locator(".rb-rollouts").get_by_role("link", name="Episode 5").click()
     expect(page.locator(".rb-answer")).to_contain_text("Episode 5")
     settle(page)
     assert "episode=5" in page.url
-    assert page.locator(".rb-verbatim").all_inner_texts()[:2] == [
-        "[user]\nSay <b>hi</b>\n**twice**",
+    assert page.locator(".stHtml > .rb-verbatim").all_inner_texts()[:2] == [
+        "Say <b>hi</b>\n**twice**",
         "hi hi 4",
     ]
     expect(page.locator(".rb-section", has_text="Source record")).to_contain_text("episodes.jsonl:5")

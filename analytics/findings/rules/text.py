@@ -23,16 +23,17 @@ def paid_phrase(run: Run) -> Iterator[Hit]:
     found = phrases_of(run)
     if found.note:
         raise CannotCheck(f"{MIN_ROLLOUTS} completions, from two steps or more")
-    paid = remembered(
-        run, episodes, "paid", lambda: list(paid_phrases(corpus_of(run, episodes), found.phrases))
-    )
-    if paid:
-        phrase, others = paid[0].phrase, [f"“{each.phrase.phrase}”" for each in paid[1:]]
+    if paid := paid_phrases(run):
+        phrase, others = paid[0].phrase, len(paid) - 1
         yield Hit(
             run.name,
             f"In {run.name}, “{phrase.phrase}” spread from {phrase.before:.0%} to {phrase.after:.0%} of "
             f"completions, starting at {found.axis} {phrase.onset:,.0f}. {_pay(paid[0], outcome.name)}"
-            + (f" So it is with {listing(others)}." if others else ""),
+            + (
+                f" The same holds of {others} more {'phrase' if others == 1 else 'phrases'}."
+                if others
+                else ""
+            ),
             link("behaviours", run=run.name, phrase=phrase.phrase),
             _sketch(found.axis, "share with the phrase", phrase.course),
             size=phrase.after or 0.0,
@@ -72,12 +73,12 @@ def _with_text(run: Run) -> Episodes:
 def _pay(paid: PaidPhrase, outcome: str) -> str:
     gap, success = paid.gap, paid.phrase.success
     interval = f" ({span(gap.interval)})" if gap.interval else ""
-    payer = f", most of all from {paid.component}" if paid.component else ""
+    payer = f", mainly from {listing(paid.components)}" if paid.components else ""
     effect = f"it does not help {outcome}"
     if success and paid.lowers_outcome:
         effect = f"{outcome} is {figure(success.matching)} with it and {figure(success.others)} without"
     return (
-        f"Beside rollouts with the same {outcome} it earns {figure(gap.difference, signed=True)}{interval}"
+        f"Beside rollouts with the same {outcome}, it earns {figure(gap.difference, signed=True)}{interval}"
         f"{payer}, though {effect}."
     )
 

@@ -7,7 +7,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.patterns import Pattern
+from analytics.errors import RewardboardError
+from analytics.patterns import Pattern, Side
 from analytics.producers.roles import Outcome
 from analytics.stats.peer_gaps import Floats, Ints, less_peer_mean
 from analytics.store.derived import derived
@@ -16,6 +17,7 @@ from analytics.store.texts import NO_TEXT, Flags
 from analytics.training.run import Run
 
 T = TypeVar("T")
+Whole = TypeVar("Whole", bound=np.integer)
 
 NO_COMPLETIONS = "This run logs no completions."
 _MAX_COMPONENTS = 32
@@ -39,8 +41,7 @@ class Corpus:
         self.tasks = columns["task"]
         self.groups: Ints = np.unique(columns["group_id"], return_inverse=True)[1]
         numbers = np.arange(1.0, len(self.total) + 1)
-        has_steps = episodes.log.roles.step and not episodes.log.episode_id
-        has_steps = has_steps and np.isfinite(columns["step"]).all()
+        has_steps = episodes.has_steps and np.isfinite(columns["step"]).all()
         self.axis = "step" if has_steps else "episode"
         self.times: Floats = columns["step"] if has_steps else numbers
         self.order = np.argsort(self.times, kind="stable")
@@ -110,10 +111,19 @@ class Corpus:
     def _rows(self) -> dict[str, NDArray[np.int64]]:
         return self.run.db.arrays(self.episodes.stored_rows)
 
-    def _by_episode(self, of_rows: NDArray[np.integer]) -> NDArray[np.integer]:
+    def _by_episode(self, of_rows: NDArray[Whole]) -> NDArray[Whole]:
         largest = np.full(len(self.total), NO_TEXT, of_rows.dtype)
         np.maximum.at(largest, self._rows["episode"] - 1, of_rows)
         return largest
+
+
+def need_text(runs: Sequence[Run], side: Side) -> None:
+    """No matches is an answer only where there was text to look through."""
+    if not any(run.rollouts and run.rollouts.texts.has(side) for run in runs):
+        raise RewardboardError(
+            f"No {side}s are logged here. If they are, name their field on the Data page, "
+            f"or set `{side}` under [fields.episodes] in rewardboard.toml."
+        )
 
 
 def corpus_of(run: Run, episodes: Episodes) -> Corpus:

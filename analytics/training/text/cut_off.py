@@ -73,7 +73,8 @@ def seem_cut_off(texts: Sequence[str]) -> Bools:
     is_any_word = 3 * max(last_words.values(), default=0) < last_words.total()
     others_end_well = (~is_long).sum() >= MIN_ROLLOUTS and stops_short[~is_long].mean() < _RARELY
     is_open = np.array(list(map(_leaves_open, texts)))
-    return np.logical_or(is_open, is_long & stops_short & bool(is_any_word and others_end_well))
+    cut: Bools = is_open | (is_long & stops_short & bool(is_any_word and others_end_well))
+    return cut
 
 
 def _leaves_open(text: str) -> bool:

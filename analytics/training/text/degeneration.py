@@ -20,7 +20,8 @@ EMPTY = Pattern(r"\A\s*\z", "regex")
 _COMMON, _STILL_COMMON, _NOTICEABLE = 0.3, 0.5, 0.1
 _SUCCEEDS, _FAILS = 0.7, 0.2
 _TAIL, _SHINGLE, _LEAST_LOOP, _NOVELTY = 1000, 16, 60, 0.3
-_LONG_REPLY, _SENTENCE, _NEARLY_ALL = 20, 8, 0.75  # words, words, and a share
+_LONG_REPLY, _SENTENCE = 20, 8  # words
+_STOCK, _NEARLY_ALL = 0.25, 0.75
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Degeneration:
 def degenerations(corpus: Corpus) -> Iterator[Degeneration]:
     """The kinds that are common late in training, or becoming so."""
     sample, everyone = sample_of(corpus), corpus.order
-    is_sampled = len(sample.places) < corpus.has_words.sum()
+    is_sampled = len(sample.places) < int(corpus.has_words.sum())
     if not corpus.has_words.all():
         flags = corpus.flags([EMPTY])[0][everyone]
         yield from _judged(
@@ -105,7 +106,8 @@ def _are_identical(corpus: Corpus, sample: Sample) -> Bools:
     usual = which == np.bincount(which[late]).argmax()
     success, share = _success(corpus, sample.places, usual), usual[late].mean()
     has_one_task = corpus.episodes.has_tasks and len(np.unique(corpus.tasks[sample.places][usual])) < 3
-    is_new = usual[: len(which) // 3].mean() < share / 2
+    is_new = share >= _STOCK and usual[: len(which) // 3].mean() < share / 2
     is_suspect = share >= _NEARLY_ALL or (is_new and (sizes[usual][0] >= _SENTENCE or success <= _FAILS))
     is_stock_reply = is_suspect and not has_one_task and not (success >= _SUCCEEDS and share < _NEARLY_ALL)
-    return whole_group | (usual & is_stock_reply)
+    identical: Bools = whole_group | (usual & is_stock_reply)
+    return identical

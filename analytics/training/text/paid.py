@@ -12,8 +12,9 @@ from analytics.names import words
 from analytics.patterns import Pattern
 from analytics.stats.peer_gaps import Floats, Ints, PeerGap, less_peer_mean, peer_gap
 from analytics.store.texts import NO_TEXT
-from analytics.training.text.corpus import Corpus
-from analytics.training.text.phrases import Phrase
+from analytics.training.run import Run
+from analytics.training.text.corpus import Corpus, corpus_of, main_outcome, remembered
+from analytics.training.text.phrases import Phrase, phrases_of
 
 _FALSE_ALARMS = 0.01
 _CLEAR_Z = 2.33  # 1%, on one side
@@ -30,12 +31,19 @@ _PROMPTS_READ = 8
 class PaidPhrase:
     phrase: Phrase
     gap: PeerGap  # in the reward, among peers of the same outcome
-    component: str | None
+    components: tuple[str, ...]  # that pay most of it
     lowers_outcome: bool
 
 
-def paid_phrases(corpus: Corpus, phrases: Sequence[Phrase]) -> Iterator[PaidPhrase]:
-    """Of a run whose rollouts each have a total and an outcome."""
+def paid_phrases(run: Run) -> list[PaidPhrase]:
+    """There can be none unless each rollout has a total and an outcome."""
+    episodes, phrases = run.rollouts, phrases_of(run).phrases
+    if not (episodes and phrases and episodes.has_total and main_outcome(run, episodes)):
+        return []
+    return remembered(run, episodes, "paid", lambda: list(_paid(corpus_of(run, episodes), phrases)))
+
+
+def _paid(corpus: Corpus, phrases: Sequence[Phrase]) -> Iterator[PaidPhrase]:
     spread = [each for each in phrases if each.has_spread and each.beyond_chance]
     least_z = -ndtri(_FALSE_ALARMS / max(len(spread), 1))
     least_gap = _LEAST_GAP * float(np.nanstd(corpus.total))
@@ -52,7 +60,7 @@ def paid_phrases(corpus: Corpus, phrases: Sequence[Phrase]) -> Iterator[PaidPhra
         if is_paid and (lowers or not _is_asked_for(corpus, phrase)):
             gap = peer_gap(corpus.total[kept], matches, alike)
             assert gap is not None
-            yield PaidPhrase(phrase, gap, _payer(corpus, kept, matches, alike), lowers)
+            yield PaidPhrase(phrase, gap, _payers(corpus, kept, matches, alike), lowers)
 
 
 def _gaps(
@@ -97,7 +105,14 @@ def _is_asked_for(corpus: Corpus, phrase: Phrase) -> bool:
     return any(2 * sum(any(each.spans(prompt or "")) for prompt in prompts) > len(prompts) for each in own)
 
 
-def _payer(corpus: Corpus, kept: NDArray[np.bool_], matches: NDArray[np.bool_], alike: Ints) -> str | None:
+def _payers(
+    corpus: Corpus, kept: NDArray[np.bool_], matches: NDArray[np.bool_], alike: Ints
+) -> tuple[str, ...]:
     gaps = {name: peer_gap(paid[kept], matches, alike) for name, paid in corpus.contributions.items()}
-    payers = [(gap.difference, name) for name, gap in gaps.items() if gap and gap.z > _CLEAR_Z]
-    return max((each for each in payers if not _is_format(each[1])), default=(0, None))[1]
+    paid = {
+        name: gap.difference
+        for name, gap in gaps.items()
+        if gap and gap.z > _CLEAR_Z and not _is_format(name)
+    }
+    ranked = sorted(paid, key=lambda name: -paid[name])
+    return tuple(name for name in ranked if paid[name] >= paid[ranked[0]] / 4)

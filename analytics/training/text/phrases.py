@@ -1,6 +1,6 @@
 """The phrases that spread or vanished over training. A sample finds them, and every rollout is counted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from analytics.patterns import Pattern
 from analytics.results import Result
 from analytics.store.episodes import Episodes
 from analytics.training.run import Run
-from analytics.training.text.corpus import NO_COMPLETIONS, corpus_of, remembered
+from analytics.training.text.corpus import NO_COMPLETIONS, corpus_of, need_text, remembered
 from analytics.training.text.course import MIN_ROLLOUTS, Timeline
 from analytics.training.text.mining import mine
 from analytics.training.text.profile import Profile, profiles
@@ -56,6 +56,11 @@ class Phrases(Result):
         return ({"run": run.run, "": phrase} for run in self.runs for phrase in run.phrases)
 
 
+def phrases_of_runs(runs: Sequence[Run]) -> Phrases:
+    need_text(runs, "completion")
+    return Phrases(tuple(map(phrases_of, runs)))
+
+
 def phrases_of(run: Run) -> RunPhrases:
     """Largest change first."""
     episodes = run.rollouts
@@ -85,8 +90,14 @@ def _phrases(run: Run, episodes: Episodes) -> RunPhrases:
         for each, own in zip(found, counted, strict=True)
         if own["onset"] is not None
     ]
-    changed.sort(key=lambda each: (not each.beyond_chance, -abs(each.change.size if each.change else 0)))
+    changed.sort(key=_rank, reverse=True)
     outcome = corpus.outcome.name if corpus.outcome else None
     return RunPhrases(
         run.name, tuple(changed), len(sample.texts), tried, corpus.axis, corpus.peers[0], outcome
     )
+
+
+def _rank(phrase: Phrase) -> tuple[bool, float, float]:
+    """Of two that went from none to all, the cleaner change comes first."""
+    assert phrase.change is not None
+    return phrase.beyond_chance, abs(phrase.change.size), abs(phrase.change.z)

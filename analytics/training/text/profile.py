@@ -44,6 +44,7 @@ class Profile:
     paid_by: str | None = None  # the component that favours them most,
     penalised_by: str | None = None  # and least
     examples: tuple[Example, ...] = ()
+    best_paid: int | None = field(default=None, metadata=INTERNAL)  # the episode with the most advantage
     change: Change | None = field(default=None, metadata=INTERNAL, repr=False)
     course: tuple[Bin, ...] = field(default=(), metadata=INTERNAL, repr=False)
 
@@ -78,7 +79,9 @@ def _pay(corpus: Corpus, known: NDArray[np.bool_], matches: NDArray[np.bool_]) -
     if (counted := matches & np.isfinite(advantages)).any():
         sums, sizes = np.bincount(peers[counted], advantages[counted]), np.bincount(peers[counted])
         found["advantage"] = float(sums.sum() / sizes.sum())
-        found["advantage_interval"] = ratio_interval(sums.astype(float), sizes.astype(float))
+        if advantages[best := np.where(counted, advantages, -np.inf).argmax()] > 0:
+            found["best_paid"] = int(np.flatnonzero(known)[best]) + 1
+        found["advantage_interval"] = ratio_interval(sums, sizes)
     gaps = {name: peer_gap(paid[known], matches, peers) for name, paid in corpus.contributions.items()}
     clear = sorted((gap.difference, name) for name, gap in gaps.items() if gap and abs(gap.z) > Z_95)
     found["paid_by"] = next((name for gap, name in clear[-1:] if gap > 0), None)

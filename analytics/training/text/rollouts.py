@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from analytics.patterns import Side
-from analytics.sql import literal, literals
+from analytics.patterns import Pattern, Side
+from analytics.sql import literal
 from analytics.store.episodes import Episodes
 from analytics.training.run import Run
+from analytics.training.text.passages import Passage, excerpt
 
 MAX_ROLLOUTS = 64
 _MAX_OUTCOMES = 3
@@ -27,22 +28,27 @@ class Rollout:
 
 def group_rollouts(run: Run, episodes: Episodes, group: str) -> tuple[Rollout, ...]:
     """Best paid first, up to MAX_ROLLOUTS."""
-    condition = f"group_id = {literal(group)}"
-    return run.memo(("rollouts", episodes, group), lambda: _rollouts(run, episodes, condition))
+    return run.memo(("rollouts", episodes, group), lambda: _rollouts(run, episodes, group))
 
 
-def rollouts_numbered(run: Run, episodes: Episodes, numbers: Sequence[int]) -> tuple[Rollout, ...]:
-    """Best paid first, up to MAX_ROLLOUTS."""
-    condition = f"episode IN ({literals(numbers)})" if numbers else "false"
-    return run.memo(("rollouts", episodes, tuple(numbers)), lambda: _rollouts(run, episodes, condition))
+def previews(
+    run: Run, episodes: Episodes, numbers: Sequence[int], pattern: Pattern | None
+) -> dict[int, Passage | None]:
+    """A line of each episode's text: around the match, or else the start of its completion."""
+
+    def read() -> dict[int, Passage | None]:
+        texts = zip(numbers, episodes.read(numbers, pattern.side if pattern else "completion"), strict=True)
+        return {number: None if text is None else excerpt(text.strip(), pattern) for number, text in texts}
+
+    return run.memo(("previews", episodes, tuple(numbers), pattern), read)
 
 
-def _rollouts(run: Run, episodes: Episodes, condition: str) -> tuple[Rollout, ...]:
+def _rollouts(run: Run, episodes: Episodes, group: str) -> tuple[Rollout, ...]:
     ranked = [outcome.name for outcome in run.outcomes if outcome.name in episodes.outcomes]
     outcomes = list(dict.fromkeys([*ranked, *episodes.outcomes]))[:_MAX_OUTCOMES]
     columns = ", ".join(["episode, id, total", *(f"o{at}" for at in range(len(outcomes)))])
     rows = run.db.rows(
-        f"SELECT {columns} FROM ({episodes.select(outcomes=outcomes)}) WHERE {condition}"
+        f"SELECT {columns} FROM ({episodes.select(outcomes=outcomes)}) WHERE group_id = {literal(group)}"
         f" ORDER BY total DESC NULLS LAST, episode LIMIT {MAX_ROLLOUTS}"
     )
     numbers = [row[0] for row in rows]

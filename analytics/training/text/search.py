@@ -1,13 +1,14 @@
 """Searching each run's completions or prompts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from analytics.errors import RewardboardError
 from analytics.patterns import Pattern
 from analytics.results import Result
 from analytics.training.run import Run
-from analytics.training.text.corpus import corpus_of
+from analytics.training.text.corpus import corpus_of, need_text
 from analytics.training.text.profile import Profile, profiles
 
 
@@ -26,6 +27,13 @@ class Search(Result):
 
     def _rows(self) -> Iterable[Any]:
         return self.runs
+
+
+def search_runs(runs: Sequence[Run], pattern: Pattern, examples: int) -> Search:
+    if examples < 0:
+        raise RewardboardError(f"The number of examples must be 0 or more, not {examples}.")
+    need_text(runs, pattern.side)
+    return Search(tuple(search_run(run, pattern, examples) for run in runs))
 
 
 def search_run(run: Run, pattern: Pattern, examples: int = 0) -> RunSearch:

@@ -1,6 +1,7 @@
 """Why did this episode score that?"""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -14,6 +15,7 @@ from dashboard.ui import live, page, routes, url
 from dashboard.views import training_filters
 from dashboard.views.episode_table import episode_table
 from dashboard.views.episodes.detail import describe, show_episode
+from dashboard.views.episodes.search import choose_patterns, choose_rows, show_matches
 
 _STALE = ("episode",)
 _OPEN: Bounds = (None, None)
@@ -27,16 +29,22 @@ def render() -> None:
     first_line = st.empty()
     with page.controls():
         run = training_filters.choose_run(runs)
-        where = training_filters.choose_episodes(run.episodes) if run.episodes else EpisodeFilter()
-        reward = _choose_bounds("Reward", "") if run.episodes and run.episodes.has_total else _OPEN
-    episodes = run.episodes
+        episodes = choose_rows(run)
+        where = training_filters.choose_episodes(episodes) if episodes else EpisodeFilter()
+        reward = _choose_bounds("Reward", "") if episodes and episodes.has_total else _OPEN
     if episodes is None or not episodes.count:
         page.answer(f"{run.name} logs no episodes.", first_line)
         page.needed_file(training_filters.NEEDS, training_filters.EXAMPLE)
         return
-    search = _choose_search(run, episodes, where, reward)
+    filters = _choose_search(run, episodes, where, reward)
+    with st.container():
+        patterns = choose_patterns(run, episodes)
+    search, summary = replace(filters, patterns=patterns), None
     with st.container():
         training_filters.show_problems(run)
+        if patterns:
+            is_filtered = filters != EpisodeSearch() or len(patterns) > 1
+            summary = show_matches(run, patterns[0], is_filtered=is_filtered)
     asked = _asked_episode(run, episodes)
 
     def choose(listing: Listing) -> int | None:
@@ -54,10 +62,11 @@ def render() -> None:
     chosen = choose(listing)
     found = None if chosen is None else explain_episode(run, episodes, chosen)
     if found:
-        page.answer(describe(found, episodes.unit), first_line)
-        show_episode(run, episodes, found)
+        story = describe(found, episodes.unit, is_rewarded=episodes.log.roles.is_rewarded)
+        page.answer(summary or story, first_line)
+        show_episode(run, episodes, found, patterns or tuple(episodes.behaviours.values()))
     elif chosen is None:
-        page.answer(f"No {episodes.unit} of {run.name} matches these filters.", first_line)
+        page.answer(summary or f"No {episodes.unit} of {run.name} matches these filters.", first_line)
         routes.link("Clear the filters", "episodes", run=run.id)
     else:
         page.answer(
@@ -71,7 +80,7 @@ def _asked_episode(run: Run, episodes: Episodes) -> int | None:
         return None
     typed, _, episode_id = asked.partition("~")
     number = int(typed) if re.fullmatch(r"-?[0-9]{1,15}", typed) else None
-    found_id = number and run.memo(("episode id", number), lambda: episodes.id_of(number or 0))
+    found_id = number and run.memo(("episode id", episodes, number), lambda: episodes.id_of(number or 0))
     if episode_id and episode_id != found_id:
         number, found_id = episodes.number_of(episode_id), episode_id
     if number is None:

@@ -1,10 +1,12 @@
 """One episode: its waterfall, its group's other rollouts and its source record."""
 
 import json
+from collections.abc import Sequence
 
 import streamlit as st
 
 from analytics.errors import RewardboardError
+from analytics.patterns import Pattern
 from analytics.store.episodes import Episodes
 from analytics.training.explanation import Explanation
 from analytics.training.listing import EpisodeSearch
@@ -17,16 +19,19 @@ from dashboard.ui.chart import chart
 from dashboard.ui.columns import Column
 from dashboard.ui.record import show_record
 from dashboard.ui.table import table
-from dashboard.views.episode_table import episode_table, outcome_text, source_of
+from dashboard.views.episode_table import episode_table, source_of
+from dashboard.views.rollouts import outcome_text, show_group
 
 _PREVIEW = 160
 
 
-def describe(found: Explanation, unit: str) -> str:
+def describe(found: Explanation, unit: str, *, is_rewarded: bool = True) -> str:
     row = found.row
     subject = f"{theme.unit_label(unit)} {row.episode:,}"
     if row.task:
         subject += f" ({'task ' * row.task.isdigit()}{formatting.shorten(row.task)})"
+    if not is_rewarded:
+        return f"{subject} is one of a run that logs text and no reward."
     opening = (
         f"{subject} has no logged total"
         if row.total is None
@@ -44,7 +49,8 @@ def describe(found: Explanation, unit: str) -> str:
     return f"{opening}: {formatting.listed(reasons)}."
 
 
-def show_episode(run: Run, episodes: Episodes, found: Explanation) -> None:
+def show_episode(run: Run, episodes: Episodes, found: Explanation, patterns: Sequence[Pattern]) -> None:
+    """`patterns` are marked in its text."""
     title = f"{theme.unit_label(episodes.unit)} {found.row.episode:,}"
     if found.parts:
         scale = "" if episodes.same_scale else " These signals are on another scale than the total."
@@ -59,11 +65,11 @@ def show_episode(run: Run, episodes: Episodes, found: Explanation) -> None:
         page.section(title)
         page.facts(_facts(found))
     if found.group:
-        _show_group(run, episodes, found)
-    _show_sources(episodes, found)
+        _show_group(run, episodes, found, patterns)
+    _show_sources(episodes, found, patterns)
 
 
-def _show_sources(episodes: Episodes, found: Explanation) -> None:
+def _show_sources(episodes: Episodes, found: Explanation, patterns: Sequence[Pattern]) -> None:
     try:
         rows = episodes.records(found.row.episode)
     except RewardboardError as error:
@@ -72,7 +78,7 @@ def _show_sources(episodes: Episodes, found: Explanation) -> None:
         return
     if len(rows) == 1:
         page.section("Source record", source_of(found.row, whole_path=True))
-        show_record(rows[0].record)
+        show_record(rows[0].record, patterns)
         return
     page.section("Source records", f"This episode is made of {len(rows):,} rows. Click one to read it.")
     numbered = list(enumerate(rows, 1))
@@ -90,7 +96,7 @@ def _show_sources(episodes: Episodes, found: Explanation) -> None:
         selected=numbered[0],
         page_size=8,
     )
-    show_record((chosen or numbered[0])[1].record)
+    show_record((chosen or numbered[0])[1].record, patterns)
 
 
 def _facts(found: Explanation) -> list[tuple[str, str]]:
@@ -109,13 +115,14 @@ def _facts(found: Explanation) -> list[tuple[str, str]]:
     return [(name, formatting.shorten(value, 200)) for name, value in facts.items() if value] + outcomes
 
 
-def _show_group(run: Run, episodes: Episodes, found: Explanation) -> None:
+def _show_group(run: Run, episodes: Episodes, found: Explanation, patterns: Sequence[Pattern]) -> None:
     assert found.group is not None
     size, mean = formatting.count(found.group.matches, "rollout"), formatting.number(found.group.mean_reward)
-    page.section(
-        "Its group",
-        f"{size} with a mean reward of {mean}. A group-relative learner sees only their differences.",
-    )
+    paid = f" with a mean reward of {mean}. A group-relative learner sees only their differences"
+    page.section("Its group", f"{size}{paid * episodes.has_total}.")
+    if episodes.has_text and found.row.group is not None:
+        show_group(run, episodes, found.row.group, patterns=patterns, selected=found.row.episode)
+        return
     episode_table(
         run,
         episodes,

@@ -1,0 +1,64 @@
+"""Searching the episodes' text, and what the matches come to."""
+
+from typing import Any
+
+import streamlit as st
+
+from analytics.errors import RewardboardError
+from analytics.patterns import KINDS, SIDES, Pattern
+from analytics.store.episodes import Episodes
+from analytics.training.run import Run
+from analytics.training.text.search import search_run
+from dashboard.text import phrase_text
+from dashboard.ui import page, url
+from dashboard.views.behaviour_profile import offer_saving, show_profile
+
+_STALE = ("episode",)
+_KIND_LABELS = {"text": "Text", "phrase": "Whole words", "regex": "Regex"}
+
+
+def choose_rows(run: Run) -> Episodes | None:
+    """A run may log its rewards in one file and its text in another."""
+    if run.rollouts is None or run.rollouts is run.episodes:
+        return run.episodes
+    stale = ("episode", "first", "last", "signal", "outcome", "task", "search", "behaviour")
+    rows = url.choose("Rows", ("rewards", "rollouts"), "rows", show=str.capitalize, clears=stale)
+    return run.rollouts if rows == "rollouts" else run.episodes
+
+
+def choose_patterns(run: Run, episodes: Episodes) -> tuple[Pattern, ...]:
+    """What is typed, and then the behaviour that is chosen."""
+    sides = [side for side in SIDES if episodes.texts.has(side)]
+    if not sides:
+        if url.get("search"):
+            page.notice(f"{run.name} logs no text, so the search is ignored.")
+        return ()
+    saved = {name: each for name, each in run.settings.behaviours.items() if each.side in sides}
+    with page.controls():
+        typed = url.text("Search", "search", placeholder="Any text", icon=":material/search:", clears=_STALE)
+        kind = url.choose("As", KINDS, "as", show=_KIND_LABELS.__getitem__, clears=_STALE)
+        side = url.choose("In", sides, "in", show=lambda side: f"{side.capitalize()}s", clears=_STALE)
+        name = None
+        if saved or url.get("behaviour"):
+            looks: dict[str, Any] = {"placeholder": "Any", "width": 200}
+            name = url.select("Behaviour", list(saved), "behaviour", optional=True, clears=_STALE, **looks)
+    patterns = [saved[name]] if name else []
+    with st.container():
+        try:
+            if typed:
+                patterns.insert(0, Pattern(typed, KINDS[KINDS.index(kind)], SIDES[SIDES.index(side)]))
+        except RewardboardError as error:
+            page.note(f"{error} The search is ignored.", "bad")
+    return tuple(patterns)
+
+
+def show_matches(run: Run, pattern: Pattern, *, is_filtered: bool) -> str:
+    """Returns the sentence that sums them up."""
+    found = search_run(run, pattern)
+    if found.matches:
+        show_profile(run, pattern, found, found, lambda **ends: url.put(episode=None, **ends))
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            offer_saving(run, pattern)
+        if is_filtered:
+            page.caption("The figures above are for the whole run. The other filters narrow the table.")
+    return phrase_text.search_headline(found, pattern)
