@@ -6,7 +6,7 @@ notice at the top of the page. `clears` names parameters that a change makes sta
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, datetime
 from typing import Any
 
@@ -80,6 +80,7 @@ def select(
     value = _one_of(options, param, default, noun or label.lower(), show)
     offered = ["", *options] if optional else list(options)
     none = widget.pop("placeholder", "None")
+    labels = {option: escaping.one_line(show(option)) if option else none for option in offered}
 
     def write(chosen: str) -> None:
         if chosen in offered:
@@ -89,8 +90,8 @@ def select(
         label,
         offered,
         offered.index(value or "") if offered else None,
-        lambda option: escaping.one_line(show(option)) if option else none,
-        **bound(param, (value or "") if offered else None, write) | widget,
+        lambda option: labels.get(option, option),
+        **bound(param, (value or "") if offered else None, write, labels) | widget,
     )
     return value
 
@@ -143,8 +144,9 @@ def multiselect(
         unknown(param, label.lower().removesuffix("s"), asked=missing)
     value = [option for option in asked if option in known] if param in view.current().params else [*default]
     # An empty parameter tells "nothing chosen" from "the default choice".
-    binding = bound(param, value, lambda new: _write(param, new or ("" if default else None), clears))
-    st.multiselect(label, options, value, lambda option: escaping.one_line(show(option)), **binding | widget)
+    empty, labels = "" if default else None, {option: escaping.one_line(show(option)) for option in options}
+    binding = bound(param, value, lambda new: _write(param, new or empty, clears), labels)
+    st.multiselect(label, options, value, lambda option: labels.get(option, option), **binding | widget)
     return value
 
 
@@ -210,18 +212,26 @@ def box(label: str, name: str, value: str, on_change: Callable[[str], object], *
     st.text_input(label, value, autocomplete="off", **bound(name, value, on_change) | widget)
 
 
-def bound(name: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+def bound(
+    name: str, value: Any, on_change: Callable[[Any], object], labels: Mapping[str, str] | None = None
+) -> dict[str, Any]:
     """The arguments that make a widget show `value`, which must also be given as its default.
 
-    `on_change` gets what the user changes it to, and should put that in the view.
+    `on_change` gets what the user changes it to, and should put that in the view. `labels` are those of a
+    list's options: a browser knows its choice by the label, so it must be told afresh when that changes.
     """
     now = view.current()
-    control = now.controls.get(name)
+    control, labels = now.controls.get(name), labels or {}
+    chosen = (value if isinstance(value, list) else [value]) if labels else []
     # Setting a widget's value would race with the user's next change, so a new widget takes its place.
-    if control is None or control.value != value:
+    if (
+        control is None
+        or control.value != value
+        or any(control.labels.get(each) != labels.get(each) for each in chosen)
+    ):
         now.widgets_made += 1
         control = now.controls[name] = view.Control(f"url.{name}.{now.widgets_made}", value, on_change)
-    control.on_change = on_change
+    control.on_change, control.labels = on_change, labels
     return {"key": control.key, "on_change": read_controls}
 
 

@@ -39,6 +39,7 @@ class Control:
     key: str
     value: Any
     on_change: Callable[[Any], object]
+    labels: Mapping[str, str] = field(default_factory=dict)  # of its options, as last drawn
 
 
 @dataclass

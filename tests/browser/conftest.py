@@ -27,7 +27,7 @@ def browser():
     path = chromium_path()
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no Chromium on PATH")
-    expect.set_options(timeout=30_000)
+    expect.set_options(timeout=TIMEOUT_MS)  # only a failure waits this long
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
