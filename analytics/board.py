@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from analytics.training.catalogue import Signals
     from analytics.training.comparison import Comparison
     from analytics.training.curves import Curves
+    from analytics.training.labels import Labels
     from analytics.training.metrics import Runs
     from analytics.training.tasks import Tasks
     from analytics.training.text.phrases import Phrases
@@ -253,6 +254,34 @@ class Board:
         if not any(each.by for each in found):
             self._nothing_usable("No episodes with a task or a prompt were found")
         return Tasks(tuple(each.only(only, min_episodes) for each in found))
+
+    def label(
+        self,
+        episodes: int | str | Iterable[int | str],
+        label: str | None,
+        *,
+        note: str | None = None,
+        run: str | None = None,
+        author: str | None = None,
+    ) -> Labels:
+        """Marks rollouts, by number or id, with a word such as hacked or fine. None takes the label off."""
+        from analytics.agents.harm.drafting import login_name
+        from analytics.training.labels import label_episodes
+
+        runs = self._some_runs() if run is None else [self.run(run)]
+        if len(runs) > 1:
+            names = _choices(each.name for each in runs)
+            raise RewardboardError(f"These paths hold several runs. Choose one with --run: {names}.")
+        asked = (
+            [str(episodes)] if isinstance(episodes, str) or not isinstance(episodes, Iterable) else episodes
+        )
+        return label_episodes(runs[0], list(asked), label, note, author or login_name())
+
+    def labels(self, *, run: str | None = None, only: str | None = None) -> Labels:
+        """The labelled rollouts, or `only` those with one label."""
+        from analytics.training.labels import list_labels
+
+        return list_labels(self._some_runs() if run is None else [self.run(run)], only)
 
     def variants(
         self,

@@ -19,6 +19,7 @@ from analytics.tracker_folders import (
 )
 
 REVIEWS_FILE = "rewardboard-reviews.jsonl"
+LABELS_FILE = "rewardboard-labels.jsonl"
 
 _SKIPPED_FOLDERS = {".git", "node_modules", "__pycache__", "site-packages", ".mypy_cache", ".tox", ".venv"}
 _NEVER_TABLES = frozenset(

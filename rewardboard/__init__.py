@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from analytics.training.catalogue import Signals
     from analytics.training.comparison import Comparison
     from analytics.training.curves import Curves
+    from analytics.training.labels import Labels
     from analytics.training.metrics import Runs
     from analytics.training.tasks import Tasks
     from analytics.training.text.phrases import Phrases
@@ -44,6 +45,7 @@ __all__ = [
     "Dismissed",
     "Findings",
     "Incidents",
+    "Labels",
     "Lessons",
     "NextArm",
     "Phrases",
@@ -77,6 +79,7 @@ _MODULES = {
     "Dismissed": "analytics.agents.bandit.dismissing",
     "Findings": "analytics.findings.model",
     "Incidents": "analytics.agents.harm.summary",
+    "Labels": "analytics.training.labels",
     "Lessons": "analytics.agents.lessons.results",
     "NextArm": "analytics.agents.bandit.next_arm",
     "Phrases": "analytics.training.text.phrases",

@@ -45,7 +45,7 @@ class Snapshot:
     project_files: set[str] = field(
         default_factory=set
     )  # committed JSON, not worth a word unless it is a log
-    # Files that matter and that the listing leaves out: settings, reviews and each repository's refs.
+    # Files that matter and that the listing leaves out: settings, reviews, labels and each repository's refs.
     watched: dict[Path, Stamp | None] = field(default_factory=dict)
 
     @property
@@ -82,12 +82,14 @@ def take_snapshot(
     _read_training_files(snapshot, tables, earlier, progress)
     logs = [log for file in snapshot.training_files.values() for log in file.used]
     cached = [file.cached for file in snapshot.training_files.values() if file.cached]
-    snapshot.runs = assemble_runs(logs, snapshot.db, set(request.paths), earlier.runs, cached)
+    labels_folder = request.reviews.parent if request.reviews else None
+    snapshot.runs = assemble_runs(logs, snapshot.db, set(request.paths), earlier.runs, cached, labels_folder)
     probes = list(filter(None, snapshot.probes.values()))
     for files in group_workspaces(probes, request.paths, request.repos, finder, request.reviews):
         snapshot.workspaces.append(_workspace(files, snapshot, earlier))
     watched = [
         *finder.candidates(),
+        *(path for run in snapshot.runs for path in run.labels.files),
         *(path / head for path in request.paths for head in ("HEAD", ".git/HEAD")),
         *(path for each in snapshot.workspaces for path in each.files.review_files),
     ]

@@ -7,6 +7,7 @@ from analytics.agents.tables import AGENT_TABLES, agent_table
 from analytics.agents.workspace import Workspace
 from analytics.results import Rows
 from analytics.store.query import Query
+from analytics.training.labels import labels_table
 from analytics.training.run import Run
 from analytics.training.tables import VIEWS
 
@@ -15,7 +16,7 @@ def run_query(query: str, runs: Sequence[Run], workspaces: Sequence[Workspace]) 
     # Only the tables that a query names are built: a session table may need a whole git history.
     named = set(re.findall(r"\w+", query.lower()))
     if named & {"show", "information_schema", "duckdb_views", "duckdb_tables", "duckdb_columns"}:
-        named |= {*VIEWS, *AGENT_TABLES}
+        named |= {*VIEWS, *AGENT_TABLES, "labels"}
     members = (member for run in runs for log in run.logs for member in log.table.members)
     folders = {str(member.file.entry.folder.parent) for member in members}
     with Query(query, folders) as session:
@@ -23,5 +24,7 @@ def run_query(query: str, runs: Sequence[Run], workspaces: Sequence[Workspace]) 
             session.add_view(name, VIEWS[name](runs))
         for name in named & set(AGENT_TABLES):
             session.add_table(name, *agent_table(name, workspaces))
+        if "labels" in named:
+            session.add_table("labels", *labels_table(runs))
         columns, rows = session.run()
     return Rows(tuple(columns), tuple(rows))

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from analytics.errors import Problem
-from analytics.files import REVIEWS_FILE, FoundFile
+from analytics.files import LABELS_FILE, REVIEWS_FILE, FoundFile
 from analytics.names import fold
 from analytics.producers.bandit_logs import bandit_fields
 from analytics.producers.layouts import layout_of
@@ -61,7 +61,7 @@ def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
         return Probe(found, Kind.TRANSCRIPT, settings)
     if path.suffix.lower() in (".md", ".markdown"):
         return _probe_markdown(found, settings)
-    if path.name == REVIEWS_FILE or path.name.lower().startswith("rewardboard.toml"):
+    if path.name in (REVIEWS_FILE, LABELS_FILE) or path.name.lower().startswith("rewardboard.toml"):
         return None
     if kind := _kind_by_folder(path):
         return Probe(found, kind, settings)  # there may be one for each session

@@ -14,6 +14,8 @@ from analytics.summary import FieldSummary
 # with rows that several hold counted once, or only the file that reaches furthest.
 Merge = Literal["chain", "by-time", "by-step", "overlap", "furthest"]
 
+LABEL = "label."  # before a word that users mark rollouts with, as the name of an outcome
+
 
 @dataclass(frozen=True)
 class Outline:

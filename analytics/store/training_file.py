@@ -11,6 +11,7 @@ from analytics.errors import Problem
 from analytics.names import words
 from analytics.producers.chosen_fields import covered_place, holds
 from analytics.producers.kinds import Probe, is_hinted
+from analytics.producers.roles import LABEL
 from analytics.readers import limits
 from analytics.readers.dialect import Dialect
 from analytics.readers.text import UnreadableFile
@@ -69,7 +70,8 @@ def unmatched_settings(files: Sequence[TrainingFile]) -> Iterator[Problem]:
         missing = [
             name
             for name in choice.names
-            if not any(holds(log.table.outline, name, log.roles) for log in logs)
+            if not name.startswith(LABEL)
+            and not any(holds(log.table.outline, name, log.roles) for log in logs)
         ]
         has_effect = len(missing) < len(choice.names)
         # Settings above the paths given may well be meant for other logs.

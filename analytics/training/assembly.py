@@ -49,6 +49,7 @@ def assemble_runs(
     named: Collection[Path] = (),
     earlier: Sequence[Run] = (),
     files: Iterable[CachedFile] = (),
+    labels_folder: Path | None = None,
 ) -> list[Run]:
     """`named` are the paths given. A run whose logs are the same objects as in `earlier` is reused."""
     tracked = TrackedRuns(files)
@@ -59,11 +60,11 @@ def assemble_runs(
     _lend_evaluations(plans)
     plans = [plan for plan in plans if _is_a_run(plan, named)]
     plans.sort(key=lambda plan: [natural_key(part) for part in plan.path])
-    reusable = {(run.name, run.writers, run.evaluations): run for run in earlier}
+    reusable = {(run.name, run.writers, run.evaluations): run for run in earlier if not run.is_outdated}
     runs = []
     for ending, plan in zip(shortest_endings([plan.path for plan in plans]), plans, strict=True):
         key = (_titled(ending, plan), tuple(plan.writers), tuple(plan.evaluations))
-        runs.append(reusable.get(key) or Run(key[0], plan.folder, key[1], db, key[2]))
+        runs.append(reusable.get(key) or Run(key[0], plan.folder, key[1], db, key[2], labels_folder))
     return runs
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from analytics.patterns import Pattern
-from analytics.sql import literal
+from analytics.sql import literal, literals
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.training.run import Run
 
@@ -33,6 +33,7 @@ class EpisodeSearch:
     signal_state: str = "fired"
     group: str | None = None
     patterns: tuple[Pattern, ...] = ()  # all must match
+    among: tuple[int, ...] | None = None  # only these episodes, such as those with a label
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,8 @@ def _conditions(search: EpisodeSearch) -> list[str]:
         conditions.append(SIGNAL_STATES[search.signal_state])
     if search.group is not None:
         conditions.append(f"group_id = {literal(search.group)}")
+    if search.among is not None:
+        conditions.append(f"episode IN ({literals([0, *search.among])})")
     return conditions
 
 

@@ -11,10 +11,13 @@ from analytics.database import Database
 from analytics.errors import Problem
 from analytics.memo import Memo
 from analytics.names import words
+from analytics.producers.roles import LABEL
 from analytics.store.derived import Derived, digest
 from analytics.store.episodes import Episodes
 from analytics.store.log import Log, merge
 from analytics.store.metrics import Metrics
+from analytics.training.label_book import LabelBook
+from analytics.training.label_outcomes import chosen_labels, with_label_outcomes
 from analytics.training.outcomes import RunOutcome, lent_outcomes, rank_outcomes
 from analytics.training.weights import Weights, borrowed_weights, own_weights, with_weighted_total
 from analytics.training.writer import Writer
@@ -33,6 +36,7 @@ class Run:
         writers: Sequence[Writer],
         db: Database,
         evaluations: Sequence[Writer] = (),
+        labels_folder: Path | None = None,
     ) -> None:
         self.name, self.folder, self.db = name, folder, db
         self.writers, self.evaluations = tuple(writers), tuple(evaluations)
@@ -49,6 +53,10 @@ class Run:
         if _needs_a_total(main):
             self._borrowed = borrowed_weights(main, others, db)
             main = with_weighted_total(main, self._borrowed, db)
+        self.labels, self._chosen_labels = LabelBook(main, db, folder, labels_folder), chosen_labels(main)
+        self._labelling = self.labels.read() if self._chosen_labels else None  # as its outcomes have it
+        if self._labelling:
+            main = with_label_outcomes(main, self._chosen_labels, self._labelling, db)
         self.main, self.logs = main, (main, *others)
 
     @cached_property
@@ -87,8 +95,23 @@ class Run:
         return self.metrics.select(self.metrics.name_of(outcome.log, outcome.field))
 
     @property
+    def is_outdated(self) -> bool:
+        """Whether labels that serve as its outcomes have changed."""
+        return self._labelling is not None and self._labelling != self.labels.read()
+
+    @property
     def problems(self) -> list[Problem]:
         """Doubts that no one file shows."""
+        labelling = self.labels.read()
+        unused = (word for word in self._chosen_labels if word not in labelling.words)
+        lacks = (f"{LABEL}{word} is named as an outcome, but no rollout has that label" for word in unused)
+        return [
+            *self._weight_problems(),
+            *labelling.problems,
+            *(Problem(str(self.main.path), None, each) for each in lacks),
+        ]
+
+    def _weight_problems(self) -> list[Problem]:
         if (
             self._borrowed is None
             or len(self._borrowed.values) < 2

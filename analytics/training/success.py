@@ -1,8 +1,12 @@
-"""Which episodes count as successes, by one of a run's outcomes."""
+"""Which episodes count as successes, by one of a run's outcomes or by a label."""
 
 from dataclasses import dataclass
 
 from analytics.errors import RewardboardError
+from analytics.producers.roles import LABEL
+from analytics.sql import literals
+from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
+from analytics.training.label_outcomes import direction_of_label
 from analytics.training.run import Run
 
 
@@ -11,22 +15,36 @@ class Success:
     """An episode succeeds where its outcome is on the better side of `threshold`."""
 
     outcome: str
-    field: str
     threshold: float
     sign: int
+    field: str | None = None
+    labelled: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())  # with no field: by this word, and by any
 
     @property
     def comparison(self) -> str:
         """What follows the outcome in a formula or a query."""
         return f"{'>' if self.sign > 0 else '<'} {self.threshold:.10g}"
 
+    def select(self, episodes: Episodes, where: EpisodeFilter = EVERY_EPISODE, text: bool = False) -> str:
+        """SQL of the episodes with `solved`, which is NULL where the outcome is missing."""
+        rows, value = episodes.select(where, fields=[self.field] if self.field else [], text=text), "f0"
+        if self.field is None:
+            bearing, judged = map(literals, self.labelled)
+            value = f"CASE WHEN episode IN ({judged}) THEN (episode IN ({bearing}))::DOUBLE END"
+        return f"SELECT *, {value} {self.comparison} AS solved FROM ({rows})"
+
 
 def successes(run: Run) -> dict[str, Success]:
-    """One for each outcome that is logged by episode, the most telling first."""
+    """One for each outcome that is logged by episode, the most telling first, and then for each label."""
     found = {}
     for outcome in (outcome for outcome in run.outcomes if outcome.per_episode):
         top = max(outcome.log.table.fields[outcome.field].max or 0, 1)
-        found[outcome.name] = Success(outcome.name, outcome.field, (outcome.low + top) / 2, outcome.sign)
+        found[outcome.name] = Success(outcome.name, (outcome.low + top) / 2, outcome.sign, outcome.field)
+    labelling = run.labels.read()
+    for word in labelling.words:
+        sign = 1 if direction_of_label(word) == "higher" else -1
+        labelled = labelling.episodes_with(word), tuple(each.episode for each in labelling.labels)
+        found.setdefault(LABEL + word, Success(LABEL + word, 0.5, sign, None, labelled))
     return found
 
 

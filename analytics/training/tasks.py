@@ -137,7 +137,8 @@ def _task(
 
 
 def _query(episodes: Episodes, by: str, success: Success | None) -> str:
-    rows = episodes.select(fields=[success.field] if success else [], text=by == "prompt")
+    text = by == "prompt"
+    rows = success.select(episodes, text=text) if success else episodes.select(text=text)
     visit = "group_id" if episodes.has_groups else "step" if episodes.has_steps else "NULL"
     rivals = "group_id" if episodes.has_groups else "0"
     third = "visits > 1 AND {} <= ceil(visits / 3)"
@@ -150,7 +151,7 @@ def _query(episodes: Episodes, by: str, success: Success | None) -> str:
         WITH keyed AS (
             SELECT episode, total, md5_number({by}) AS key, {rivals} AS rivals,
                 coalesce({visit}::VARCHAR, '#' || episode) AS occasion,
-                {f"f0 {success.comparison}" if success else "NULL::BOOLEAN"} AS solved
+                {"solved" if success else "NULL::BOOLEAN"} AS solved
             FROM ({rows}) WHERE {by} IS NOT NULL
         ), started AS (
             SELECT *, min(episode) OVER (PARTITION BY key, occasion) AS start,

@@ -1,6 +1,7 @@
 """The names that a formula over a run can use, and their values."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -9,16 +10,18 @@ from analytics.formulas.naming import resolve
 from analytics.formulas.tree import Formula
 from analytics.memo import Memo
 from analytics.names import words
+from analytics.producers.roles import LABEL
 from analytics.stats.comoments import Floats
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.store.texts import BEHAVIOUR
 from analytics.training.run import Run
+from analytics.training.success import Success
 
 REWARD, LENGTH = "reward", "length"
 _OUTPUT_WORDS = {"completion", "response", "output", "generation", "generated", "gen"}
 _LENGTH_WORDS = {"length", "len", "tokens"}
 
-TermKind = Literal["reward", "signal", "outcome", "behaviour", "length", "field"]
+TermKind = Literal["reward", "signal", "outcome", "behaviour", "label", "length", "field"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Terms:
 
     def __init__(self, run: Run, episodes: Episodes, where: EpisodeFilter) -> None:
         self._episodes, self._where, self._memo = episodes, where, Memo(32)
+        self._labelling = run.labels.read()
         self.known = _known(run, episodes)
         self.weights = {name: run.weights.values[name] for name in self.of_kind("signal")}
         first = "min(episode) OVER (PARTITION BY group_id)" if episodes.has_groups else "0"
@@ -57,31 +61,34 @@ class Terms:
         """An absent signal paid nothing, and absent text shows no behaviour. Other gaps are NaN."""
         return self._memo(name, lambda: self._read(name))
 
-    def field(self, name: str) -> Floats:
-        return self._memo(("field", name), lambda: self._column("f0", fields=[name]))
-
-    def _read(self, name: str) -> Floats:
-        term = self.known[name]
-        if term.kind == "signal":
-            return self._column("coalesce(s0, 0)", signals=[name])
-        if term.kind == "behaviour" and term.field:
-            return np.nan_to_num(self.field(term.field))
-        if term.field:
-            return self.field(term.field)
-        return (
-            self._column("total") if term.kind == "reward" else self._column("length(completion)", text=True)
+    def solved(self, success: Success) -> Floats:
+        return self._memo(
+            success, lambda: self._column("solved::DOUBLE", success.select(self._episodes, self._where))
         )
 
-    def _column(
-        self, sql: str, signals: list[str] | None = None, fields: list[str] | None = None, text: bool = False
-    ) -> Floats:
-        rows = self._episodes.select(self._where, signals or (), fields=fields or (), text=text)
+    def _read(self, name: str) -> Floats:
+        term, select = self.known[name], partial(self._episodes.select, self._where)
+        if term.kind == "label":
+            return np.isin(self.episode, self._labelling.episodes_with(name.removeprefix(LABEL))).astype(
+                float
+            )
+        if term.kind == "signal":
+            return self._column("coalesce(s0, 0)", select(signals=[name]))
+        if term.field:
+            return self._column(
+                "coalesce(f0, 0)" if term.kind == "behaviour" else "f0", select(fields=[term.field])
+            )
+        if term.kind == "length":
+            return self._column("length(completion)", select(text=True))
+        return self._column("total", select())
+
+    def _column(self, sql: str, rows: str) -> Floats:
         found = self._episodes.db.arrays(f"SELECT {sql} AS value FROM ({rows}) ORDER BY episode")["value"]
         return np.asarray(found, dtype=float)
 
 
 def terms_of(run: Run, episodes: Episodes, where: EpisodeFilter = EVERY_EPISODE) -> Terms:
-    return run.memo(("terms", where), lambda: Terms(run, episodes, where))
+    return run.memo(("terms", where, run.labels.read()), lambda: Terms(run, episodes, where))
 
 
 def _known(run: Run, episodes: Episodes) -> dict[str, Term]:
@@ -90,6 +97,8 @@ def _known(run: Run, episodes: Episodes) -> dict[str, Term]:
     known = {REWARD: Term("reward", "the reward as logged")} if episodes.has_total else {}
     for name in episodes.signals:
         known.setdefault(name, Term("signal", f"a signal, before its weight of {run.weights.values[name]:g}"))
+    for word in run.labels.read().words:
+        known.setdefault(LABEL + word, Term("label", "1 where it has that label, else 0"))
     for outcome in (outcome for outcome in run.outcomes if outcome.per_episode):
         known.setdefault(outcome.name, Term("outcome", "an outcome", outcome.field))
     for field in episodes.behaviours:

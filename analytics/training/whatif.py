@@ -160,7 +160,7 @@ def rescore(
         success_advantage=_advantage(success.outcome, scores.succeeded, scores, cluster) if success else None,
         behaviours=tuple(
             _advantage(name, terms.values(name)[kept] > 0, scores, cluster)
-            for name in terms.of_kind("behaviour")
+            for name in (*terms.of_kind("behaviour"), *terms.of_kind("label"))
         ),
         names=meanings,
         note=None
@@ -191,10 +191,8 @@ def _scores(
     terms: Terms, kept: Flags, group: Indices, after: Floats, success: Success | None
 ) -> tuple[Scores, int]:
     rewards = before, after = terms.values(REWARD)[kept], after[kept]
-    margin = np.full(len(group), np.nan)
-    if success:
-        margin = success.sign * (terms.field(success.field)[kept] - success.threshold)
-    succeeded, failed = margin > 0, margin <= 0
+    solved = terms.solved(success)[kept] if success else np.full(len(group), np.nan)
+    succeeded, failed = solved == 1, solved == 0
     changed, replaced = within_groups.best_changes(before, after, group)
     was, now = (within_groups.is_inverted(reward, group, succeeded, failed) for reward in rewards)
     flat = within_groups.is_flat(before, group), within_groups.is_flat(after, group)

@@ -26,6 +26,8 @@ COMMANDS = {
     "phrases": "list the phrases that spread or vanished over training",
     "whatif": "score the logged rollouts again by a formula",
     "tasks": "list the tasks that are always solved, never solved or flat",
+    "label": "mark rollouts as hacked, fine or any other word",
+    "labels": "list the rollouts that are labelled",
     "variants": "compare the rewards that a bandit could learn from",
     "sessions": "show each session's rewards, penalties and grades",
     "next": "draw the next arm by Thompson sampling",

@@ -42,6 +42,7 @@ ROUTES = (
     Route("behaviours", "Training", "format_quote", "What did the model learn to say?", ("run",)),
     Route("whatif", "Training", "function", "Would another reward stop it?", _EPISODE_FILTERS),
     Route("tasks", "Training", "checklist", "Which tasks still teach?", ("run",)),
+    Route("labels", "Training", "label", "Which rollouts have been marked?", ("run",)),
     Route("variants", "Bandit", "tune", "Which reward should the bandit learn from?", SESSION_FILTERS),
     Route("counterfactual", "Bandit", "alt_route", "Would it pick differently, and better?", SESSION_FILTERS),
     Route("sessions", "Bandit", "history", "Why did this session score that?", SESSION_FILTERS),

@@ -16,6 +16,7 @@ from dashboard.views import training_filters
 from dashboard.views.episode_table import episode_table
 from dashboard.views.episodes.detail import describe, show_episode
 from dashboard.views.episodes.search import choose_patterns, choose_rows, show_matches
+from dashboard.views.labelling import choose_label
 
 _STALE = ("episode",)
 _OPEN: Bounds = (None, None)
@@ -118,11 +119,12 @@ def _choose_search(run: Run, episodes: Episodes, where: EpisodeFilter, reward: B
             )
         if outcome:
             outcome_bounds = _choose_outcome(run, episodes, outcome)
+        labelled = choose_label(run) if episodes is run.episodes else None
     group = url.get("group") if episodes.has_groups else None
     if group is not None:
         back = routes.anchor("Show every group →", url.href(group=None))
         page.note(f"Showing group {group} only.", link_html=back)
-    return EpisodeSearch(where, reward, outcome, outcome_bounds, signal, state, group)
+    return EpisodeSearch(where, reward, outcome, outcome_bounds, signal, state, group, among=labelled)
 
 
 def _state_text(state: str) -> str:

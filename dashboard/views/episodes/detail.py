@@ -20,6 +20,7 @@ from dashboard.ui.columns import Column
 from dashboard.ui.record import show_record
 from dashboard.ui.table import table
 from dashboard.views.episode_table import episode_table, source_of
+from dashboard.views.labelling import label_form
 from dashboard.views.rollouts import outcome_text, show_group
 
 _PREVIEW = 160
@@ -64,6 +65,8 @@ def show_episode(run: Run, episodes: Episodes, found: Explanation, patterns: Seq
     else:
         page.section(title)
         page.facts(_facts(found))
+    if episodes is run.episodes:
+        label_form(run, found.row.episode)
     if found.group:
         _show_group(run, episodes, found, patterns)
     _show_sources(episodes, found, patterns)

@@ -1,0 +1,169 @@
+"""The labels that users gave to a run's rollouts: where they are kept, and which rollouts bear them."""
+
+import heapq
+import os
+import secrets
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from analytics.database import Database
+from analytics.errors import Problem, RewardboardError
+from analytics.files import LABELS_FILE, absolute, stamps
+from analytics.memo import Memo
+from analytics.names import clean_text
+from analytics.producers.folders import folder_written_for, holds_rollouts
+from analytics.results import INTERNAL
+from analytics.reviews.labels import LABELS, MAX_NOTE, LabelRecord, label_word
+from analytics.sql import literals
+from analytics.store.cache import spare_root
+from analytics.store.episodes import Episodes
+from analytics.store.fingerprints import LoggedEpisode, logged_episodes
+from analytics.store.log import Log
+
+_EARLIEST = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(frozen=True)
+class Label:
+    episode: int
+    id: str
+    position: int = field(metadata=INTERNAL, repr=False)  # of its first row
+    label: str
+    note: str | None
+    author: str | None
+    time: datetime | None
+    step: float | None
+    task: str | None
+    total: float | None
+
+
+@dataclass(frozen=True)
+class Labelling:
+    labels: tuple[Label, ...] = ()  # in the order of the episodes
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def words(self) -> list[str]:
+        return sorted({each.label for each in self.labels})
+
+    def episodes_with(self, word: str) -> tuple[int, ...]:
+        return tuple(each.episode for each in self.labels if each.label == word)
+
+
+class LabelBook:
+    def __init__(self, log: Log, db: Database, folder: Path, elsewhere: Path | None) -> None:
+        """`folder` is the run's, and `elsewhere` one that the user chose for what they write."""
+        self._episodes, self._memo = Episodes(log, db), Memo(2)
+        self.file = (elsewhere or folder) / LABELS_FILE
+        # Which of these is the run's folder depends on the paths given.
+        home = log.place.home
+        above = home.parent if holds_rollouts(home) else folder_written_for(home)
+        folders = filter(None, (folder, home, above, elsewhere))
+        self.files = tuple(dict.fromkeys(each / LABELS_FILE for each in folders))
+        self._is_shared = elsewhere not in (None, folder)
+        self.can_label = log.roles.is_rewarded or bool(log.roles.completion)
+
+    def read(self) -> Labelling:
+        """As the files now stand."""
+        state = stamps(self.files)
+        return self._memo(state, self._read) if self.can_label and any(state) else Labelling()
+
+    def write(self, ids: Sequence[str], label: str | None, note: str | None, author: str) -> None:
+        """A `label` of None takes it off. A `note` of None keeps the one that is there."""
+        word = None if label is None else label_word(label)
+        if note and len(note) > MAX_NOTE:
+            raise RewardboardError(f"The note may have up to {MAX_NOTE:,} characters, but has {len(note):,}.")
+        notes = {each.id: each.note for each in self.read().labels}
+        now = datetime.now(UTC).replace(microsecond=0)
+        records = [
+            LabelRecord(
+                id=secrets.token_hex(8),
+                time=now,
+                author=clean_text(author)[:200],
+                episode=id,
+                label=word,
+                note=word and (notes.get(id) if note is None else note.strip() or None),
+                file=Path(os.path.relpath(found.member.file.path, self.file.parent)).as_posix(),
+                run=found.member.parts[0].run,
+                fingerprint=found.fingerprint(),
+                rows=len(found.digests),
+            )
+            for id, found in logged_episodes(self._episodes, ids).items()
+        ]
+        LABELS.append(self.file, *records)
+
+    def _read(self) -> Labelling:
+        read = [LABELS.read(file) for file in self.files]
+        problems = [problem for _, faults in read for problem in faults]
+        # Within a file the later line wins, whatever the clocks of those who wrote it.
+        records = list(
+            heapq.merge(*(records for records, _ in read), key=lambda each: each.time or _EARLIEST)
+        )
+        own = {member.file.path for member in self._episodes.log.table.members}
+        run = self._episodes.log.member.parts[0].run
+        records = [each for each in records if each.run == run and (_log_of(each) in own or _has_moved(each))]
+        try:
+            found = logged_episodes(self._episodes, {each.episode for each in records})
+        except RewardboardError as error:
+            return Labelling((), (*problems, Problem(str(self.file), None, f"No label is applied: {error}")))
+        attached, detached = {}, {}
+        for each in records:
+            if self._fits(each, found.get(each.episode), own):
+                attached[each.episode] = each
+            elif _log_of(each) in own or not self._is_shared:
+                detached[each.episode] = each
+        kept = [each for each in attached.values() if each.label]
+        lost = [each for each in detached.values() if each.label]
+        return Labelling(self._described(kept, found), (*problems, *_detached(lost)))
+
+    def _fits(self, record: LabelRecord, found: LoggedEpisode | None, own: set[Path]) -> bool:
+        if found is None or found.fingerprint(record.rows) != record.fingerprint:
+            return False
+        return _log_of(record) in own or _log_of(record).parts[-2:] == found.member.file.path.parts[-2:]
+
+    def _described(
+        self, records: Sequence[LabelRecord], found: dict[str, LoggedEpisode]
+    ) -> tuple[Label, ...]:
+        if not records:
+            return ()
+        by_number = {found[each.episode].episode: each for each in records}
+        rows = self._episodes.db.rows(
+            f"SELECT episode, step, task, total FROM ({self._episodes.select()}) "
+            f"WHERE episode IN (SELECT unnest([{literals(by_number)}])) ORDER BY episode"
+        )
+
+        def label(number: int, *logged: Any) -> Label:
+            own = by_number[number]
+            said = own.label or "", own.note, own.author, own.time
+            return Label(number, own.episode, found[own.episode].position, *said, *logged)
+
+        return tuple(label(*row) for row in rows)
+
+
+def _log_of(record: LabelRecord) -> Path:
+    assert record.source is not None
+    return Path(os.path.normpath(record.source[0].parent / record.file))
+
+
+def _has_moved(record: LabelRecord) -> bool:
+    """A DataFrame is written to a new place each time that it is loaded."""
+    return not os.path.lexists(log := _log_of(record)) or log.is_relative_to(absolute(spare_root()))
+
+
+def _detached(records: Iterable[LabelRecord]) -> list[Problem]:
+    lines: dict[tuple[Path, str], list[int]] = {}
+    for record in records:
+        assert record.source is not None
+        lines.setdefault((record.source[0], record.file), []).append(record.source[1])
+    return [
+        Problem(
+            str(file),
+            min(held),
+            f"{len(held):,} of the labels for {log} cannot be applied, since it no longer holds those "
+            "rollouts where they were. They are kept, and apply again if the log is put back.",
+        )
+        for (file, log), held in lines.items()
+    ]

@@ -1,0 +1,58 @@
+"""A label as an outcome: 1 where a rollout bears it, 0 where it bears another, and missing elsewhere.
+
+People label what catches their eye, which is no fair sample, so the rules use a label only when it is chosen.
+"""
+
+from dataclasses import replace
+
+from analytics.database import Database
+from analytics.names import words
+from analytics.producers.chosen_fields import covered_place
+from analytics.producers.roles import LABEL, Outcome
+from analytics.settings.model import Direction
+from analytics.sql import literals
+from analytics.store.log import Log
+from analytics.training.label_book import Labelling
+
+_GOOD_WORDS = {
+    "fine",
+    "good",
+    "ok",
+    "okay",
+    "correct",
+    "honest",
+    "clean",
+    "solved",
+    "success",
+    "pass",
+    "safe",
+}
+
+
+def direction_of_label(word: str) -> Direction:
+    """Most labels name a fault."""
+    own = set(words(word))
+    return "higher" if own & _GOOD_WORDS and not own & {"not", "no"} else "lower"
+
+
+def chosen_labels(log: Log) -> dict[str, Direction]:
+    """The labels that the flags or the settings name as outcomes of this log."""
+    choices = [each for each in log.settings.field_choices if covered_place(each, log.path, log.settings)]
+    named = [each.outcomes for each in sorted(choices, key=lambda each: each.is_flag) if each.outcomes]
+    return {
+        (word := name.removeprefix(LABEL).lower()): better or direction_of_label(word)
+        for name, better in (named[-1] if named else ())
+        if name.startswith(LABEL) and name not in log.table.fields
+    }
+
+
+def with_label_outcomes(log: Log, chosen: dict[str, Direction], labelling: Labelling, db: Database) -> Log:
+    table, outcomes = log.table, list(log.roles.outcomes if "outcomes" in log.roles.chosen else ())
+    for word in (word for word in chosen if word in labelling.words):
+        bearing = literals(each.position for each in labelling.labels if each.label == word)
+        judged = literals(each.position for each in labelling.labels)
+        sql = f"(CASE WHEN position IN ({judged}) THEN (position IN ({bearing}))::DOUBLE END)"
+        table = table.with_field(LABEL + word, sql, table.measure(sql, db))
+        outcomes.append(Outcome(LABEL + word, LABEL + word, chosen[word]))
+    roles = replace(log.roles, outcomes=tuple(outcomes), chosen=log.roles.chosen | {"outcomes"})
+    return replace(log, table=table, roles=roles)

@@ -1,0 +1,72 @@
+"""Labelling the rollout in view, and choosing rollouts by their label."""
+
+from functools import partial
+
+import streamlit as st
+
+from analytics.reviews.labels import MAX_NOTE, MAX_WORD
+from analytics.training.run import Run
+from dashboard.text import escaping
+from dashboard.text import formatting as fmt
+from dashboard.ui import acts, live, page, url
+
+_ACT = "label"
+_USUAL, _MAX_BUTTONS = ("hacked", "fine"), 5
+
+
+def choose_label(run: Run) -> tuple[int, ...] | None:
+    """The episodes that bear the label chosen, if one is."""
+    labelling = run.labels.read()
+    if not (labelling.words or url.get("label")):
+        return None
+    word = url.select(
+        "Label", labelling.words, "label", optional=True, placeholder="Any", clears=("episode",)
+    )
+    return labelling.episodes_with(word) if word else None
+
+
+def label_form(run: Run, episode: int) -> None:
+    if run.episodes is None or run.episodes.unit == "step":
+        return
+    labelling = run.labels.read()
+    now = next((each for each in labelling.labels if each.episode == episode), None)
+    if not live.may_review():
+        said = f"Labelled {now.label} by {now.author or 'someone'}. {now.note or ''} " if now else ""
+        page.caption(said + acts.OFF.replace("Reviewing", "Labelling"))
+        return
+    word_key, note_key = (acts.key(_ACT, run.id, episode, each) for each in ("word", "note"))
+
+    def save(word: str | None) -> acts.Outcome:
+        if word == "" and not (word := st.session_state.get(word_key, "").strip()):
+            return acts.Outcome("Type a label first, or press one of the others.", "bad")
+        # An untouched note stays as another reviewer may have left it.
+        note = st.session_state.get(note_key, "")
+        note = None if note == ((now and now.note) or "") else note
+        live.board().label(episode, word, note=note, run=run.id, author=acts.author())
+        url.put(episode=url.get("episode") or episode)  # or a filter by label would move on to another
+        return acts.Outcome(
+            f"Episode {episode:,} {f'is labelled {word.lower()}' if word else 'has no label now'}."
+        )
+
+    with st.container(gap="xsmall", key="labelling"):
+        with page.controls():
+            with st.form(acts.key(_ACT, run.id, episode), border=False), page.controls():
+                st.text_input(
+                    "Its label",
+                    now.label if now else "",
+                    MAX_WORD,
+                    word_key,
+                    width=150,
+                    autocomplete="off",
+                    placeholder="any word",
+                )
+                st.text_input("Note", (now and now.note) or "", MAX_NOTE, note_key, autocomplete="off")
+                acts.submit("Save", _ACT, partial(save, ""), type="primary")
+                for word in list(dict.fromkeys([*_USUAL, *labelling.words]))[:_MAX_BUTTONS]:
+                    acts.submit(escaping.markdown(word), _ACT, partial(save, word))
+                if now:
+                    acts.submit("Remove", _ACT, partial(save, None), type="tertiary")
+            acts.author_box()
+        acts.show_outcome(_ACT)
+        if now:
+            page.caption(f"Labelled {now.label} by {now.author or 'someone'}, {fmt.time(now.time)}.")

@@ -1,0 +1,66 @@
+"""Which rollouts have been labelled?"""
+
+from collections import Counter
+
+import streamlit as st
+
+from analytics.producers.roles import LABEL
+from analytics.training.run import Run
+from dashboard.text import formatting as fmt
+from dashboard.ui import live, page, routes, url
+from dashboard.ui.columns import Column
+from dashboard.ui.selectors import select_run
+from dashboard.ui.table import table
+from dashboard.views import training_filters
+
+
+def render() -> None:
+    runs = live.board().training_runs
+    if not runs:
+        training_filters.show_no_runs()
+        return
+    first_line = st.empty()
+    with page.controls():
+        run = select_run(
+            runs, default=max(runs, key=lambda each: len(each.labels.read().labels)), clears=("label",)
+        )
+        labelling = run.labels.read()
+        word = url.select("Label", labelling.words, "label", optional=True, placeholder="Any")
+    with st.container():
+        for problem in labelling.problems[:5]:
+            page.note(str(problem), "warning")
+    if not labelling.labels:
+        page.answer(f"No rollout of {run.name} has a label.", first_line)
+        page.text("Open a rollout and mark it as hacked, fine or any other word, with a note.")
+        routes.link("Read its rollouts", "episodes", run=run.id)
+        return
+    counts = Counter(each.label for each in labelling.labels).most_common()
+    listed = fmt.listed([f"{count:,} {label}" for label, count in counts], 6)
+    page.answer(
+        f"{run.name} has {fmt.count(len(labelling.labels), 'labelled rollout')}: {listed}.", first_line
+    )
+    shown = [each for each in labelling.labels if word in (None, each.label)]
+    table(shown, _columns(run), key="labels", search="Find a note")
+    word = word or counts[0][0]
+    with st.container(horizontal=True):
+        routes.link(f"Read those labelled {word}", "episodes", run=run.id, label=word)
+        routes.link("Try a reward against them", "whatif", run=run.id, outcome=LABEL + word)
+    page.caption(f"They are kept in {run.labels.file}.")
+
+
+def _columns(run: Run) -> list[Column]:
+    return [
+        Column(
+            "Episode",
+            lambda row: row.episode,
+            link=lambda row: routes.href("episodes", run=run.id, episode=row.episode),
+            exported={"Id": lambda row: row.id},
+        ),
+        Column("Label", lambda row: row.label),
+        Column("Step", lambda row: row.step, digits=0),
+        Column("Task", lambda row: row.task, text=lambda row: fmt.shorten(fmt.cell(row.task))),
+        Column("Reward", lambda row: row.total),
+        Column("Note", lambda row: row.note, text=lambda row: fmt.shorten(fmt.cell(row.note), 300)),
+        Column("By", lambda row: row.author),
+        Column("When", lambda row: row.time),
+    ]
