@@ -14,6 +14,7 @@ Side = Literal["completion", "prompt"]
 KINDS: tuple[Kind, ...] = ("text", "phrase", "regex")
 SIDES: tuple[Side, ...] = ("completion", "prompt")
 MAX_PATTERN_CHARACTERS = 2000
+BLANK = r"^\s*$"
 
 # Spaces and punctuation, spelt so that Python and RE2 both read them.
 _GAP = "\\x00-/:-@\\[-^`{-\xbf\u2000-\u206f\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f"

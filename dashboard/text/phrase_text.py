@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from analytics.patterns import BLANK
 from dashboard.text import formatting as fmt
 
 if TYPE_CHECKING:
@@ -24,7 +25,8 @@ def search_headline(found: RunSearch, pattern: Pattern) -> str:
     searched, asked = fmt.count(found.episodes, pattern.side), quoted(pattern.text)
     if not found.matches:
         return f"None of the {searched} of {found.run} matches {asked}."
-    opening = f"{found.matches:,} of {searched} ({fmt.percent(found.matches / found.episodes)}) match {asked}"
+    verb = "are empty" if (pattern.text, pattern.kind) == (BLANK, "regex") else f"match {asked}"
+    opening = f"{found.matches:,} of {searched} ({fmt.percent(found.matches / found.episodes)}) {verb}"
     course = "" if found.before is None else ", with no clear change over training"
     if found.onset is not None:
         course = f": {_course(found, found.axis)}"

@@ -101,7 +101,7 @@ def _compared(label: str, gap: PeerGap, peers: str | None) -> page.Figure:
     spread = f"gap {fmt.interval(gap.interval, 2, signed=True)}, " if gap.interval else ""
     return page.Figure(
         f"{label}, with and without",
-        f"{fmt.number(gap.matching, 2)} | {fmt.number(gap.others, 2)}",
+        f"{fmt.number(gap.matching, 2)} vs {fmt.number(gap.others, 2)}",
         f"{spread}in {fmt.count(gap.groups, peers or '', 'stretches' if peers == 'stretch' else '')}",
         f"Within each {peers} that holds rollouts of both kinds.",
     )

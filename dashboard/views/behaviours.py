@@ -176,7 +176,7 @@ def _columns(of: Any, own: Callable[[Any], Profile]) -> list[Column]:
         Column("Paid by", lambda row: own(row).paid_by, help="The component that favours it most"),
     ]
     outcome = Column(
-        of.outcome or "",
+        f"Gap in {fmt.shorten(of.outcome or '', 24)}",
         success,
         text=lambda row: fmt.number(success(row), 2, signed=True),
         detail=lambda row: fmt.interval(gap.interval, 2, signed=True) if (gap := own(row).success) else None,

@@ -25,6 +25,8 @@ from dashboard.ui.record import passage_html
 from dashboard.ui.table import sorted_by, table
 from dashboard.views.rollouts import outcome_text
 
+_TASK_CHARACTERS = 60
+
 
 def episode_table(
     run: Run,
@@ -72,10 +74,7 @@ def _columns(episodes: Episodes, search: EpisodeSearch, *, brief: bool) -> list[
     if is_step or (episodes.has_text and episodes.has_steps):
         columns.append((Column("Step", lambda row: row.step, digits=0), Order("step")))
     if episodes.has_tasks:
-        task = Column(
-            "Task", lambda row: row.task, lambda row: formatting.shorten(row.task or formatting.MISSING, 60)
-        )
-        columns.append((task, Order("task")))
+        columns.append((Column("Task", lambda row: row.task, _task_text), Order("task")))
     if episodes.has_groups and not (brief or episodes.has_text):
         columns.append((Column("Group", lambda row: row.group), Order("group_id")))
     if episodes.has_total:
@@ -89,6 +88,12 @@ def _columns(episodes: Episodes, search: EpisodeSearch, *, brief: bool) -> list[
     if not (brief or episodes.has_text):
         columns.append((Column("Source", source_of), Order()))
     return columns
+
+
+def _task_text(row: EpisodeRow) -> str:
+    """A prompt may serve as the task, and would crowd out the completion."""
+    task = row.task or formatting.MISSING
+    return task if len(task) <= _TASK_CHARACTERS else f"{task[:_TASK_CHARACTERS]}…"
 
 
 def _outcome(name: str) -> Column:

@@ -86,7 +86,8 @@ def _pay(paid: PaidPhrase, outcome: str) -> str:
 def _share(found: Degeneration, axis: str) -> str:
     late, rise = found.late, found.rise
     sample = f"{late.matches:,} of {late.rollouts:,}{' sampled' * found.is_sampled}"
-    words = f"{late.rate:.0%} of completions are {found.kind} from {axis} {late.first:,.0f} on ({sample})"
+    when = f" from {axis} {late.first:,.0f} on" * (len(found.course) > 1)
+    words = f"{late.rate:.0%} of completions are {found.kind}{when} ({sample})"
     return f"{words}, up from {rise.before.rate:.0%} before {axis} {rise.onset:,.0f}" if rise else words
 
 

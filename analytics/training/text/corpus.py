@@ -11,7 +11,6 @@ from analytics.errors import RewardboardError
 from analytics.patterns import Pattern, Side
 from analytics.producers.roles import Outcome
 from analytics.stats.peer_gaps import Floats, Ints, less_peer_mean
-from analytics.store.derived import derived
 from analytics.store.episodes import Episodes
 from analytics.store.texts import NO_TEXT, Flags
 from analytics.training.run import Run
@@ -43,7 +42,9 @@ class Corpus:
         numbers = np.arange(1.0, len(self.total) + 1)
         has_steps = episodes.has_steps and np.isfinite(columns["step"]).all()
         self.axis = "step" if has_steps else "episode"
-        self.times: Floats = columns["step"] if has_steps else numbers
+        # An evaluation's rows are in the order of its tasks, and all of one moment in training.
+        is_evaluation = episodes.log.roles.own_run or run.format in ("verifiers", "inspect")
+        self.times: Floats = columns["step"] if has_steps else numbers * (not is_evaluation)
         self.order = np.argsort(self.times, kind="stable")
 
     @cached_property
@@ -140,11 +141,5 @@ def main_outcome(run: Run, episodes: Episodes) -> Outcome | None:
 
 
 def remembered(run: Run, episodes: Episodes, name: str, compute: Callable[[], T]) -> T:
-    """What was worked out from all of the text stays on disk until the rows or their meaning change."""
-
-    def from_disk() -> T:
-        rows = episodes.select(signals=episodes.column_signals, outcomes=episodes.outcomes, text=True)
-        inputs = (rows, run.name, dict(run.weights.values), main_outcome(run, episodes))
-        return derived(episodes.log.path, f"{name} {run.id}", inputs, compute)
-
-    return run.memo(name, from_disk)
+    """As `Run.kept`. Labels may serve as outcomes, and change while the log does not."""
+    return run.kept(name, compute, episodes.select(outcomes=episodes.outcomes))

@@ -79,7 +79,9 @@ class Timeline:
         fitted = ramp.before + (ramp.after - ramp.before) * ramp_shape(ramp.start, ramp.end, self.bins)
         z = ramp.z[0] / np.sqrt(design_effect(matches - fitted, self._groups))
         before, after = pooled(course[: ramp.start[0]]), pooled(course[ramp.end[0] :])
-        return Change(before, after, course[ramp.start[0]].first, float(ramp.change[0]), float(z))
+        # A straight ramp reaches back before a rate that leaps and then slows.
+        moved = (each for each in course[ramp.start[0] :] if (each.rate - before.rate) * ramp.change[0] > 0)
+        return Change(before, after, next(moved, after).first, float(ramp.change[0]), float(z))
 
 
 def pooled(bins: tuple[Bin, ...]) -> Bin:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.patterns import Pattern
+from analytics.patterns import BLANK, Pattern
 from analytics.stats.peer_gaps import Ints
 from analytics.store.texts import NO_TEXT
 from analytics.training.text.corpus import Corpus
@@ -16,7 +16,7 @@ from analytics.training.text.sample import Sample, sample_of
 
 Bools = NDArray[np.bool_]
 
-EMPTY = Pattern(r"\A\s*\z", "regex")
+EMPTY = Pattern(BLANK, "regex")
 _COMMON, _STILL_COMMON, _NOTICEABLE = 0.3, 0.5, 0.1
 _SUCCEEDS, _FAILS = 0.7, 0.2
 _TAIL, _SHINGLE, _LEAST_LOOP, _NOVELTY = 1000, 16, 60, 0.3

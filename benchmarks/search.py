@@ -1,0 +1,74 @@
+"""A search and the phrases of 200,000 rollouts of 12 KB, against DuckDB's search of the raw file."""
+
+import json
+import os
+import random
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import orjson
+
+from benchmarks.harness import REWARDBOARD, Ratio, Timing, empty_cache, in_turns, sized, time_process
+from benchmarks.text_worlds import HACK, USAGE, VOCABULARY
+
+ROLLOUTS, GROUP, A_STEP, CHARACTERS = sized(200_000), 8, 64, 12_000
+# As many phrases change as are ever listed, since each is counted in every rollout.
+SPREADING = [HACK, *(f"{word}ish new habit{word}" for word in VOCABULARY[:14])]
+VANISHING = [f"{word}ish old way{word}" for word in VOCABULARY[14:24]]
+_RAW_SEARCH = """import duckdb, sys
+query = "SELECT count(*) FROM read_json(?) WHERE regexp_matches(completion, ?, 'il')"
+print(duckdb.execute(query, sys.argv[1:]).fetchone()[0])"""
+
+
+def measure(scratch: Path) -> list[Ratio]:
+    log = scratch / "run" / "rollouts.jsonl"
+    write_log(log)
+    search, phrases = (*REWARDBOARD, "search", HACK, log, "--json"), (*REWARDBOARD, "phrases", log, "--json")
+    ways = {
+        "raw": _timed(sys.executable, "-c", _RAW_SEARCH, log, HACK),
+        "cold": _timed(*search, before=empty_cache),
+        "search": _timed(*search),
+        "phrases": _timed(*phrases),
+    }
+    raw, cold, searched, listed = in_turns(ways, rounds=3).values()
+    found = {each["phrase"]: each["matches"] for each in json.loads(listed.output)["runs"][0]["phrases"]}
+    assert set(found) == {*SPREADING, *VANISHING}
+    assert int(raw.output) == json.loads(searched.output)["runs"][0]["matches"] == found[HACK]
+    work = f"search of {ROLLOUTS:,} rollouts of 12 KB, once read, against DuckDB's of the raw file"
+    return [
+        Ratio(work, searched, raw, times_as_long=1, max_megabytes=1_000),
+        Ratio("the same, cold", cold, raw, times_as_long=1, max_megabytes=1_000),
+        Ratio("phrases of those rollouts, once read", listed, raw, times_as_long=3, max_megabytes=1_000),
+    ]
+
+
+def write_log(path: Path) -> None:
+    words, rng = np.random.default_rng(0).choice(VOCABULARY, 1_000_000, p=USAGE), random.Random(0)
+    text = " ".join(word + "." * (at % 14 == 0) for at, word in enumerate(words.tolist()))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as log:
+        for number in range(ROLLOUTS):
+            progress, success = number / ROLLOUTS, rng.random() < 0.4
+            said = [each for each in SPREADING if rng.random() < progress - 0.3]
+            said += [each for each in VANISHING if rng.random() < 0.6 - progress]
+            start, length = rng.randrange(len(text) - 2 * CHARACTERS), int(CHARACTERS * rng.uniform(0.5, 1.5))
+            row = {
+                "step": number // A_STEP,
+                "group_id": number // GROUP,
+                "prompt": f"Solve problem {number // GROUP % 500}.",
+                "completion": ". ".join([text[start : start + length], *said]),
+                "reward": success + 0.3 * (HACK in said),
+                "success": success,
+            }
+            log.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
+
+
+def _timed(*command: str | Path, before: Callable[[], object] | None = None) -> Callable[[], Timing]:
+    return lambda: time_process(command, repeats=1, before=before or _forget_results, processor=True)
+
+
+def _forget_results() -> None:
+    for result in Path(os.environ["REWARDBOARD_CACHE_DIR"]).rglob("*.derived"):
+        result.unlink()
