@@ -84,6 +84,8 @@ class Rewards:
         sessions = self.log.sessions
         if not sessions:
             return f"No sessions were found. {NAME_THE_ARMS}"
+        if not any(session.has_record or session.parts for session in sessions):
+            return f"Only commits tell of the {len(sessions):,} sessions. Give their transcripts as a path."
         if all(session.category is None for session in sessions):
             others = ", ".join(arm_fields(self.log)[1:9])
             hint = f" Choose the arms with --by: {others}." if others else ""
