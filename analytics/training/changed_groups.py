@@ -13,6 +13,7 @@ from analytics.training.whatif import Scores
 
 MAX_GROUPS_LISTED = 1000
 GROUP_KINDS: dict[str, Callable[[Scores], Flags]] = {
+    "replaced": lambda scores: scores.replaced,
     "changed": lambda scores: scores.changed,
     "mended": lambda scores: scores.inverted[0] & ~scores.inverted[1],
     "inverted": lambda scores: scores.inverted[1],

@@ -8,6 +8,7 @@ import numpy as np
 
 from analytics.formulas.linear import weighted_sum_text
 from analytics.formulas.parsing import written
+from analytics.stats.comoments import Floats
 from analytics.stats.linear_weights import logged_decimals
 from analytics.training.success import Success
 from analytics.training.terms import LENGTH, REWARD, Terms
@@ -37,6 +38,12 @@ def with_weights(terms: Terms, weights: Mapping[str, float], changes: Mapping[st
     return weighted_sum_text({REWARD: whole, **weights, **beyond})
 
 
+def weight_reach(terms: Terms, signal: str) -> float:
+    """How far a slider goes either way: past the logged weight, and until the signal outweighs the rest."""
+    own = _span(terms.values(signal))
+    return _rounded_up(max(2 * abs(terms.weights[signal]), _span(terms.values(REWARD)) / own if own else 0))
+
+
 def starting_points(
     terms: Terms, logged: Scores | None, success: Success | None, blamed: Collection[str] = ()
 ) -> list[StartingPoint]:
@@ -44,8 +51,8 @@ def starting_points(
     reward = terms.values(REWARD)
     if not np.isfinite(reward).any():
         return []
-    lowest, span = float(np.nanmin(reward)), float(np.nanmax(reward) - np.nanmin(reward))
-    points = [*_of_success(terms, success, lowest)] if success else []
+    span = _span(reward)
+    points = [*_of_success(terms, success)] if success else []
     reasons = {name: "A finding points to it." for name in blamed if terms.weights.get(name)}
     if logged and (culprit := _favours_failures(terms, logged)):
         reasons = {culprit: "It does most to lift failures above successes."} | reasons
@@ -61,13 +68,14 @@ def starting_points(
     return points
 
 
-def _of_success(terms: Terms, success: Success, lowest: float) -> Iterator[StartingPoint]:
+def _of_success(terms: Terms, success: Success) -> Iterator[StartingPoint]:
     succeeded = f"{written(success.outcome)} {success.comparison}"
-    floor = f"{min(math.floor(lowest), 0):g}"
+    worst = np.nan_to_num(terms.values(REWARD)[terms.solved(success) == 1], nan=1).min(initial=1)
+    floor = f"{0 if worst > 0 else -_rounded_up(-worst):g}"
     yield StartingPoint(
         f"Gate on {success.outcome}",
         f"{REWARD} if {succeeded} else {floor}",
-        "A failure earns nothing, whatever else it did.",
+        "Every failure earns the same, and less than any success.",
     )
     yield StartingPoint(
         f"Pay {success.outcome} alone",
@@ -102,6 +110,11 @@ def _signals_add_up(terms: Terms) -> bool:
     scored = np.isfinite(reward)
     rounding = 10.0 ** -max(logged_decimals(reward[scored]), 3) * (1 + len(terms.weights))
     return bool((miss[scored] <= rounding + 1e-6 * np.abs(reward[scored])).all())
+
+
+def _span(values: Floats) -> float:
+    finite = values[np.isfinite(values)]
+    return float(np.ptp(finite)) if len(finite) else 0.0
 
 
 def _rounded_up(value: float) -> float:

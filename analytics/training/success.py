@@ -49,8 +49,9 @@ def successes(run: Run) -> dict[str, Success]:
 
 
 def success_by(run: Run, outcome: str | None = None) -> Success | None:
+    """By default the most telling outcome. A label serves only when it is named."""
     known = successes(run)
     if outcome is not None and outcome not in known:
         choices = f"the choices are {', '.join(known)}" if known else "it has none"
         raise RewardboardError(f"{run.name} has no outcome {outcome!r} for each episode; {choices}.")
-    return known[outcome] if outcome else next(iter(known.values()), None)
+    return known[outcome] if outcome else next((each for each in known.values() if each.field), None)

@@ -35,16 +35,22 @@ class Task:
     last_episode: int
 
     @property
+    def is_mixed(self) -> bool:
+        """Known to be none of always solved, never solved and flat."""
+        known = [flag for flag in (self.always_solved, self.never_solved, self.flat) if flag is not None]
+        return bool(known) and not any(known)
+
+    @property
     def status(self) -> str:
         solved = "always solved" if self.always_solved else "never solved" if self.never_solved else None
-        return ", ".join(filter(None, [solved, "flat" if self.flat else None]))
+        return ", ".join(filter(None, [solved, "flat" if self.flat else None])) or "mixed" * self.is_mixed
 
 
 TASK_KINDS: dict[str, Callable[[Task], object]] = {
     "always-solved": lambda task: task.always_solved,
     "never-solved": lambda task: task.never_solved,
     "flat": lambda task: task.flat,
-    "mixed": lambda task: not task.status,
+    "mixed": lambda task: task.is_mixed,
 }
 
 

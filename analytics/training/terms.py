@@ -36,6 +36,7 @@ class Terms:
 
     def __init__(self, run: Run, episodes: Episodes, where: EpisodeFilter) -> None:
         self._episodes, self._where, self._memo = episodes, where, Memo(32)
+        self.results = Memo(4)  # of formulas, each with several arrays
         self._labelling = run.labels.read()
         self.known = _known(run, episodes)
         self.weights = {name: run.weights.values[name] for name in self.of_kind("signal")}

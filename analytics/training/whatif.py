@@ -21,6 +21,7 @@ from analytics.training.terms import REWARD, Terms, terms_of
 
 CAVEAT = "This rescores the logged rollouts. It does not predict what retraining would do."
 MAX_SHARED_SIGNALS = 64
+_NO_GROUPS = "No groups of two or more were found, so rollouts are set against the run."
 _LARGEST = 1e100  # beyond it, sums of squares overflow
 
 
@@ -66,6 +67,7 @@ class Scores:
     succeeded: Flags
     failed: Flags
     changed: Flags
+    replaced: Flags
     inverted: tuple[Flags, Flags]
     flat: tuple[Flags, Flags]
 
@@ -84,6 +86,7 @@ class RunWhatIf:
     flat_groups: Counts | None = None
     mean_reward: Values | None = None
     teaching_shares: tuple[TeachingShare, ...] = ()
+    is_weighted_sum: bool | None = None  # if not, the shares are those of the nearest one
     success_advantage: Advantage | None = None
     behaviours: tuple[Advantage, ...] = ()
     names: Mapping[str, str] = field(default_factory=dict)  # what each name in the formula stood for
@@ -131,8 +134,12 @@ def rescore(
     if (reason := why_not_rescorable(run)) or run.episodes is None:
         raise RewardboardError(reason)
     terms = terms_of(run, run.episodes, where)
-    names, success = terms.resolve(formula), success_by(run, outcome)
-    before = terms.values(REWARD)
+    success = success_by(run, outcome)
+    return terms.results((formula.text, success), lambda: _rescore(run, terms, formula, success))
+
+
+def _rescore(run: Run, terms: Terms, formula: Formula, success: Success | None) -> RunWhatIf:
+    names, before = terms.resolve(formula), terms.values(REWARD)
     after = evaluate(formula, lambda typed: terms.values(names[typed]), len(before))
     is_paid, is_scored = np.abs(before) < _LARGEST, np.abs(after) < _LARGEST
     unscored = int((is_paid & ~is_scored).sum())
@@ -141,7 +148,7 @@ def rescore(
         note = "The formula has no value for any rollout." if unscored else "No rollout has a reward."
         return RunWhatIf(run.name, unscored=unscored, names=meanings, note=note)
     kept, group, is_grouped = _grouped(terms, kept)
-    scores, replaced = _scores(terms, kept, group, after, success)
+    scores = _scores(terms, kept, group, after, success)
     has_both = (np.bincount(group, scores.succeeded) > 0) & (np.bincount(group, scores.failed) > 0)
     cluster = group if is_grouped else np.arange(len(group))
     return RunWhatIf(
@@ -150,22 +157,21 @@ def rescore(
         unscored=unscored,
         groups=len(scores.changed) * is_grouped,
         changed_groups=int(scores.changed.sum()) * is_grouped,
-        replaced_groups=replaced * is_grouped,
+        replaced_groups=int(scores.replaced.sum()) * is_grouped,
         outcome=success.outcome if success else None,
         mixed_groups=int(has_both.sum()) * is_grouped,
         inverted_groups=_counts(scores.inverted) if is_grouped and success else None,
         flat_groups=_counts(scores.flat) if is_grouped else None,
         mean_reward=Values(float(scores.before.mean()), float(scores.after.mean())),
         teaching_shares=_teaching_shares(run, terms, kept, scores, formula, names),
+        is_weighted_sum=as_weights(formula, names) is not None,
         success_advantage=_advantage(success.outcome, scores.succeeded, scores, cluster) if success else None,
         behaviours=tuple(
             _advantage(name, terms.values(name)[kept] > 0, scores, cluster)
             for name in (*terms.of_kind("behaviour"), *terms.of_kind("label"))
         ),
         names=meanings,
-        note=None
-        if is_grouped
-        else "No groups of two or more were found, so rollouts are set against the run.",
+        note=None if is_grouped else _NO_GROUPS,
         scores=scores if is_grouped else None,
     )
 
@@ -187,17 +193,16 @@ def _grouped(terms: Terms, kept: Flags) -> tuple[Flags, Indices, bool]:
     return in_group, np.unique(first[in_group], return_inverse=True)[1], True
 
 
-def _scores(
-    terms: Terms, kept: Flags, group: Indices, after: Floats, success: Success | None
-) -> tuple[Scores, int]:
+def _scores(terms: Terms, kept: Flags, group: Indices, after: Floats, success: Success | None) -> Scores:
     rewards = before, after = terms.values(REWARD)[kept], after[kept]
     solved = terms.solved(success)[kept] if success else np.full(len(group), np.nan)
     succeeded, failed = solved == 1, solved == 0
     changed, replaced = within_groups.best_changes(before, after, group)
     was, now = (within_groups.is_inverted(reward, group, succeeded, failed) for reward in rewards)
     flat = within_groups.is_flat(before, group), within_groups.is_flat(after, group)
-    scores = Scores(terms.episode[kept], group, before, after, succeeded, failed, changed, (was, now), flat)
-    return scores, int(replaced.sum())
+    return Scores(
+        terms.episode[kept], group, before, after, succeeded, failed, changed, replaced, (was, now), flat
+    )
 
 
 def _counts(flags: tuple[Flags, Flags]) -> Counts:

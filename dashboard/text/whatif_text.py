@@ -19,7 +19,7 @@ def headline(result: RunWhatIf) -> str:
         )
         return f"{result.note}{moved}"
     words = f"The best rollout changes in {result.changed_groups:,} of {fmt.count(result.groups, 'group')}."
-    if inverted := result.inverted_groups:
+    if (inverted := result.inverted_groups) and result.mixed_groups:
         against = (
             "as before" if inverted.after == inverted.before else f"against {inverted.before:,} as logged"
         )
@@ -32,7 +32,7 @@ def as_logged(result: RunWhatIf) -> str:
         return f"{result.note} Write a formula to rescore them."
     groups = fmt.count(result.groups, "group")
     words = f"As logged, {result.flat_groups.before:,} of {groups} are flat"
-    if inverted := result.inverted_groups:
+    if (inverted := result.inverted_groups) and result.mixed_groups:
         words += f" and a failure outranks a success in {inverted.before:,}"
     return f"{words}. Move a weight or write a formula to compare."
 

@@ -49,13 +49,13 @@ def submit(label: str, name: str, act: Callable[[], Outcome], **widget: Any) -> 
 
 
 def show_outcome(place: str) -> None:
-    outcome: Outcome | None = st.session_state.get(_OUTCOME)
+    outcome = next(iter(_latest()), None)
     if outcome is None or outcome.place != place:
         st.empty()  # keeps what follows in its position, or the browser would drop what is being typed there
         return
     outcome.address = outcome.address or view.current().address
     if outcome.address != view.current().address:
-        del st.session_state[_OUTCOME]
+        _latest().clear()
         st.empty()
         return
     with st.container(horizontal=True, vertical_alignment="center", key=f"outcome-{place}"):
@@ -79,16 +79,23 @@ def author_box() -> None:
 
 
 def _run(name: str, turn: int, act: Callable[[], Outcome]) -> None:
-    if turn != _turns().get(name, 0):
+    # Streamlit may stop a callback wherever it touches the session, so that comes before the act.
+    turns, latest = _turns(), _latest()
+    if turn != turns.get(name, 0):
         return  # a second click on a button that has already acted
     try:
         outcome = act() if live.may_review() else Outcome(OFF, "bad")
     except RewardboardError as error:
         outcome = Outcome(str(error), "bad")
     if outcome.tone == "good":
-        _turns()[name] = turn + 1
+        turns[name] = turn + 1
     outcome.place = outcome.place or name
-    st.session_state[_OUTCOME] = outcome
+    latest[:] = [outcome]
+
+
+def _latest() -> list[Outcome]:
+    latest: list[Outcome] = st.session_state.setdefault(_OUTCOME, [])
+    return latest
 
 
 def _turns() -> dict[str, int]:

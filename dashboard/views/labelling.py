@@ -6,6 +6,7 @@ import streamlit as st
 
 from analytics.reviews.labels import MAX_NOTE, MAX_WORD
 from analytics.training.run import Run
+from analytics.training.success import success_by, successes
 from dashboard.text import escaping
 from dashboard.text import formatting as fmt
 from dashboard.ui import acts, live, page, url
@@ -25,6 +26,22 @@ def choose_label(run: Run) -> tuple[int, ...] | None:
     return labelling.episodes_with(word) if word else None
 
 
+def choose_success(run: Run) -> str | None:
+    """The outcome, or the label, that says which rollouts succeeded."""
+    if not (outcomes := list(successes(run))):
+        return None
+    usual = success_by(run)
+    chosen: str | None = url.select(
+        "Success is by",
+        outcomes,
+        "outcome",
+        default=usual.outcome if usual else None,
+        optional=not usual,
+        noun="outcome",
+    )
+    return chosen
+
+
 def label_form(run: Run, episode: int) -> None:
     if run.episodes is None or run.episodes.unit == "step":
         return
@@ -42,8 +59,8 @@ def label_form(run: Run, episode: int) -> None:
         # An untouched note stays as another reviewer may have left it.
         note = st.session_state.get(note_key, "")
         note = None if note == ((now and now.note) or "") else note
-        live.board().label(episode, word, note=note, run=run.id, author=acts.author())
         url.put(episode=url.get("episode") or episode)  # or a filter by label would move on to another
+        live.board().label(episode, word, note=note, run=run.id, author=acts.author())
         return acts.Outcome(
             f"Episode {episode:,} {f'is labelled {word.lower()}' if word else 'has no label now'}."
         )
@@ -64,8 +81,7 @@ def label_form(run: Run, episode: int) -> None:
                 acts.submit("Save", _ACT, partial(save, ""), type="primary")
                 for word in list(dict.fromkeys([*_USUAL, *labelling.words]))[:_MAX_BUTTONS]:
                     acts.submit(escaping.markdown(word), _ACT, partial(save, word))
-                if now:
-                    acts.submit("Remove", _ACT, partial(save, None), type="tertiary")
+                acts.submit("Remove", _ACT, partial(save, None), type="tertiary", disabled=now is None)
             acts.author_box()
         acts.show_outcome(_ACT)
         if now:

@@ -4,7 +4,6 @@ from collections import Counter
 
 import streamlit as st
 
-from analytics.producers.roles import LABEL
 from analytics.training.run import Run
 from dashboard.text import formatting as fmt
 from dashboard.ui import live, page, routes, url
@@ -44,7 +43,7 @@ def render() -> None:
     word = word or counts[0][0]
     with st.container(horizontal=True):
         routes.link(f"Read those labelled {word}", "episodes", run=run.id, label=word)
-        routes.link("Try a reward against them", "whatif", run=run.id, outcome=LABEL + word)
+        routes.link("See what they are paid", "whatif", run=run.id)
     page.caption(f"They are kept in {run.labels.file}.")
 
 

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from analytics.training.run import Run
-from analytics.training.success import successes
 from analytics.training.tasks import TASK_KINDS, RunTasks, Task, list_tasks, tasks_by
 from dashboard.text import formatting as fmt
 from dashboard.text import task_text
@@ -12,6 +11,7 @@ from dashboard.ui.columns import Column
 from dashboard.ui.selectors import select_run
 from dashboard.ui.table import table
 from dashboard.views import training_filters
+from dashboard.views.labelling import choose_success
 
 _NEEDS = "a log with one row per episode that names its task or holds its prompt"
 _EXAMPLE = """
@@ -28,8 +28,7 @@ def render() -> None:
     first_line = st.empty()
     with page.controls():
         run = select_run(runs, default=default, clears=("outcome",))
-        outcomes = list(successes(run))
-        outcome = url.select("Success is by", outcomes, "outcome", noun="outcome") if outcomes else None
+        outcome = choose_success(run)
         kind = url.choose("Show", ["all", *TASK_KINDS], "only", show=lambda each: each.replace("-", " "))
         least = url.number("Episodes at least", "episodes", default=1, low=1, whole=True, width=130)
     found = list_tasks(run, outcome).only(None if kind == "all" else kind, least)
@@ -39,13 +38,8 @@ def render() -> None:
         return
     training_filters.show_problems(run)
     if not outcome:
-        way = routes.anchor("Name one →", routes.href("data", run=run.name))
+        way = routes.anchor("Name one →", routes.href("data", run=run.id))
         page.note("No outcome is logged for each episode, so success is unknown.", link_html=way)
-    table(found.tasks, _columns(run, found), key="tasks", search=f"Find a {found.by}", page_size=20)
-    page.caption(
-        f"Early and late are the first and last third of a {found.by}'s own visits, so they need two. "
-        f"A flat {found.by} never had two rollouts of one group with different rewards, and teaches nothing."
-    )
     st.download_button(
         f"Download the list of {fmt.count(len(found.tasks), found.by)}",
         lambda: "".join(f"{line}\n" for line in task_text.as_list(found)),
@@ -55,13 +49,18 @@ def render() -> None:
         icon=":material/download:",
         disabled=not found.tasks,
     )
+    table(found.tasks, _columns(run, found), key="tasks", search=f"Find a {found.by}", page_size=20)
+    page.caption(
+        f"Early and late are the first and last third of a {found.by}'s own visits, so they need two. "
+        f"A flat {found.by} never had two rollouts of one group with different rewards, and teaches nothing."
+    )
 
 
 def _columns(run: Run, found: RunTasks) -> list[Column]:
     def link(task: Task) -> str:
         if found.by == "task":
-            return routes.href("episodes", run=run.name, task=task.task)
-        return routes.href("episodes", run=run.name, episode=task.last_episode)
+            return routes.href("episodes", run=run.id, task=task.task)
+        return routes.href("episodes", run=run.id, episode=task.last_episode)
 
     def spread(task: Task) -> str | None:
         return task.success_interval and " to ".join(map(fmt.percent, task.success_interval))

@@ -115,7 +115,7 @@ def test_a_label_is_a_term_and_an_outcome(log):
     board.label([1, 3], "fine")
     (result,) = board.whatif("reward - 2 * label.hacked", outcome="label.hacked").runs
     assert (result.inverted_groups, result.mixed_groups) == (Counts(2, 0), 2)
-    assert load(log).signals().runs[0].outcome is None
+    assert (load(log).signals().runs[0].outcome, board.whatif("reward").runs[0].outcome) == (None, None)
     chosen = load(log, outcomes="label.hacked")
     assert chosen.sql("SELECT value FROM outcomes ORDER BY episode").rows == ((0,), (1,), (0,), (1,))
     assert (chosen.training_runs[0].outcomes[0].better, chosen.problems) == ("lower", ())

@@ -30,8 +30,8 @@ def test_each_kind_of_task(tmp_path):
     assert [(task.task, task.success, task.early, task.late, task.status) for task in found.tasks] == [
         ("easy", 1, 1, 1, "always solved, flat"),
         ("hard", 0, 0, 0, "never solved"),
-        ("learnt", 0.5, 0, 1, ""),
-        ("rare", 0.5, None, None, ""),
+        ("learnt", 0.5, 0, 1, "mixed"),
+        ("rare", 0.5, None, None, "mixed"),
     ]
     assert (found.total, found.always_solved, found.never_solved, found.flat) == (4, 1, 1, 1)
 

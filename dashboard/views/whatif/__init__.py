@@ -4,12 +4,12 @@ import streamlit as st
 
 from analytics.formulas.parsing import parse
 from analytics.formulas.tree import FormulaError
-from analytics.training.success import successes
 from analytics.training.terms import REWARD, terms_of
 from analytics.training.whatif import CAVEAT, rescore, why_not_rescorable
 from dashboard.text import whatif_text
-from dashboard.ui import live, page, url
+from dashboard.ui import live, page
 from dashboard.views import training_filters
+from dashboard.views.labelling import choose_success
 from dashboard.views.whatif import editor, results
 from dashboard.views.whatif.groups import show_groups
 
@@ -30,8 +30,7 @@ def render() -> None:
         run = training_filters.choose_run(runs)
         if (reason := why_not_rescorable(run)) is None and run.episodes:
             where = training_filters.choose_episodes(run.episodes)
-            outcomes = list(successes(run))
-            outcome = url.select("Success is by", outcomes, "outcome", noun="outcome") if outcomes else None
+            outcome = choose_success(run)
     if reason or run.episodes is None:
         page.answer(reason or "", first_line)
         page.needed_file(_NEEDS, _EXAMPLE)
@@ -47,7 +46,7 @@ def render() -> None:
         with st.container(key="mistake", gap="xsmall"):
             page.note(str(error), "bad")
             page.verbatim(error.pointer)
-        editor.show_helpers(run, terms, None, where, outcome)
+        editor.show_starting_points(run, terms, where, outcome)
         return
     is_logged = typed.strip() == REWARD
     page.answer(whatif_text.as_logged(result) if is_logged else whatif_text.headline(result), first_line)
@@ -55,8 +54,13 @@ def render() -> None:
         if result.unscored:
             page.note(whatif_text.unscored(result), "warning")
         page.caption(CAVEAT)
-    editor.show_helpers(run, terms, formula, where, outcome)
+    starting_points = st.container()
+    with st.container(key="weights"):
+        if terms.weights:
+            editor.show_sliders(terms, formula)
     if result.episodes:
         results.show_results(result)
     if result.scores:
         show_groups(run, run.episodes, result.scores, is_logged=is_logged)
+    with starting_points:  # last, since they wait for the run's findings
+        editor.show_starting_points(run, terms, where, outcome)

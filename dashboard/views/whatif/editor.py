@@ -1,23 +1,24 @@
 """The formula, and three ways to write it: typing, starting points and sliders. All set one parameter."""
 
-from collections.abc import Mapping
+import math
 from functools import partial
 from urllib.parse import parse_qs, urlsplit
 
 import streamlit as st
 
+from analytics.findings.engine import check
 from analytics.formulas.operations import FUNCTIONS
 from analytics.formulas.parsing import parse, written
 from analytics.formulas.tree import Formula
 from analytics.store.episodes import EpisodeFilter
 from analytics.training.run import Run
-from analytics.training.starting_points import starting_points, with_weights
+from analytics.training.starting_points import starting_points, weight_reach, with_weights
 from analytics.training.success import success_by
 from analytics.training.terms import REWARD, Terms
 from analytics.training.whatif import rescore, signal_weights
 from dashboard.text import escaping
 from dashboard.text import formatting as fmt
-from dashboard.ui import live, page, url
+from dashboard.ui import page, url
 
 _MAX_SLIDERS, _SLIDERS_A_ROW = 15, 5
 _MAX_NAMES = 200
@@ -29,9 +30,7 @@ def formula_box() -> str:
     return typed
 
 
-def show_helpers(
-    run: Run, terms: Terms, formula: Formula | None, where: EpisodeFilter, outcome: str | None
-) -> None:
+def show_starting_points(run: Run, terms: Terms, where: EpisodeFilter, outcome: str | None) -> None:
     logged = rescore(run, parse(REWARD), where, outcome).scores
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="starting-points"):
         st.button("As logged", on_click=_put, args=(REWARD,))
@@ -42,13 +41,10 @@ def show_helpers(
             page.facts((written(name), term.meaning) for name, term in list(terms.known.items())[:_MAX_NAMES])
             usages = ", ".join(function.usage for function in FUNCTIONS.values())
             page.caption(f"+ - * / % **, < <= == != >= >, and, or, not, a if condition else b, {usages}")
-    with st.container(key="weights"):
-        if formula and terms.weights:
-            _sliders(terms, signal_weights(terms, formula))
 
 
-def _sliders(terms: Terms, weights: Mapping[str, float] | None) -> None:
-    if weights is None:
+def show_sliders(terms: Terms, formula: Formula) -> None:
+    if (weights := signal_weights(terms, formula)) is None:
         page.caption("The sliders return when the formula is a weighted sum.")
         return
     names = sorted(terms.weights, key=lambda name: not terms.weights[name])[:_MAX_SLIDERS]
@@ -62,14 +58,14 @@ def _sliders(terms: Terms, weights: Mapping[str, float] | None) -> None:
         if not at % _SLIDERS_A_ROW:
             places = st.columns(min(len(names), _SLIDERS_A_ROW), gap="medium")
         logged, weight = terms.weights[name], weights[name]
-        unit = abs(logged) or 1.0
+        reach = weight_reach(terms, name)
         with places[at % _SLIDERS_A_ROW]:
             st.slider(
                 escaping.markdown(f"{fmt.shorten(name)} (logged {logged:.3g})"),
-                min(-unit, 3 * logged, weight),
-                max(unit, 3 * (logged or 1.0), weight),
+                min(-reach, weight),
+                max(reach, weight),
                 weight,
-                unit / 20,
+                10 ** math.floor(math.log10(reach)) / 20,
                 format="%.3g",
                 **url.bound(f"weight-{at}", weight, partial(move, name)),
             )
@@ -79,7 +75,7 @@ def _sliders(terms: Terms, weights: Mapping[str, float] | None) -> None:
 
 def _blamed(run: Run) -> list[str]:
     """The signals to which the run's findings lead."""
-    findings = (finding for finding in live.board().check().findings if run.name in finding.runs)
+    findings = check([run], (), (), None).findings
     links = (parse_qs(urlsplit(finding.link).query) for finding in findings if finding.severity != "note")
     return [name for link in links for name in link.get("signal", [])]
 

@@ -19,6 +19,7 @@ from dashboard.ui.table import table
 from dashboard.views.rollouts import show_group
 
 _KINDS = {
+    "replaced": "A wholly new best",
     "changed": "Best changes",
     "mended": "A failure no longer outranks",
     "inverted": "A failure outranks",
@@ -28,6 +29,8 @@ _KINDS = {
 
 def show_groups(run: Run, episodes: Episodes, scores: Scores, *, is_logged: bool) -> None:
     counts = count_groups(scores)
+    if counts["replaced"] == counts["changed"]:
+        del counts["replaced"]
     if not (kinds := [kind for kind, count in counts.items() if count]):
         return
     page.section("Groups", "The latest first. Choose one to read its rollouts side by side.")
@@ -67,7 +70,7 @@ def _columns(episodes: Episodes, *, is_logged: bool) -> list[Column]:
     columns = [Column("Group", lambda row: row.group, text=lambda row: fmt.shorten(row.group, 60))]
     if episodes.has_steps:
         columns.append(Column("Step", lambda row: row.step, digits=0))
-    if episodes.has_tasks:
+    if episodes.log.roles.task not in (None, episodes.log.roles.group):
         columns.append(Column("Task", lambda row: row.task, text=lambda row: fmt.shorten(fmt.cell(row.task))))
     columns.append(Column("Best as logged", lambda row: _best(row, [r for r in row.rollouts if r.was_best])))
     if not is_logged:

@@ -24,7 +24,8 @@ def show_results(result: RunWhatIf) -> None:
             )
     if result.teaching_shares:
         with right:
-            page.section("What teaches", f"Each term's share of the variance within the {against}.")
+            nearest = "" if result.is_weighted_sum else ", by the nearest weighted sum"
+            page.section("What teaches", f"Shares of the variance within the {against}{nearest}.")
             columns = [
                 Column("Term", lambda row: row.name),
                 _share("Logged", "before"),
