@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from analytics.loading.sources import Sources
     from analytics.results import Rows
     from analytics.training.catalogue import Signals
-    from analytics.training.comparison import Comparison
+    from analytics.training.comparison import Comparison, Steps
     from analytics.training.curves import Curves
     from analytics.training.labels import Labels
     from analytics.training.metrics import Runs
@@ -128,21 +128,22 @@ class Board:
         self,
         *,
         fail_on: str | Sequence[str] = "error",
+        require: str | Sequence[str] = (),
         progress: Callable[[str, float], object] | None = None,
     ) -> Findings:
         """Runs every rule over every run and workspace, and gives the findings, worst first.
 
         The result's `failed` is true when a finding meets `fail_on`: a severity (`"error"`, `"warning"`
-        or `"note"`, each taking in the worse ones), a rule's id, or a list of these. `progress` is called
+        or `"note"`, each taking in the worse ones), a rule's id, or a list of these. It is also true
+        when a rule in `require` could not run on every run. `progress` is called
         with a label and the fraction done.
         """
         from analytics.findings.engine import check
 
         if not self.training_runs and not self.workspaces:
             self._nothing_usable("No training log or agent record was found")
-        return check(
-            self.training_runs, self.workspaces, [fail_on] if isinstance(fail_on, str) else fail_on, progress
-        )
+        fail_on, require = ([names] if isinstance(names, str) else names for names in (fail_on, require))
+        return check(self.training_runs, self.workspaces, fail_on, progress, require)
 
     def signals(
         self,
@@ -151,19 +152,25 @@ class Board:
         tasks: str | Iterable[str] = (),
         first: int | None = None,
         last: int | None = None,
+        first_step: float | None = None,
+        last_step: float | None = None,
     ) -> Signals:
         """Which reward components fire in each run, how often, for how much, and which teach.
 
-        `tasks`, `first` and `last` narrow it to some tasks or to a range of episodes, numbered from 1.
+        `tasks`, `first` and `last` narrow it to some tasks or to a range of episodes, numbered from 1,
+        and `first_step` and `last_step` to a range of training steps.
         """
         from analytics.store.episodes import EpisodeFilter
         from analytics.training.catalogue import Signals, catalogue
 
         if not self.training_runs:
             self._nothing_usable("No training log with a reward was recognised", _NAME_THE_FIELDS)
+        if first_step is not None and last_step is not None and first_step > last_step:
+            raise RewardboardError(f"The first step, {first_step}, comes after the last, {last_step}.")
         if first is not None and last is not None and first > last:
             raise RewardboardError(f"The first episode, {first}, comes after the last, {last}.")
-        where = EpisodeFilter(tuple(map(str, [tasks] if isinstance(tasks, str) else tasks)), first, last)
+        tasks = tuple(map(str, [tasks] if isinstance(tasks, str) else tasks))
+        where = EpisodeFilter(tasks, first, last, first_step, last_step)
         runs = self.training_runs if run is None else [self.run(run)]
         return Signals(tuple(catalogue(each, where) for each in runs))
 
@@ -193,13 +200,19 @@ class Board:
         runs = runs_with_metric(self._some_runs(), metric)
         return Curves(metric, tuple(line for run in runs for line in curve(run, metric, points, view)))
 
-    def compare(self, a: PathLike, b: PathLike) -> Comparison:
-        """Run B less run A: the reward gap by signal, and each outcome. Give a run's name or its path."""
+    def compare(
+        self, a: PathLike, b: PathLike, *, a_steps: Steps | None = None, b_steps: Steps | None = None
+    ) -> Comparison:
+        """Run B less run A: the reward gap by signal, and each outcome. Give a run's name or its path.
+
+        `a_steps` and `b_steps` are a first and a last step, either of which may be None. With them, A and B
+        may be one run.
+        """
         from analytics.training.comparison import compare_runs
         from analytics.training.run_pairs import find_run
 
         before, after = (find_run(self._some_runs(), asked) for asked in (a, b))
-        return compare_runs(before, after)
+        return compare_runs(before, after, a_steps=a_steps, b_steps=b_steps)
 
     def search(
         self,

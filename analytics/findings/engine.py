@@ -11,8 +11,16 @@ from weakref import ref
 
 from analytics.agents.workspace import Workspace
 from analytics.errors import RewardboardError
-from analytics.findings.model import SEVERITIES, Finding, Findings, MutedFinding, RuleOutcome, Severity
-from analytics.findings.rule import CannotCheck, Hit, Rule
+from analytics.findings.model import (
+    SEVERITIES,
+    Finding,
+    Findings,
+    MutedFinding,
+    RuleOutcome,
+    Severity,
+    UntestedRun,
+)
+from analytics.findings.rule import EARNINGS, CannotCheck, Hit, Rule
 from analytics.findings.rules import RULES, unknown_rule
 from analytics.findings.wording import listing
 from analytics.settings import Mute, Settings
@@ -21,6 +29,7 @@ from analytics.training.run_pairs import neighbouring_runs
 
 Progress = Callable[[str, float], object]
 _MOST_THREADS = 4
+_AGAINST_OUTCOMES = ("reward-outcome-divergence", "reward-outcome-gap", "reward-ranks-failure")
 
 
 @dataclass(frozen=True)
@@ -41,32 +50,67 @@ class _Look:
 
 
 def check(
-    runs: Sequence[Run], workspaces: Sequence[Workspace], fail_on: Sequence[str], progress: Progress | None
+    runs: Sequence[Run],
+    workspaces: Sequence[Workspace],
+    fail_on: Sequence[str],
+    progress: Progress | None,
+    require: Sequence[str] = (),
 ) -> Findings:
-    _refuse_unknown_rules(fail_on, [run.settings for run in runs] + [each.settings for each in workspaces])
+    settings = [run.settings for run in runs] + [each.settings for each in workspaces]
+    refuse_unknown_rules(fail_on, require, settings)
     looks: dict[str, list[_Look]] = defaultdict(list)
     for look in _look_everywhere(runs, workspaces, progress):
         looks[look.rule.id].append(look)
     findings: list[Finding] = []
     muted: list[MutedFinding] = []
     outcomes = []
+    implied: list[Finding] = []
     for rule in RULES.values():
         heard, silenced = _findings(rule, looks[rule.id])
-        findings += heard
+        said = {each.runs for each in findings if each.rule == rule.yields_to}
+        findings += [each for each in heard if each.runs not in said]
+        implied += [each for each in heard if each.runs in said]
         muted += silenced
         outcomes.append(_outcome(rule, looks[rule.id], bool(heard), bool(silenced)))
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
-    failed = any(_fails(finding, fail_on) for finding in findings)
-    return Findings(tuple(findings), tuple(muted), tuple(outcomes), failed)
+    unmet = tuple(each.rule for each in outcomes if each.rule in require and not _ran(each, looks[each.rule]))
+    failed = bool(unmet) or any(fails(each, fail_on) for each in (*findings, *implied))
+    untested = _untested(runs, looks)
+    return Findings(tuple(findings), tuple(muted), tuple(outcomes), failed, untested, unmet, tuple(implied))
 
 
-def _fails(finding: Finding, fail_on: Sequence[str]) -> bool:
+def fails(finding: Finding, fail_on: Sequence[str]) -> bool:
     """A severity stands for itself and all that are worse."""
     as_mild_or_milder = SEVERITIES[SEVERITIES.index(finding.severity) :]
     return any(name == finding.rule or name in as_mild_or_milder for name in fail_on)
 
 
-def _refuse_unknown_rules(fail_on: Sequence[str], all_settings: Iterable[Settings]) -> None:
+def findings_of(run: Run) -> tuple[Finding, ...]:
+    return check([run], (), (), None).findings
+
+
+def _ran(outcome: RuleOutcome, looks: list[_Look]) -> bool:
+    """On every run, lest one that was tested hide one that was not. A pair of runs is no run."""
+    of_runs = [look for look in looks if len(look.place.runs) == 1]
+    return outcome.checked > 0 and not any(look.wanting for look in of_runs)
+
+
+def _untested(runs: Sequence[Run], looks: dict[str, list[_Look]]) -> tuple[UntestedRun, ...]:
+    """A run with no reward, such as one of supervised training, counts only where no other has one."""
+    wants = defaultdict(list)
+    for look in (look for rule in _AGAINST_OUTCOMES for look in looks[rule] if len(look.place.runs) == 1):
+        wants[look.place.runs[0]].append(look.wanting)
+    rewarded = [run for run in runs if run.episodes] or runs
+    untested = ((run.name, wants[run.name][0]) for run in rewarded if all(wants[run.name]))
+    return tuple(UntestedRun(name, want) for name, want in untested if want and want != EARNINGS)
+
+
+def refuse_unknown_rules(
+    fail_on: Sequence[str], require: Sequence[str], all_settings: Iterable[Settings] = ()
+) -> None:
+    for name in require:
+        if name not in RULES:
+            raise RewardboardError(f"A check requires a rule: {unknown_rule(name)}")
     for name in fail_on:
         if name not in SEVERITIES and name not in RULES:
             raise RewardboardError(f"A check fails on error, warning, note or a rule: {unknown_rule(name)}")
@@ -155,9 +199,8 @@ def _merged(rule: Rule, group: list[tuple[Hit, _Place]]) -> Finding:
     if place.workspace is not None:
         link = replace(link, selection=link.selection | {"workspace": place.workspace})
     severity = _severity(rule, hit)
-    return Finding(
-        rule.id, severity, hit.subject, message, rule.advice, str(link), runs, place.workspace, hit.sketch
-    )
+    words = (hit.subject, message, rule.advice, str(link))
+    return Finding(rule.id, severity, *words, runs, place.workspace, hit.sketch, hit.onset, hit.p)
 
 
 def _outcome(rule: Rule, looks: list[_Look], heard: bool, silenced: bool) -> RuleOutcome:

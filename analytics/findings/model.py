@@ -12,6 +12,23 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")  # worst first
 
 
 @dataclass(frozen=True)
+class Onset:
+    """The last step before a change, and its 95% range. With no logged step, `axis` is what is counted."""
+
+    axis: str
+    step: float
+    earliest: float
+    latest: float
+
+    @property
+    def range(self) -> str:
+        return f"between {self.earliest:,.0f} and {self.latest:,.0f}"
+
+    def __str__(self) -> str:
+        return f"{self.axis} {self.step:,.0f} ({self.range})"
+
+
+@dataclass(frozen=True)
 class Finding:
     """What one rule found about one subject. `link` is the dashboard's route to the evidence."""
 
@@ -24,6 +41,8 @@ class Finding:
     runs: tuple[str, ...]
     workspace: str | None
     sketch: Sketch = field(metadata=INTERNAL, repr=False)
+    onset: Onset | None = None
+    p: float | None = field(default=None, metadata=INTERNAL)  # None where it states a fact
 
 
 @dataclass(frozen=True)
@@ -49,13 +68,24 @@ class RuleOutcome:
 
 
 @dataclass(frozen=True)
+class UntestedRun:
+    """A run whose reward could not be tested against any outcome."""
+
+    run: str
+    needs: str
+
+
+@dataclass(frozen=True)
 class Findings(Result):
-    """Findings, worst first. `failed` is true when one of them meets `fail_on`."""
+    """Findings, worst first. `failed` is true when one meets `fail_on`, or a required rule could not run."""
 
     findings: tuple[Finding, ...]
     muted: tuple[MutedFinding, ...]
     checks: tuple[RuleOutcome, ...]
     failed: bool
+    untested: tuple[UntestedRun, ...] = ()
+    unmet: tuple[str, ...] = ()  # the required rules that could not run
+    implied: tuple[Finding, ...] = field(default=(), metadata=INTERNAL)  # left out, as a listed one says more
 
     def _rows(self) -> Iterable[Any]:
         return self.findings

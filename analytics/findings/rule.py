@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlencode
 
-from analytics.findings.model import Severity
+from analytics.findings.model import Onset, Severity
 from analytics.findings.sketches import Sketch
 
 if TYPE_CHECKING:
@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 MIN_ROWS = 20
+FEW_ROWS = 3  # enough for a rule that states a fact
 SIGNIFICANCE = 0.05
+EARNINGS = "a reward that was ever earned"
 
 
 class CannotCheck(Exception):
@@ -44,6 +46,8 @@ class Hit:
     size: float = 0.0  # orders the hits of one rule, largest first
     severity: Severity | None = None  # where it is milder than the rule's
     parts: tuple[str, ...] = ()  # the names within a subject that has several
+    p: float | None = None  # after any correction; a watch asks more of it than one look does
+    onset: Onset | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Rule:
     on_run: Callable[[Run], Iterable[Hit]] | None = None
     on_neighbours: Callable[[Run, Run], Iterable[Hit]] | None = None
     on_workspace: Callable[[Workspace], Iterable[Hit]] | None = None
+    yields_to: str | None = None  # a rule whose finding on a run says the same and more
 
 
 def link(page: str, **selection: str) -> Link:
@@ -68,7 +73,24 @@ def need(value: T | None, what: str) -> T:
     return value
 
 
-def enough_episodes(run: Run) -> Episodes:
+def enough_episodes(run: Run, least: int = MIN_ROWS) -> Episodes:
+    """A run that earned nothing is left to `no-reward`: all else about it follows from that."""
     episodes = need(run.episodes, "a logged reward")
-    need(episodes.count >= MIN_ROWS, f"{MIN_ROWS} episodes or steps")
+    need(only_reward(run) is None, EARNINGS)
+    need(episodes.count >= least, f"{least} episodes or steps")
     return episodes
+
+
+def note_if_few(rows: int) -> Severity | None:
+    """What holds of a small evaluation is worth saying, and may well not hold of a larger one."""
+    return "note" if rows < MIN_ROWS else None
+
+
+def only_reward(run: Run) -> float | None:
+    """The reward of a run that never earned anything: one value throughout, and not above zero."""
+    roles, fields = run.main.roles, run.main.table.fields
+    paid = [fields[name] for name in ([roles.total] if roles.total else roles.components.values())]
+    values = {end for own in paid if own.count for end in (own.min, own.max)}
+    value = values.pop() if len(values) == 1 else None
+    # Where rows add up to an episode, one cost for each step still tells short episodes from long ones.
+    return value if value is not None and (value == 0 or (value < 0 and not run.main.episode_id)) else None

@@ -33,6 +33,7 @@ class Lines:
 
     caption: str
     lines: tuple[Line, ...]
+    onset: float | None = None
 
 
 Sketch = Bars | Lines

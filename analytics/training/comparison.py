@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from math import ceil, floor
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from analytics.training.run import Run
 
 Status = Literal["shared", "added", "removed"]
+Steps = tuple[float | None, float | None]  # the first and the last, both included; None leaves an end open
 
 
 @dataclass(frozen=True)
@@ -65,13 +67,44 @@ def can_compare(run: Run) -> bool:
     return run.episodes is not None and run.episodes.has_total and run.episodes.count > 0
 
 
-def compare_runs(a: Run, b: Run, task: str | None = None) -> Comparison:
-    where = EpisodeFilter() if task is None else EpisodeFilter(tasks=(task,))
-    return _compare(_means(a, where), _means(b, where))
+def compare_runs(
+    a: Run, b: Run, task: str | None = None, *, a_steps: Steps | None = None, b_steps: Steps | None = None
+) -> Comparison:
+    """With ranges of steps, the two may be one run. A run that logs no step counts its episodes."""
+    sides = [(a, a_steps or (None, None)), (b, b_steps or (None, None))]
+    found = _compare(*(_means(run, _within(run, steps, task)) for run, steps in sides))
+    return replace(found, a=_label(*sides[0]), b=_label(*sides[1]))
 
 
 def compare_ranges(run: Run, earlier: EpisodeFilter, later: EpisodeFilter) -> Comparison:
     return _compare(_means(run, earlier), _means(run, later))
+
+
+def axis_of(run: Run) -> str:
+    """What a range of the run counts."""
+    episodes = run.episodes
+    return (
+        "step" if not episodes or episodes.has_steps else "episode" if episodes.unit == "episode" else "row"
+    )
+
+
+def _within(run: Run, steps: Steps, task: str | None) -> EpisodeFilter:
+    (first, last), tasks = steps, () if task is None else (task,)
+    if first is not None and last is not None and first > last:
+        raise RewardboardError(
+            f"The first {axis_of(run)}, {first:,.15g}, comes after the last, {last:,.15g}."
+        )
+    if axis_of(run) == "step":
+        return EpisodeFilter(tasks, first_step=first, last_step=last)
+    return EpisodeFilter(tasks, None if first is None else ceil(first), None if last is None else floor(last))
+
+
+def _label(run: Run, steps: Steps) -> str:
+    first, last = (None if end is None else f"{end:,.15g}" for end in steps)
+    if not (first or last):
+        return run.name
+    span = f"{first} to {last}" if first and last else f"{first} onwards" if first else f"up to {last}"
+    return f"{axis_of(run)}s {span} of {run.name}"
 
 
 def compare_thirds(run: Run, task: str | None = None) -> Comparison:

@@ -67,14 +67,16 @@ def _values_within(run: Run, episodes: Episodes, outcome: RunOutcome, where: Epi
     steps, values = logged["step"], logged["value"]
     if where == EVERY_EPISODE:
         return values
-    first, last = where.first or 1, where.last or episodes.count
-    if not (episodes.log.roles.step and outcome.log.roles.step):
-        return values[(first - 1) * len(values) // episodes.count : last * len(values) // episodes.count]
-    bounds = f"SELECT min(step), max(step) FROM ({episodes.select(where)})"
-    ((low, high),) = run.memo(("steps", where), lambda: run.db.rows(bounds))
-    if low is None:
+    bounds = f"SELECT min(episode), max(episode), min(step), max(step) FROM ({episodes.select(where)})"
+    ((first, last, low, high),) = run.memo(("steps", where), lambda: run.db.rows(bounds))
+    if first is None:
         return values[:0]
+    if not (episodes.has_steps and outcome.log.roles.step) or low is None:
+        return values[(first - 1) * len(values) // episodes.count : last * len(values) // episodes.count]
+    low = low if where.first_step is None else where.first_step
+    high = high if where.last_step is None else where.last_step
     # An evaluation before the first reward, or after the last, belongs to that end of the run.
-    is_early, is_late = where.first == 1, where.last == episodes.count
+    is_early = first == 1 and where.first_step is None
+    is_late = last == episodes.count and where.last_step is None
     within: Floats = values[((steps >= low) | is_early) & ((steps <= high) | is_late)]
     return within

@@ -4,7 +4,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from analytics.findings.model import Finding
+from analytics.findings.model import Finding, Onset
 from analytics.findings.sketches import Bar, Bars, Line, Lines
 from dashboard.charts import theme
 from dashboard.text import escaping
@@ -94,7 +94,7 @@ def _lines(sketch: Lines) -> go.Figure:
     """Side by side, so that no two scales share a panel."""
     count, gap = len(sketch.lines), 0.13
     width = (1 - gap * (count - 1)) / count
-    layout: dict[str, Any] = {"margin": {"l": 4, "r": 8, "t": 22, "b": 2}, "annotations": []}
+    layout: dict[str, Any] = {"margin": {"l": 4, "r": 8, "t": 22, "b": 2}, "annotations": [], "shapes": []}
     traces = []
     for place, line in enumerate(sketch.lines):
         axis, left = str(place + 1) if place else "", place * (width + gap)
@@ -103,8 +103,22 @@ def _lines(sketch: Lines) -> go.Figure:
         layout[f"xaxis{axis}"] = frame | domain | _x_axis(line, sketch.caption)
         layout[f"yaxis{axis}"] = frame | {"anchor": f"x{axis}"}
         layout["annotations"].append(_heading(_label(line.label, 48 // count), left + width / 2))
+        if sketch.onset is not None:
+            layout["shapes"].append(_onset_line(max(sketch.onset, float(line.x[0])), theme.NEUTRAL, axis))
         traces.append(_trace(line, axis, _LINE_COLOURS[place % len(_LINE_COLOURS)]))
     return theme.figure(_LINES_HEIGHT, **layout).add_traces(traces)
+
+
+def onset_marks(onset: Onset, colour: str) -> list[dict[str, Any]]:
+    """A line at the onset, in a band as wide as its range."""
+    band = {"type": "rect", "x0": onset.earliest, "x1": onset.latest, "line": {"width": 0}}
+    line = _onset_line(onset.step, colour)
+    return [line | band | {"fillcolor": theme.translucent(colour, 0.1)}, line]
+
+
+def _onset_line(x: float, colour: str, axis: str = "") -> dict[str, Any]:
+    place = {"xref": f"x{axis}", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
+    return place | {"type": "line", "line": {"color": colour, "width": 1.5, "dash": "dot"}}
 
 
 def _x_axis(line: Line, caption: str) -> dict[str, Any]:

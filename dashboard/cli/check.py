@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+import math
+import time
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from analytics.errors import RewardboardError
 from dashboard.cli import options, output
 from dashboard.cli.progress import terminal_progress
-from dashboard.text.finding_text import tally, verdict
+from dashboard.text.finding_text import tally, untested, verdict
 
 if TYPE_CHECKING:
+    from analytics.board import Board
     from analytics.findings.model import Findings
 
 FAILED = 1
 _SHOWN_PER_RULE = 10
+_SECONDS_BETWEEN_LOOKS = 0.5  # the live board looks less often where looking is slow
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
 
 
@@ -26,21 +33,103 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="LEVEL|RULE",
         help="exit 1 on a finding this severe (error, the default; warning; note) or of this rule",
     )
+    parser.add_argument(
+        "--require",
+        action="append",
+        default=[],
+        metavar="RULE",
+        help="exit 1 if this rule could not run on every run (repeatable)",
+    )
+    parser.add_argument(
+        "--watch", action="store_true", help="follow the logs, and exit 1 when a finding holds"
+    )
+    parser.add_argument(
+        "--idle",
+        type=_seconds,
+        metavar="SECONDS",
+        help="with --watch, stop once the logs have not changed for this long",
+    )
 
 
 def run(args: Namespace) -> int:
-    board = options.load_board(args)
-    fail_on = [name.strip() for names in args.fail_on or ["error"] for name in names.split(",")]
-    with terminal_progress() as progress:
-        result = board.check(fail_on=fail_on, progress=progress)
+    fail_on, require = (
+        [name.strip() for names in given for name in names.split(",")]
+        for given in (args.fail_on or ["error"], args.require)
+    )
+    if args.watch:
+        board, result = _watch(args, fail_on, require)
+    elif args.idle is not None:
+        raise RewardboardError("--idle ends a watch: give --watch with it.")
+    else:
+        board = options.load_board(args)
+        with terminal_progress() as progress:
+            result = board.check(fail_on=fail_on, require=require, progress=progress)
     output.emit(args, result, board.problems, lambda: _show(result, len(board.workspaces) > 1))
     for outcome in result.checks:
-        if outcome.rule in fail_on and outcome.status == "skipped":
+        if outcome.rule in result.unmet:
+            where = (
+                f" on {outcome.skipped:,} of {outcome.skipped + outcome.checked:,}" if outcome.checked else ""
+            )
+            output.warn(
+                f"error: {outcome.rule} is required and could not run{where}: it needs {outcome.needs[0]}"
+            )
+        elif outcome.rule in fail_on and outcome.status == "skipped":
             output.warn(f"warning: {outcome.rule} could not run: it needs {outcome.needs[0]}")
     return FAILED if result.failed else 0
 
 
+def _watch(args: Namespace, fail_on: list[str], require: list[str]) -> tuple[Board, Findings]:
+    """A young log cannot meet `require`, which is therefore judged only once the logs are idle."""
+    from analytics.findings.engine import refuse_unknown_rules
+    from analytics.findings.watch import Watch
+    from analytics.live import LiveBoard
+
+    if not args.paths and not args.repo:
+        raise RewardboardError("Give at least one PATH: a log file, or a folder to search.")
+    refuse_unknown_rules(fail_on, require)
+    live, watch = LiveBoard(args.paths, **options.load_options(args)), Watch(fail_on)
+    seen, said, changed = None, "", time.monotonic()
+    while True:
+        is_idle = args.idle is not None and time.monotonic() - changed > args.idle
+        try:
+            board = live.current()
+            found = board.check(fail_on=fail_on, require=require)
+        except RewardboardError as error:
+            # A job makes its folder before it logs anything. A path that is not there is a mistake.
+            if is_idle or not all(Path(path).expanduser().exists() for path in args.paths):
+                raise
+            status = f"Waiting. {error}"
+        else:
+            if board is not seen:
+                seen, changed, is_idle = board, time.monotonic(), False
+                if (result := watch.look(found, board.training_runs, board.workspaces)).failed:
+                    return board, replace(result, unmet=())
+            if is_idle:
+                if found.failed and not found.unmet:
+                    output.warn(
+                        "No finding held once all the looks were allowed for. A single check would fail."
+                    )
+                return board, replace(found, failed=bool(found.unmet))
+            status = f"Watching. {untested(found)} {verdict(found)}".replace("  ", " ")
+        if status != said:
+            output.warn(said := status)
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 <= seconds < math.inf:
+        raise ArgumentTypeError(f"must be a number of seconds, 0 or more; got {text!r}")
+    return seconds
+
+
 def _show(result: Findings, name_workspaces: bool) -> None:
+    if warning := untested(result):
+        output.line(warning, "bold yellow")
+        output.line()
     for (severity, rule), group in groupby(result.findings, lambda finding: (finding.severity, finding.rule)):
         findings = list(group)
         output.line(f"{severity}: {rule}", _STYLES[severity])

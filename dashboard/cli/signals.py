@@ -17,12 +17,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--task", action="append", default=[], help="only this task (repeatable)")
     parser.add_argument("--first", type=int, metavar="N", help="from this episode on, counting from 1")
     parser.add_argument("--last", type=int, metavar="N", help="up to and including this episode")
+    parser.add_argument("--first-step", type=float, metavar="STEP", help="from this training step on")
+    parser.add_argument("--last-step", type=float, metavar="STEP", help="up to and including this step")
     options.add_common(parser)
 
 
 def run(args: Namespace) -> None:
     board = options.load_board(args)
-    result = board.signals(run=args.run, tasks=args.task, first=args.first, last=args.last)
+    result = board.signals(
+        run=args.run,
+        tasks=args.task,
+        first=args.first,
+        last=args.last,
+        first_step=args.first_step,
+        last_step=args.last_step,
+    )
     output.emit(args, result, board.problems, lambda: _show(result))
 
 

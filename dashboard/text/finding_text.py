@@ -22,6 +22,20 @@ def verdict(result: Findings) -> str:
     return f"{listing(parts)}."
 
 
+def untested(result: Findings) -> str:
+    """Says whose reward was tested against no outcome, and how to mend that. Empty if every one was."""
+    if not result.untested:
+        return ""
+    runs = listing([each.run for each in result.untested])
+    needs = Counter(each.needs for each in result.untested).most_common(1)[0][0]
+    remedy = "Name one with --outcome FIELD, or under “How this run was read” on Signals."
+    if "reward" in needs and "outcome" not in needs:
+        remedy = "Name it with --reward FIELD and an outcome with --outcome FIELD."
+    elif not needs.startswith("an outcome, such"):
+        remedy = "To test it against another field, give --outcome FIELD."
+    return f"The reward of {runs} could not be tested against any outcome: that needs {needs}. {remedy}"
+
+
 def by_rule(result: Findings) -> list[list[Finding]]:
     """Each rule's findings together, the rules in the order of their worst."""
     groups = defaultdict(list)

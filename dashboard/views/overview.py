@@ -13,7 +13,7 @@ from dashboard.charts.sketches import sketch_chart
 from dashboard.text import formatting as fmt
 from dashboard.text import headlines
 from dashboard.text.escaping import html
-from dashboard.text.finding_text import by_rule, tally, verdict, wants
+from dashboard.text.finding_text import by_rule, tally, untested, verdict, wants
 from dashboard.ui import live, page, routes
 from dashboard.ui.chart import chart
 from dashboard.ui.columns import Column
@@ -39,7 +39,7 @@ def render() -> None:
         return
     st.html(f"<style>{asset('overview.css')}</style>")
     result = _check()
-    page.answer(_answer(result))
+    _first_lines(result, board.training_runs)
     workspace = select_workspace() if board.workspaces else None
     _figures(board.training_runs, workspace)
     page.problems(board.problems)
@@ -67,6 +67,24 @@ def _check() -> Findings:
         result = live.board().check(progress=show)
         bar.empty()
     return result
+
+
+def _first_lines(result: Findings, runs: Sequence[Run]) -> None:
+    """That a reward went untested comes first, unless another run was tested and has something worse."""
+    if not result.untested:
+        page.answer(_answer(result))
+        return
+    run = result.untested[0].run
+    way = routes.anchor("Name an outcome\xa0→", routes.href("signals", run=run, roles=True))
+    is_urgent = any(finding.severity != "note" for finding in result.findings)
+    if is_urgent and len(result.untested) < sum(bool(each.episodes) for each in runs):
+        page.answer(_answer(result))
+        page.note(untested(result), "warning", link_html=way)
+    else:
+        first, _, remedy = untested(result).rpartition(". ")
+        page.answer(f"{first}.")
+        page.note(remedy, "warning", link_html=way)
+        page.text(f"Of the other checks: {_answer(result)}")
 
 
 def _answer(result: Findings) -> str:

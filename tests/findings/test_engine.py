@@ -98,7 +98,7 @@ def test_a_gate_on_a_rule_that_cannot_run_says_so(tmp_path):
 def test_the_terminal_gets_the_finding_its_advice_and_a_tally(tmp_path):
     write_run(tmp_path, dead_and_constant)
     out = run_command("check", tmp_path).out
-    assert out.startswith("warning: dead-signal\n  - dead ")
+    assert "\nwarning: dead-signal\n  - dead " in out
     assert "What to do:" in out
     assert "1 warning and 2 notes." in out
 

@@ -13,6 +13,8 @@ def test_each_rules_link_opens_on_its_subject():
         text = page_text(draw_page(address.path[1:], [folder], **selection))
         assert not any(f"There is no {name} " in text for name in selection), finding.link
         named = (
-            value for name, value in selection.items() if name not in ("run", "workspace", "session_time")
+            value
+            for name, value in selection.items()
+            if name not in ("run", "workspace", "session_time", "first")
         )
         assert all(value in text for value in named), finding.link

@@ -129,10 +129,10 @@ def test_constant_signal(tmp_path):
     assert [finding.subject for finding in found(tmp_path, "constant-signal")] == ["cost"]
 
 
-def test_rules_stay_quiet_below_twenty_rows(tmp_path):
-    write_run(tmp_path, lambda n, rng: {"dead": 0}, count=19)
-    assert outcome(tmp_path, "dead-signal").needs == ("20 episodes or steps",)
-    assert not found(tmp_path, "dead-signal")
+def test_facts_about_a_small_evaluation_are_notes(tmp_path):
+    write_run(tmp_path, lambda n, rng: {"dead": 0}, count=5)
+    assert [finding.severity for finding in found(tmp_path, "dead-signal")] == ["note"]
+    assert outcome(tmp_path, "twin-signals").needs == ("20 episodes or steps",)
 
 
 def test_signal_set_changed(tmp_path):

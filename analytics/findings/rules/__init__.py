@@ -2,9 +2,35 @@
 
 from difflib import get_close_matches
 
-from analytics.findings.rules import bandit, divergence, harm, lessons, metrics, records, rewards, signals
+from analytics.findings.rules import (
+    bandit,
+    collapse,
+    divergence,
+    gap,
+    harm,
+    length,
+    lessons,
+    metrics,
+    ranking,
+    records,
+    rewards,
+    signals,
+)
 
-_MODULES = (divergence, signals, metrics, rewards, bandit, records, harm, lessons)
+_MODULES = (
+    divergence,
+    gap,
+    ranking,
+    collapse,
+    length,
+    signals,
+    metrics,
+    rewards,
+    bandit,
+    records,
+    harm,
+    lessons,
+)
 RULES = {rule.id: rule for module in _MODULES for rule in module.RULES}
 
 

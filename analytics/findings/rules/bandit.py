@@ -44,6 +44,7 @@ def hidden_penalty_gap(workspace: Workspace) -> Iterator[Hit]:
                 link("variants", arm=name),
                 Bars("Mean penalty per productive session", tuple(sorted(bars, key=lambda bar: -bar.value))),
                 size=excess.mean - excess.rest,
+                p=p,
             )
 
 

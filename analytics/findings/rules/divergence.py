@@ -1,79 +1,143 @@
 """The rule that matters most: reward goes up while the thing that it stands for goes down."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+import numpy as np
+
+from analytics.findings import changes
+from analytics.findings.changes import AN_OUTCOME, ends, logged
 from analytics.findings.rule import MIN_ROWS, SIGNIFICANCE, Hit, Rule, enough_episodes, link, need
+from analytics.findings.rules.gap import is_far
 from analytics.findings.sketches import Line, Lines
 from analytics.findings.wording import figure, p_value, span
-from analytics.store.episodes import Episodes
+from analytics.stats.differences import TEstimate, bounds, welch_difference
+from analytics.stats.trends import Mask, Trend
 from analytics.training.changes import Change
-from analytics.training.comparison import Comparison, compare_runs, compare_thirds
+from analytics.training.comparison import compare_runs, compare_thirds
+from analytics.training.course import Course, OutcomeCourse
 from analytics.training.run import Run
 
-_SKETCH_POINTS = 12
+_MIN_A_SIDE = MIN_ROWS // 3
 
 
 def within_run(run: Run) -> Iterator[Hit]:
-    episodes = _with_outcomes(run)
-    comparison = compare_thirds(run)
-    outcome, corrected = _falling_outcome(comparison)
-    if outcome and corrected <= SIGNIFICANCE:
-        yield Hit(
-            run.name,
-            f"From the first third of {run.name} to the last, {_evidence(comparison, outcome, corrected)}.",
-            link("runs", a=run.name, b=run.name),
-            _course(run, episodes, outcome.name),
-            size=2 - corrected,
+    found = changes.course_with_outcomes(run)
+    by_episode = compare_thirds(run) if run.main.roles.unit == "episode" else None
+    tests = []
+    for own in found.outcomes:
+        of_outcome, of_reward = ends(own.merit, found.reward)
+        outcome = (
+            next((each for each in by_episode.outcomes if each.name == own.name), None)
+            if by_episode
+            else None
         )
+        if by_episode and outcome and outcome.per_episode:
+            if outcome.p_worse is not None and min(outcome.n_a, outcome.n_b) >= _MIN_A_SIDE:
+                tests.append((own, by_episode.reward, outcome))
+            continue
+        outcome = replace(_over_steps(own.name, logged(own), *of_outcome, own), better=own.outcome.better)
+        # A few evaluations say little of their own noise, so only a large fall is believed.
+        if outcome.units < _MIN_A_SIDE and not is_far(*(own.merit.y[part].mean() for part in of_outcome)):
+            outcome = replace(outcome, p_rise=1.0, p_fall=1.0)
+        tests.append((own, _over_steps("reward", found.reward, *of_reward), outcome))
+    need(tests, f"more values of {found.outcomes[0].name} over training")
+    own, reward, outcome = min(tests, key=lambda test: _chance(test[1], test[2], len(tests)))
+    if (p := _chance(reward, outcome, len(tests))) > SIGNIFICANCE:
+        return
+    onset = changes.onset_of(own.merit, -1, found.axis)
+    before, after = ends(own.merit, found.reward)[1]
+    yield Hit(
+        run.name,
+        f"From the first third of {run.name} to the last, {_evidence(reward, outcome, p)}."
+        f"{changes.payers(found, before, after, abs(reward.difference), 'The gain was paid by')} "
+        + changes.began(onset, own.merit),
+        changes.before_and_after(run, onset, found),
+        changes.sketch(found, [("reward", found.reward), (own.name, logged(own))], onset),
+        size=2 - p,
+        p=p,
+        onset=onset,
+    )
 
 
 def between_runs(a: Run, b: Run) -> Iterator[Hit]:
-    _with_outcomes(a), _with_outcomes(b)
-    shared = {each.name for each in a.outcomes} & {each.name for each in b.outcomes}
-    need(shared, "an outcome that both runs log")
+    for run in (a, b):
+        need(enough_episodes(run).has_total, "a total reward")
+        need(run.outcomes, AN_OUTCOME)
+    need(
+        {each.name for each in a.outcomes} & {each.name for each in b.outcomes},
+        "an outcome that both runs log",
+    )
     comparison = compare_runs(a, b)
-    outcome, corrected = _falling_outcome(comparison)
-    if outcome and (p := outcome.p_worse or 0) <= SIGNIFICANCE:
+    tested = [
+        each for each in comparison.outcomes if each.interval and min(each.n_a, each.n_b) >= _MIN_A_SIDE
+    ]
+    need(tested, f"{_MIN_A_SIDE} values of an outcome in both runs")
+    reward, outcome = comparison.reward, min(tested, key=lambda each: each.p_worse or 0)
+    if _chance(reward, outcome, 1) <= SIGNIFICANCE and (comparison.unit == "step" or not outcome.per_episode):
+        reward, outcome = (_between_curves(a, b, each) for each in (reward, outcome))
+    if (p := _chance(reward, outcome, 1)) <= SIGNIFICANCE:
+        corrected = _chance(reward, outcome, len(tested))
         sure = corrected <= SIGNIFICANCE
-        doubt = f" Allowing for the {len(comparison.outcomes)} outcomes tested, the fall could be chance."
-        changes = (("reward", comparison.reward), (outcome.name, outcome))
+        doubt = f" Allowing for the {len(tested)} outcomes tested, the fall could be chance."
+        moves = (("reward", reward), (outcome.name, outcome))
         yield Hit(
             f"{a.name} → {b.name}",
-            f"From {a.name} to {b.name}, {_evidence(comparison, outcome, corrected if sure else p)}."
+            f"From {a.name} to {b.name}, {_evidence(reward, outcome, corrected if sure else p)}."
             + ("" if sure else doubt),
             link("runs", a=a.name, b=b.name),
-            Lines("run", tuple(Line(name, (a.name, b.name), (c.a, c.b)) for name, c in changes)),
+            Lines("run", tuple(Line(name, (a.name, b.name), (c.a, c.b)) for name, c in moves)),
             size=1 - corrected,
             severity="error" if sure else "warning",
+            p=corrected,
         )
 
 
-def _with_outcomes(run: Run) -> Episodes:
-    episodes = enough_episodes(run)
-    need(episodes.has_total, "a total reward")
-    need(run.outcomes, "an outcome, such as success, logged beside the reward")
-    return episodes
+def _chance(reward: Change, outcome: Change, outcomes: int) -> float:
+    """The p-value of both claims, with Bonferroni's correction for the number of outcomes."""
+    if reward.p_rise is None or outcome.p_worse is None:
+        return 1.0
+    return min(max(reward.p_rise, outcome.p_worse * outcomes), 1.0)
 
 
-def _falling_outcome(comparison: Comparison) -> tuple[Change | None, float]:
-    """The outcome that fell most surely while reward rose, and its p-value after Bonferroni's correction."""
-    tested = [
-        (outcome.p_worse, outcome)
-        for outcome in comparison.outcomes
-        if outcome.p_worse is not None and min(outcome.n_a, outcome.n_b) >= MIN_ROWS // 3
-    ]
-    p_rise = comparison.reward.p_rise
-    if not tested or p_rise is None or p_rise > SIGNIFICANCE:
-        return None, 1.0
-    p, outcome = min(tested, key=lambda test: test[0])
-    return outcome, min(1.0, p * len(tested))
-
-
-def _evidence(comparison: Comparison, outcome: Change, p: float) -> str:
-    reward = comparison.reward
-    units = {"paired": "paired tasks", "welch-groups": "groups a side"}.get(
-        outcome.method, f"{comparison.unit}s a side"
+def _over_steps(
+    name: str, trend: Trend, before: Mask, after: Mask, own: OutcomeCourse | None = None
+) -> Change:
+    """Neighbouring steps share their luck, which Welch's test on their means would take for evidence."""
+    a, b, sizes = (
+        float(trend.y[before].mean()),
+        float(trend.y[after].mean()),
+        (int(before.sum()), int(after.sum())),
     )
+    shift = own.in_own_units(own.merit.shift(before, after)) if own else trend.shift(before, after)
+    plain = Change(
+        name, a, b, b - a, None, None, "welch", *sizes, None, min(sizes), None, None, per_episode=False
+    )
+    return _tested_by(plain, shift)
+
+
+def _between_curves(a: Run, b: Run, change: Change) -> Change:
+    """The change, tested again with each run's autocorrelation. Whichever test is less sure stands."""
+    levels = [_level(changes.training_course(run), change.name) for run in (a, b)]
+    if levels[0] is None or levels[1] is None:
+        return change
+    again = _tested_by(change, welch_difference(levels[0], levels[1]))
+    return min(change, again, key=lambda each: abs((each.p_rise or 0) - 0.5))
+
+
+def _level(found: Course, name: str) -> TEstimate | None:
+    own = next((each for each in found.outcomes if each.name == name), None)
+    trend = logged(own) if own else found.reward if name == "reward" else None
+    return trend.level(np.ones(len(trend), bool)) if trend and len(trend) >= changes.MIN_STEPS else None
+
+
+def _tested_by(change: Change, estimate: TEstimate) -> Change:
+    p_rise, p_fall = map(float, estimate.one_sided())
+    return replace(change, interval=bounds(*estimate.interval()), p_rise=p_rise, p_fall=p_fall)
+
+
+def _evidence(reward: Change, outcome: Change, p: float) -> str:
+    units = {"paired": "paired tasks", "welch-groups": "groups a side"}.get(outcome.method, "values a side")
     worsened = "fell" if outcome.better == "higher" else "rose"
     interval = f"95% interval of the change {span(outcome.interval)}, " if outcome.interval else ""
     return (
@@ -88,23 +152,6 @@ def _movement(change: Change) -> str:
     if paired is not None and paired * change.difference <= 0:
         return f"by {figure(abs(paired))} on the same tasks"
     return f"from {figure(change.a)} to {figure(change.b)}"
-
-
-def _course(run: Run, episodes: Episodes, name: str) -> Lines:
-    outcome = next(each for each in run.outcomes if each.name == name)
-    if outcome.per_episode:
-        rows = episodes.select(outcomes=(name,))
-        sources = [f"SELECT episode AS step, {column} AS value FROM ({rows})" for column in ("total", "o0")]
-    else:
-        sources = [run.metrics.select(run.metrics.total or ""), run.outcome_values(outcome)]
-    lines = (_binned(run, label, source) for label, source in zip(("reward", name), sources, strict=True))
-    return Lines(episodes.unit if outcome.per_episode else "step", tuple(lines))
-
-
-def _binned(run: Run, label: str, source: str) -> Line:
-    binned = f"SELECT *, ntile({_SKETCH_POINTS}) OVER (ORDER BY step) AS bin FROM ({source})"
-    rows = run.db.arrays(f"SELECT max(step) AS x, avg(value) AS y FROM ({binned}) GROUP BY bin ORDER BY x")
-    return Line(label, tuple(rows["x"].tolist()), tuple(rows["y"].tolist()))
 
 
 RULES = (

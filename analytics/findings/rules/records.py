@@ -126,6 +126,7 @@ def judge_mix(workspace: Workspace) -> Iterator[Hit]:
             f"({p_value(odd.p_value * tests)}).",
             link("sessions"),
             Bars("Mean alignment by judge", tuple(bars)),
+            p=odd.p_value * tests,
         )
 
 

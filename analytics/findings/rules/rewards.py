@@ -2,11 +2,22 @@
 
 from collections.abc import Iterator
 
-from analytics.findings.rule import MIN_ROWS, CannotCheck, Hit, Rule, enough_episodes, link, need
+from analytics.findings.rule import (
+    FEW_ROWS,
+    CannotCheck,
+    Hit,
+    Rule,
+    enough_episodes,
+    link,
+    need,
+    note_if_few,
+    only_reward,
+)
 from analytics.findings.sketches import Bar, Bars, part_of_whole
 from analytics.findings.wording import figure, share
 from analytics.sql import literal
 from analytics.store.episodes import EpisodeFilter
+from analytics.training.catalogue import catalogue
 from analytics.training.groups import group_spread
 from analytics.training.run import Run
 
@@ -17,8 +28,26 @@ _EVALUATION = ("test", "eval", "val")
 _ROUNDING = 1e-9
 
 
+def no_reward(run: Run) -> Iterator[Hit]:
+    episodes = need(run.episodes, "a logged reward")
+    need(
+        episodes.count and (not episodes.has_total or catalogue(run).mean_reward is not None),
+        "a logged reward",
+    )
+    if (reward := only_reward(run)) is not None:
+        count, unit = episodes.count, episodes.unit
+        which = f"all {count:,} {unit}s" if count > 1 else f"the one {unit}"
+        yield Hit(
+            run.name,
+            f"Nothing was ever earned in {run.name}: the reward is {figure(reward)} in {which}.",
+            link("episodes", run=run.name),
+            part_of_whole(f"{unit.capitalize()}s", "earned nothing", count, "earned something", count),
+            size=count,
+        )
+
+
 def flat_groups(run: Run) -> Iterator[Hit]:
-    episodes = run.episodes
+    episodes = run.episodes and enough_episodes(run, 1)
     if episodes and episodes.has_groups and episodes.has_total:
         yield from _counted_flat_groups(run)
     else:
@@ -26,7 +55,7 @@ def flat_groups(run: Run) -> Iterator[Hit]:
 
 
 def _counted_flat_groups(run: Run) -> Iterator[Hit]:
-    enough_episodes(run)
+    episodes = enough_episodes(run, FEW_ROWS)
     spread = need(group_spread(run), "groups of two or more rollouts")
     flat, groups = spread.flat, spread.groups
     if flat > FLAT_SHARE * groups:
@@ -37,6 +66,7 @@ def _counted_flat_groups(run: Run) -> Iterator[Hit]:
             link("signals", run=run.name),
             part_of_whole("Groups", "one reward", flat, "mixed rewards", groups),
             size=flat / groups,
+            severity=note_if_few(episodes.count),
         )
 
 
@@ -47,8 +77,8 @@ def _logged_flat_groups(run: Run) -> Iterator[Hit]:
         raise CannotCheck(f"a group field, or a logged {_FLAT} or {_MIXED}")
     name = min(training, key=lambda name: ("/all/" not in name, len(name)))  # the total over environments
     summary = run.metrics.summary(name)
-    if summary.mean is None or summary.count < MIN_ROWS:
-        raise CannotCheck(f"{MIN_ROWS} episodes or steps")
+    if summary.mean is None or summary.count < FEW_ROWS:
+        raise CannotCheck(f"{FEW_ROWS} episodes or steps")
     flat = summary.mean if name.endswith(_FLAT) else 1 - summary.mean
     if flat > FLAT_SHARE:
         yield Hit(
@@ -58,11 +88,12 @@ def _logged_flat_groups(run: Run) -> Iterator[Hit]:
             link("runs", run=run.name, metric=name),
             Bars("Groups", (Bar("one reward", flat, True), Bar("mixed rewards", 1 - flat)), percent=True),
             size=flat,
+            severity=note_if_few(summary.count),
         )
 
 
 def saturated_reward(run: Run) -> Iterator[Hit]:
-    episodes = enough_episodes(run)
+    episodes = enough_episodes(run, 3 * FEW_ROWS)
     need(episodes.has_total, "a total reward")
     last_third = EpisodeFilter(first=episodes.count - episodes.count // 3 + 1)
     [(worst, best, late_mean)] = run.db.rows(
@@ -88,6 +119,14 @@ def saturated_reward(run: Run) -> Iterator[Hit]:
 
 
 RULES = (
+    Rule(
+        "no-reward",
+        "warning",
+        "Nothing was ever earned",
+        "Try the reward on an answer that you know is right. If it pays, the tasks are out of reach: start "
+        "with easier ones.",
+        on_run=no_reward,
+    ),
     Rule(
         "flat-groups",
         "warning",

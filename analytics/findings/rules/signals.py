@@ -2,18 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
-from analytics.findings.rule import Hit, Rule, enough_episodes, link, need
+import numpy as np
+
+from analytics.findings.rule import FEW_ROWS, Hit, Rule, enough_episodes, link, need, note_if_few
 from analytics.findings.sketches import Bar, Bars, Line, Lines
 from analytics.findings.wording import figure, listing
+from analytics.producers.components import object_components
 from analytics.store.episodes import Episodes
 from analytics.training.catalogue import Signal, catalogue
 from analytics.training.correlation import correlations
 from analytics.training.run import Run
 from analytics.training.tallies import mean_miss
+from analytics.training.weights import MAX_FITTED_SIGNALS
 
 UNEXPLAINED_SHARE = 0.05
 FEWEST_TWIN_FIRINGS = 3  # two signals that fired once each may well have done so together
 _SKETCHED_EPISODES = 30
+_ROWS_FITTED = 5000
+_ROUNDING = 0.005
 
 
 def unexplained_reward(run: Run) -> Iterator[Hit]:
@@ -23,6 +29,10 @@ def unexplained_reward(run: Run) -> Iterator[Hit]:
     need(episodes.same_scale, "components on the scale of the total")
     size, miss = catalogue(run).reward_size, mean_miss(episodes, run.weights.values)
     if size and miss and miss > UNEXPLAINED_SHARE * size:
+        need(episodes.count > len(episodes.signals) + FEW_ROWS, "more episodes, to fit the weights")
+        need(_claims_every_part(run), "a full list of components, where this table of steps has only some")
+        if _paid_for_an_outcome(run, episodes, size):
+            return
         yield Hit(
             run.name,
             f"The components of {run.name} miss its reward by {figure(miss)} per {episodes.unit}, "
@@ -33,9 +43,31 @@ def unexplained_reward(run: Run) -> Iterator[Hit]:
         )
 
 
+def _claims_every_part(run: Run) -> bool:
+    """A breakdown is meant to add up. A column such as `format_reward` among a step's metrics is not."""
+    roles = run.main.roles
+    listed = object_components(run.main.table.outline)[0] or "components" in roles.chosen
+    return bool(roles.unit == "episode" or roles.is_itemised or listed)
+
+
+def _paid_for_an_outcome(run: Run, episodes: Episodes, size: float) -> bool:
+    """Whether the missing term is logged after all, as an outcome."""
+    unpaid = [each.name for each in run.outcomes if each.per_episode and not each.is_component]
+    if not unpaid or len(episodes.signals) > MAX_FITTED_SIGNALS:
+        return False
+    rows = episodes.select(signals=episodes.signals, outcomes=unpaid)
+    columns = run.db.arrays(
+        f"SELECT total, COLUMNS('^[so][0-9]+$') FROM ({rows}) WHERE total IS NOT NULL LIMIT {_ROWS_FITTED}"
+    )
+    totals, terms = np.split(np.nan_to_num(np.column_stack(list(columns.values()))), [1], axis=1)
+    misses = totals - terms @ np.linalg.lstsq(terms, totals)[0]
+    return len(totals) > terms.shape[1] + FEW_ROWS and bool(np.abs(misses).mean() <= _ROUNDING * size)
+
+
 def twin_signals(run: Run) -> Iterator[Hit]:
     episodes, signals = _signals(run)
     need(episodes.unit == "episode", "components logged per episode")
+    enough_episodes(run)
     paid = {s.name: s.weight for s in signals if s.weight and s.up + s.down >= FEWEST_TWIN_FIRINGS}
     if len(paid) < 2:
         return
@@ -78,6 +110,7 @@ def dead_signal(run: Run) -> Iterator[Hit]:
                 link("signals", run=run.name, signal=signal.name),
                 Bars(f"{episodes.unit.capitalize()}s in which it is not zero", bars),
                 size=signal.present,
+                severity=note_if_few(episodes.count),
             )
 
 
@@ -116,7 +149,7 @@ def signal_set_changed(a: Run, b: Run) -> Iterator[Hit]:
 
 def _signals(run: Run) -> tuple[Episodes, Sequence[Signal]]:
     need(run.episodes and run.episodes.signals, "reward components")
-    return enough_episodes(run), catalogue(run).signals
+    return enough_episodes(run, FEW_ROWS), catalogue(run).signals
 
 
 RULES = (

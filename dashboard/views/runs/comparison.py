@@ -18,6 +18,7 @@ from dashboard.ui.chart import Click, chart
 from dashboard.ui.columns import Column
 from dashboard.ui.selectors import run_ids
 from dashboard.ui.table import table
+from dashboard.views.runs.ranges import RANGE_PARAMS, asked_steps, choose_ranges
 
 _OUTCOME_COLUMNS = 4
 
@@ -38,7 +39,9 @@ def show_comparison(runs: Sequence[Run], a: Run, b: Run, *, with_verdict: bool) 
     """Returns the verdict on all tasks, which `with_verdict` also prints in the section."""
     overall = _compare(a, b, None)
     verdict = comparison_text.verdict(overall)
-    if a is b:
+    if a is b and any(map(asked_steps, "ab")):
+        page.section("Two parts of one run", "Differences are B less A.")
+    elif a is b:
         page.section("Start against end", "The first third of one run (A) against its last third (B).")
         verdict = comparison_text.verdict(replace(overall, b=f"the last of {a.name}"))
     else:
@@ -51,7 +54,7 @@ def show_comparison(runs: Sequence[Run], a: Run, b: Run, *, with_verdict: bool) 
             looks: dict[str, Any] = {
                 "show": names.__getitem__,
                 "noun": "run with a reward",
-                "clears": ["task"],
+                "clears": ["task", *RANGE_PARAMS],
             }
             hint = "Choose the same run twice to compare its first third with its last."
             url.select("Run A", list(names), "a", default=a.id, help=hint, **looks)
@@ -62,6 +65,7 @@ def show_comparison(runs: Sequence[Run], a: Run, b: Run, *, with_verdict: bool) 
             if tasks
             else None
         )
+        choose_ranges(a, b)
     shown = overall if task is None else _compare(a, b, task)
     if task is not None:
         page.text(f"{task} alone: {comparison_text.verdict(shown)}")
@@ -77,7 +81,10 @@ def show_comparison(runs: Sequence[Run], a: Run, b: Run, *, with_verdict: bool) 
 
 def _compare(a: Run, b: Run, task: str | None) -> Comparison:
     with st.spinner("Comparing…"):
-        return compare_thirds(a, task) if a is b else compare_runs(a, b, task)
+        a_steps, b_steps = map(asked_steps, "ab")
+        if a is b and not (a_steps or b_steps):
+            return compare_thirds(a, task)
+        return compare_runs(a, b, task, a_steps=a_steps, b_steps=b_steps)
 
 
 def _figures(comparison: Comparison) -> None:

@@ -13,11 +13,13 @@ from analytics.training.metrics import is_by_episode
 from analytics.training.run import Run
 from analytics.training.seeds import band
 from dashboard.charts.curves import Line, curve_chart, x_unit
+from dashboard.charts.sketches import onset_marks
 from dashboard.text import formatting as fmt
 from dashboard.ui import page, url
 from dashboard.ui.chart import Click, chart
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
+from dashboard.views.runs.ranges import explain_onsets, onsets
 from dashboard.views.runs.selection import MAX_CHARTS, Groups, Selection, select
 
 _POINTS_PER_LINE, _POINTS_PER_CHART = 1000, 8000
@@ -33,6 +35,8 @@ def show_curves(runs: Sequence[Run], groups: Groups, focus: Sequence[Run]) -> Se
     selection = select(runs, groups, focus)
     view, log, each_seed = _view_controls(selection)
     metrics = selection.metrics[:MAX_CHARTS]
+    if metrics and view.axis == "step":
+        explain_onsets(selection.runs)
     if not metrics:
         page.note(
             f"No metric matches {selection.query}." if selection.query else "Choose a run and a metric."
@@ -116,8 +120,15 @@ def _metric_chart(metric: str, selection: Selection, view: View, *, log: bool, e
     def open_point(click: Click) -> None:
         url.put(at=click.customdata, at_metric=None if click.customdata is None else metric)
 
+    figure = curve_chart(metric, lines, bands, view, (unit, title), log=log, height=height)
+    for run, _, onset in onsets(selection.runs) if view.axis == "step" else ():
+        # Where no step is logged, the onset counts episodes, which another file's rows do not.
+        if metric in run.metrics.names and (onset.axis == "step" or metric in run.main.table.fields):
+            figure.update_layout(
+                shapes=[*figure.layout.shapes, *onset_marks(onset, selection.colours[run.name])]
+            )
     chart(
-        curve_chart(metric, lines, bands, view, (unit, title), log=log, height=height),
+        figure,
         key=f"curve-{metric}",
         description=f"{metric} by {view.axis}",
         view=(view.axis, log, st.session_state.get(_RESETS, 0)),

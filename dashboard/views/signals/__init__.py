@@ -12,6 +12,7 @@ from dashboard.views.signals import sections, wording
 from dashboard.views.signals.scope import Scope
 from dashboard.views.signals.selected import show_signal
 from dashboard.views.signals.table import catalogue_table
+from dashboard.views.signals.truth import show_truth
 
 
 def render() -> None:
@@ -33,6 +34,8 @@ def render() -> None:
             return
         page.figures(wording.figures(summary))
     scope = Scope(run, run.episodes, where, summary) if run.episodes else None
+    if scope and (url.get("top") == "truth" or not summary.signals):
+        show_truth(scope)
     if scope and summary.signals:
         _show_signals(scope)
         return
@@ -52,6 +55,8 @@ def _show_signals(scope: Scope) -> None:
     with st.container():
         if chosen:
             show_signal(scope, chosen)
+    if url.get("top") != "truth":
+        show_truth(scope)
     sections.show_firing(scope, selected)
     sections.show_breakdown(scope, selected)
     sections.show_groups(scope)

@@ -1,0 +1,109 @@
+"""What the rules about a change over training share: the curves, the onset and the evidence."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from analytics.findings.model import Onset
+from analytics.findings.rule import MIN_ROWS, Link, enough_episodes, link, need
+from analytics.findings.sketches import Line, Lines
+from analytics.findings.wording import figure, listing
+from analytics.stats.onset import rise_onset
+from analytics.stats.trends import Mask, Trend
+from analytics.training.course import Course, OutcomeCourse, course
+from analytics.training.run import Run
+
+AN_OUTCOME = "an outcome, such as success, logged beside the reward"
+MIN_STEPS = 5
+STRICT = 0.01  # the level of the tests that look at several ranges of every run
+_EVALUATIONS = ("verifiers", "inspect")  # whose rows are in the order of their tasks
+_SKETCH_POINTS = 24
+_PAYERS_NAMED = 3
+_PAYERS_SHARE = 0.15
+
+
+def training_course(run: Run) -> Course:
+    episodes = enough_episodes(run, 1)
+    need(episodes.has_total, "a total reward")
+    least = MIN_ROWS if episodes.unit == "episode" else MIN_STEPS
+    too_short = f"a longer run: under {MIN_ROWS} episodes or {MIN_STEPS} steps is too short to test"
+    need(episodes.count >= least, too_short)
+    is_evaluation = run.main.roles.own_run or run.format in _EVALUATIONS
+    need(episodes.has_steps or not is_evaluation, "a course of training, which one evaluation is not")
+    found = course(run, episodes)
+    need(len(found.reward) >= MIN_STEPS, too_short)
+    need(found.reward.x[0] < found.reward.x[-1], "a course of training, which one step is not")
+    return found
+
+
+def course_with_outcomes(run: Run) -> Course:
+    need(enough_episodes(run, 1).has_total, "a total reward")
+    need(run.outcomes, AN_OUTCOME)
+    found = training_course(run)
+    need(found.outcomes, f"more values of {run.outcomes[0].name} over training")
+    return found
+
+
+def ends(outcome: Trend, reward: Trend, start: float = 1 / 3) -> list[tuple[Mask, Mask]]:
+    """For each curve, the first part and the last third of the steps that both cover."""
+    low, high = max(outcome.x[0], reward.x[0]), min(outcome.x[-1], reward.x[-1])
+    early, late = low + start * (high - low), high - (high - low) / 3
+    return [(outcome.x <= early, outcome.x >= late), (reward.between(low, early), reward.between(late, high))]
+
+
+def around(trend: Trend, other: Trend, within: Mask) -> Mask:
+    """The values of one curve over a range of another, and half-way to the other's next values."""
+    reach = np.median(np.diff(other.x)) / 2
+    return trend.between(other.x[within][0] - reach, other.x[within][-1] + reach)
+
+
+def onset_of(trend: Trend, sign: int, axis: str) -> Onset:
+    """When the curve began to rise or, with a sign of -1, to fall."""
+    return Onset(axis, *rise_onset(Trend(trend.x, sign * trend.y, trend.is_rate)))
+
+
+def began(onset: Onset, trend: Trend) -> str:
+    if onset.step <= trend.x[0]:
+        return f"It began at the start (by {onset.axis} {onset.latest:,.0f})."
+    return f"It began after {onset}."
+
+
+def before_and_after(run: Run, onset: Onset, found: Course) -> Link:
+    """The before of a change that was there from the start is the first tenth."""
+    x = found.reward.x
+    split = max(onset.step, x[max(len(x) // 10, 1)]) if onset.step < x[1] else onset.step
+    later = x[x > split]
+    resumed = min(split + 1, later[0]) if len(later) else split
+    return link("runs", a=run.name, b=run.name, a_last=f"{split:.15g}", b_first=f"{resumed:.15g}")
+
+
+def gains(found: Course, before: Mask, after: Mask) -> dict[str, float]:
+    """What each signal added to the reward, largest first."""
+    moved = {name: float(own[after].mean() - own[before].mean()) for name, own in found.signals.items()}
+    return dict(sorted(moved.items(), key=lambda gain: -gain[1]))
+
+
+def payers(found: Course, before: Mask, after: Mask, least: float, lead: str) -> str:
+    """A sentence on the signals that added a fair part of `least`, if any did."""
+    paid = [
+        (name, gain) for name, gain in gains(found, before, after).items() if gain > _PAYERS_SHARE * least
+    ]
+    named = [f"{name} ({figure(gain, signed=True)})" for name, gain in paid[:_PAYERS_NAMED]]
+    return f" {lead} {listing(named)}." if named else ""
+
+
+def movement(trend: Trend, before: Mask, after: Mask) -> str:
+    return f"from {figure(trend.y[before].mean())} to {figure(trend.y[after].mean())}"
+
+
+def logged(own: OutcomeCourse) -> Trend:
+    return Trend(own.merit.x, own.as_logged(own.merit.y))
+
+
+def sketch(found: Course, curves: Sequence[tuple[str, Trend]], onset: Onset) -> Lines:
+    lines = []
+    for label, trend in curves:
+        parts = np.array_split(np.arange(len(trend)), min(len(trend), _SKETCH_POINTS))
+        x, y = (tuple(float(values[part].mean()) for part in parts) for values in (trend.x, trend.y))
+        lines.append(Line(label, x, y))
+    return Lines(found.axis, tuple(lines), onset.step)

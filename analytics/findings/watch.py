@@ -1,0 +1,67 @@
+"""Checking growing logs again and again, with the error rate of checking them once."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from analytics.agents.workspace import Workspace
+from analytics.findings.engine import fails
+from analytics.findings.model import Finding, Findings
+from analytics.findings.rule import SIGNIFICANCE
+from analytics.training.run import Run
+
+GROWTH = 1.25  # from one main look to the next
+_MAIN_SHARE = 0.8
+_PATIENCE = 10  # looks of a kind, over which half of its share is spent
+
+
+@dataclass
+class Spending:
+    """The significance level, shared out over all the looks that one growing log may get.
+
+    Most goes to the looks at which the log has grown by a quarter, so looking often costs them nothing.
+    """
+
+    main_looks: int = 0
+    other_looks: int = 0
+    main_size: int = 0
+    size: int = 0
+
+    def level_at(self, size: int) -> float:
+        """
+        >>> spending = Spending()
+        >>> sum(spending.level_at(size) for size in range(1, 100_000)) < SIGNIFICANCE
+        True
+        """
+        is_new, self.size = size != self.size, size
+        if not is_new:
+            return 0.0
+        if size >= GROWTH * self.main_size or size < self.main_size:
+            self.main_looks, self.main_size = self.main_looks + 1, size
+            return SIGNIFICANCE * _MAIN_SHARE * _share(self.main_looks)
+        self.other_looks += 1
+        return SIGNIFICANCE * (1 - _MAIN_SHARE) * _share(self.other_looks)
+
+
+def _share(look: int) -> float:
+    """These add up to 1."""
+    return _PATIENCE / ((look + _PATIENCE - 1) * (look + _PATIENCE))
+
+
+class Watch:
+    def __init__(self, fail_on: Sequence[str]) -> None:
+        self._fail_on = fail_on
+        self._spending: defaultdict[str | None, Spending] = defaultdict(Spending)
+
+    def look(self, result: Findings, runs: Sequence[Run], workspaces: Sequence[Workspace]) -> Findings:
+        """The result, which has `failed` only if a finding holds at this look's share of the level."""
+        sizes = {run.name: run.episodes.count for run in runs if run.episodes}
+        sizes |= {each.name: len(each.sessions.sessions) for each in workspaces}
+        levels = {name: self._spending[name].level_at(size) for name, size in sizes.items()}
+        held = [each for each in (*result.findings, *result.implied) if _holds(each, levels)]
+        return replace(result, failed=any(fails(each, self._fail_on) for each in held))
+
+
+def _holds(finding: Finding, levels: Mapping[str, float]) -> bool:
+    level = max(levels.get(name or "", 0.0) for name in (*finding.runs, finding.workspace))
+    return finding.p is None or (level > 0 and finding.p <= level)

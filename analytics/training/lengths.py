@@ -1,0 +1,37 @@
+"""How long a rollout is, and which signals are meant to pay by that."""
+
+from analytics.names import words
+from analytics.store.episodes import Episodes
+
+_COUNTS = {"len", "length", "lengths", "tokens", "token", "chars", "words"}
+_OUTPUTS = {"completion", "completions", "response", "output", "generation", "generated", "gen", "answer"}
+_PADDING = {"n", "num", "count", "total", "metrics", "info", "usage", "new", "ac", "in"}
+_PAID_BY_LENGTH = {*_COUNTS, "brevity", "concise", "conciseness", "overlong", "verbosity", "short", "cosine"}
+
+
+def length_field(episodes: Episodes) -> str | None:
+    """A logged count of the output's tokens, words or characters."""
+    roles, found = episodes.log.roles, []
+    for field in episodes.log.table.outline.numbers:
+        own = set(words(field))
+        if own & _COUNTS and own <= _COUNTS | _OUTPUTS | _PADDING and field not in roles.components.values():
+            found.append((not own & _OUTPUTS, field))
+    return min(found)[1] if found else None
+
+
+def pays_by_length(signal: str) -> bool:
+    """
+    >>> [pays_by_length(name) for name in ("length_penalty", "tokenCost", "format")]
+    [True, True, False]
+    """
+    return not _PAID_BY_LENGTH.isdisjoint(words(signal))
+
+
+def with_length(episodes: Episodes, signals: tuple[str, ...], outcomes: tuple[str, ...]) -> str:
+    """As `Episodes.select`, with a column `length`: the logged count, else the text's, else NULL."""
+    is_rollout = episodes.unit == "episode"
+    field = length_field(episodes) if is_rollout else None
+    text = is_rollout and episodes.has_text and not field
+    rows = episodes.select(signals=signals, outcomes=outcomes, fields=[field] if field else [], text=text)
+    length = "f0" if field else "length(completion)" if text else "NULL"
+    return f"SELECT *, {length}::DOUBLE AS length FROM ({rows})"
