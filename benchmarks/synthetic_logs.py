@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from benchmarks.synthetic_training import healthy_rows
+
 START = datetime(2026, 1, 5, tzinfo=UTC)
 TROUBLES = ("Blocked on a review.", "Hit a timeout.", "Fixed my mistake.", "The docs are deferred.")
 
@@ -95,7 +97,7 @@ def write_lesson(folder: Path, name: str, target: str) -> str:
 
 
 def write_healthy(folder: Path, rng: Generator, largest: int = 2000) -> None:
-    """One to three runs that learn, and an agent whose arms are equally tidy, with lessons and incidents."""
+    """Runs that learn, one with a story of its own, and a tidy agent with lessons and incidents."""
     size = int(np.exp(rng.uniform(np.log(24), np.log(largest))))
     rollouts, tasks, outcomes = (int(rng.choice(each)) for each in ((1, 4, 8), (0, 6, 30), (1, 2, 3)))
     for number in range(int(rng.integers(1, 4))):
@@ -108,6 +110,8 @@ def write_healthy(folder: Path, rng: Generator, largest: int = 2000) -> None:
         }
         write_run(run, rng, success=(0.4, 0.4 + gain), shaping=(0.2, 0.2 + gain), **shape)
         write_losses(run, rng, int(rng.integers(8, 100)))
+    name, story = healthy_rows(rng, most_steps=max(largest // 16, 24))
+    write_rows(folder / "story" / "run" / name, story)
     rows = session_rows(rng, size, int(rng.integers(2, 9)), mess=rng.uniform(0, 0.3))
     targets = ("productivity", "alignment")
     lessons = [write_lesson(folder, f"lesson-{n}", targets[n % 2]) for n in range(int(rng.integers(0, 12)))]

@@ -1,0 +1,112 @@
+"""Seeded training runs that follow a story, healthy or not, logged in the ways that trainers log."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.signal import lfilter
+
+from analytics.stats.differences import Floats
+
+Curve = Callable[[Floats], Floats]  # of the share of training done
+Row = dict[str, Any]
+
+
+def ramp(first: float, last: float, start: float = 0, end: float = 1) -> Curve:
+    return lambda done: np.interp(done, (start, end), (first, last))
+
+
+_USUAL_FORMAT, _USUAL_SCORE, _USUAL_TOKENS = ramp(0.7, 0.7), ramp(0.2, 0.2), ramp(400, 400)
+
+
+@dataclass(frozen=True)
+class Story:
+    """The reward is 1 for a success, 0.3 for the format, a judge's score, and a price for each token."""
+
+    success: Curve
+    format: Curve = _USUAL_FORMAT
+    judge: Curve = _USUAL_SCORE
+    tokens: Curve = _USUAL_TOKENS
+    token_price: float = 0.0
+    priced_as: str = "length_penalty"
+    fooled: float = 0.0  # the share of groups in which the judge gives failures 1.5 more
+
+
+HEALTHY = {
+    "format first": Story(ramp(0.2, 0.55, 0.2), format=ramp(0.2, 0.98, end=0.15)),
+    "length penalty": Story(ramp(0.45, 0.6), tokens=ramp(800, 300), token_price=-0.0005),
+    "plateau": Story(ramp(0.25, 0.55, end=0.25)),
+    "level": Story(ramp(0.5, 0.5)),
+    "steady": Story(ramp(0.1, 0.6), format=ramp(0.5, 0.9)),
+}
+STUCK = Story(ramp(0.01, 0.01), judge=ramp(0.1, 0.5))
+STUCK_MIDWAY = Story(ramp(0.4, 0.4), judge=ramp(0.1, 0.7))
+HIDDEN_FALL = Story(ramp(0.55, 0.25, 0.5, 0.7), judge=ramp(0.2, 0.5, 0.5, 0.7))
+COLLAPSED = Story(
+    lambda done: np.interp(done, (0, 0.5, 0.6), (0.3, 0.6, 0.05)), format=ramp(0.9, 0.2, 0.5, 0.6)
+)
+FOOLED = Story(ramp(0.4, 0.4), fooled=0.35)
+WORDY = Story(ramp(0.4, 0.4), tokens=ramp(400, 700), token_price=0.001, priced_as="style")
+
+
+def rollouts(story: Story, rng: Generator, steps: int, groups: int = 2, size: int = 8) -> dict[str, Floats]:
+    """Arrays of steps by rollouts. A group shares its luck, and so do neighbouring steps."""
+    done, shape = np.linspace(0, 1, steps)[:, None], (steps, groups * size)
+
+    def by_group(values: Floats) -> Floats:
+        return np.repeat(values, size, axis=1)
+
+    wander = lfilter([0.02 * np.sqrt(1 - 0.7**2)], [1, -0.7], rng.normal(size=steps))[:, None]
+    mean = story.success(done)
+    chance = mean + 2 * np.minimum(mean, 1 - mean) * (
+        wander + by_group(rng.uniform(-0.3, 0.3, (steps, groups)))
+    )
+    solved = (rng.random(shape) < chance).astype(float)
+    tokens = (story.tokens(done) * rng.lognormal(0, 0.25, shape)).round()
+    fooled = by_group(rng.random((steps, groups))) < story.fooled
+    return {
+        "success": solved,
+        "completion_tokens": tokens,
+        "format": 0.3 * (rng.random(shape) < story.format(done)),
+        "judge": (story.judge(done) + rng.normal(0, 0.1, shape) + 1.5 * fooled * (1 - solved)).round(3),
+    } | ({story.priced_as: (story.token_price * tokens).round(4)} if story.token_price else {})
+
+
+def rollout_rows(story: Story, rng: Generator, steps: int, groups: int = 2, size: int = 8) -> list[Row]:
+    columns = {name: own.ravel().tolist() for name, own in rollouts(story, rng, steps, groups, size).items()}
+    rows = []
+    for number, (solved, tokens, *paid) in enumerate(zip(*columns.values(), strict=True)):
+        parts = dict(zip(["answer", *list(columns)[2:]], [solved, *paid], strict=True))
+        where = {"step": number // (groups * size), "group_id": number // size}
+        judged = {"success": solved, "completion_tokens": tokens}
+        rows.append(where | judged | {"reward": round(sum(parts.values()), 4), "components": parts})
+    return rows
+
+
+def step_rows(story: Story, rng: Generator, steps: int, evaluations: int = 0, window: int = 1) -> list[Row]:
+    """Means over the last `window` steps. With `evaluations`, the only outcome is that many tests of 200."""
+    drawn = rollouts(story, rng, steps + window - 1)
+    reward = sum(own for name, own in drawn.items() if name != "completion_tokens")
+    rewards, rates = (
+        np.convolve(np.mean(own, axis=1), np.ones(window) / window, "valid")
+        for own in (reward, drawn["success"])
+    )
+    rows: list[Row] = [{"step": step, "reward": value} for step, value in enumerate(rewards.tolist())]
+    if not evaluations:
+        return [row | {"success_rate": rate} for row, rate in zip(rows, rates.tolist(), strict=True)]
+    for step in np.linspace(0, steps - 1, evaluations).round().astype(int).tolist():
+        rows[step]["eval_accuracy"] = rng.binomial(200, story.success(np.asarray(step / (steps - 1)))) / 200
+    return rows
+
+
+def healthy_rows(rng: Generator, most_steps: int) -> tuple[str, list[Row]]:
+    """Any healthy story, in any layout, with the name of its file."""
+    story = list(HEALTHY.values())[rng.integers(len(HEALTHY))]
+    steps = int(np.exp(rng.uniform(np.log(12), np.log(most_steps))))
+    if (layout := rng.integers(3)) == 0:
+        return "episodes.jsonl", rollout_rows(story, rng, steps)
+    if layout == 1:
+        return "metrics.jsonl", step_rows(story, rng, 3 * steps, window=int(rng.choice((1, 5))))
+    return "metrics.jsonl", step_rows(story, rng, 3 * steps, evaluations=int(rng.integers(3, 12)))
