@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from analytics.locations import location
+
 
 class RewardboardError(Exception):
     """Bad usage, bad settings or nothing usable. The message is a sentence for the user."""
@@ -16,5 +18,5 @@ class Problem:
     message: str
 
     def __str__(self) -> str:
-        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        place = location(self.file) + ("" if self.line is None else f":{self.line}")
         return f"{place}: {self.message}"

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analytics.errors import Problem, RewardboardError
+from analytics.plugins import installed
 from analytics.tracker_folders import (
     DATABASE_SUFFIXES,
     MLFLOW_RUN_FILE,
@@ -157,10 +158,15 @@ def _entries(folder: str, problems: list[Problem], is_top: bool) -> list[os.DirE
 
 def _may_matter(entry: os.DirEntry[str]) -> bool:
     name = entry.name.lower()
-    if name in _SKIPPED_FOLDERS or name in _NEVER_LOGS or name.startswith(("._", "~$")):
+    if name in _SKIPPED_FOLDERS or name.startswith(("._", "~$")):
         return False
-    if name == MLFLOW_RUN_FILE:
-        return True
-    is_backup = _BACKUP.search(name)
-    is_other_kind = "." in name and name.rpartition(".")[2] in _NEVER_TABLES and "tfevents" not in name
-    return not (is_backup or is_other_kind) or os.path.isdir(entry)  # noqa: PTH112
+    return may_be_read(entry.name) or os.path.isdir(entry)  # noqa: PTH112
+
+
+def may_be_read(name: str) -> bool:
+    """Whether a file of this name may be a log."""
+    lower = name.lower()
+    is_other_kind = "." in lower and lower.rpartition(".")[2] in _NEVER_TABLES and "tfevents" not in lower
+    if is_other_kind:
+        return lower == MLFLOW_RUN_FILE or installed().reader_for(name) is not None
+    return lower not in _NEVER_LOGS and not _BACKUP.search(lower)

@@ -12,6 +12,7 @@ from analytics.loading.request import PathLike, Paths, make_request
 from analytics.loading.snapshot import Progress, Snapshot, take_snapshot
 
 _LEAST_SECONDS_BETWEEN_LOOKS = 1.0
+_LEAST_SECONDS_BETWEEN_REMOTE_LOOKS = 10.0  # each listing is a paid request
 _SHARE_OF_TIME_LOOKING = 0.1
 
 
@@ -32,6 +33,8 @@ class LiveBoard:
         self._snapshot: Snapshot | None = None
         self._board: Board | None = None
         self._next_look = 0.0
+        is_remote = bool(self._request.addresses)
+        self._least_pause = _LEAST_SECONDS_BETWEEN_REMOTE_LOOKS if is_remote else _LEAST_SECONDS_BETWEEN_LOOKS
 
     def current(self, progress: Progress | None = None) -> Board:
         """The same object for as long as nothing changes. Raises RewardboardError rather than go stale."""
@@ -40,7 +43,7 @@ class LiveBoard:
                 self._board = None
                 self._snapshot = take_snapshot(self._request, progress, self._snapshot)
                 self._board = Board(self._snapshot)
-                self._next_look = time.monotonic() + _LEAST_SECONDS_BETWEEN_LOOKS
+                self._next_look = time.monotonic() + self._least_pause
             return self._board
 
     def settings_files(self, edits: Mapping[str, Any]) -> list[Path]:
@@ -58,6 +61,6 @@ class LiveBoard:
         if started < self._next_look:
             return True
         is_current = self._snapshot.is_current()
-        pause = max(_LEAST_SECONDS_BETWEEN_LOOKS, (time.monotonic() - started) / _SHARE_OF_TIME_LOOKING)
+        pause = max(self._least_pause, (time.monotonic() - started) / _SHARE_OF_TIME_LOOKING)
         self._next_look = time.monotonic() + pause
         return is_current

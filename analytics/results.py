@@ -12,6 +12,8 @@ from pathlib import PurePath
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
+from analytics.locations import location
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -33,6 +35,15 @@ class Result:
         import pandas as pd
 
         return pd.DataFrame([_flat_row(row) for row in self._rows()])
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the main table."""
+        frame = self.to_frame()
+        return (
+            "<p>No rows.</p>"
+            if frame.empty
+            else frame.to_html(index=False, na_rep="—", max_rows=60, max_cols=30)
+        )
 
     def _rows(self) -> Iterable[Any]:
         """The rows of the main table: dataclasses, or dicts such as `{"run": name, "": signal}`."""
@@ -58,8 +69,10 @@ def plain(value: Any) -> Any:
     """
     if isinstance(value, Enum):
         return value.value
-    if value is None or isinstance(value, str | int):
+    if value is None or isinstance(value, int):
         return value
+    if isinstance(value, str | PurePath):
+        return location(value)
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, list | tuple):
@@ -73,8 +86,6 @@ def plain(value: Any) -> Any:
         return instant.isoformat()
     if isinstance(value, Decimal):
         return plain(float(value))
-    if isinstance(value, PurePath):
-        return str(value)
     return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from analytics.training.text.search import Search
     from analytics.training.whatif import WhatIf
     from dashboard.demo import write_demo
+    from dashboard.figures import figure
     from dashboard.report import write_report
 
 __all__ = [
@@ -63,6 +64,7 @@ __all__ = [
     "Tasks",
     "Variants",
     "WhatIf",
+    "figure",
     "load",
     "write_demo",
     "write_report",
@@ -97,6 +99,7 @@ _MODULES = {
     "Tasks": "analytics.training.tasks",
     "Variants": "analytics.agents.bandit.variants",
     "WhatIf": "analytics.training.whatif",
+    "figure": "dashboard.figures",
     "load": "analytics.board",
     "write_demo": "dashboard.demo",
     "write_report": "dashboard.report",

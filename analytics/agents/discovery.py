@@ -9,6 +9,7 @@ from pathlib import Path
 
 from analytics.agents.files import WorkspaceFiles
 from analytics.files import REVIEWS_FILE
+from analytics.locations import kept_locally
 from analytics.path_endings import shortest_endings
 from analytics.producers.kinds import Kind, Probe, workspace_folder
 from analytics.store.settings_files import SettingsFinder
@@ -79,7 +80,11 @@ def _review_files(
         return [*marked, *(probe.path.parent for probe in tables)]
 
     def files(folders: Sequence[Path]) -> list[Path]:
-        return [each / REVIEWS_FILE for each in dict.fromkeys(folders) if each == root or each not in roots]
+        return [
+            kept_locally(each) / REVIEWS_FILE
+            for each in dict.fromkeys(folders)
+            if each == root or each not in roots
+        ]
 
     homes = files([root, *places(Kind.SESSIONS, Kind.LEDGER), *repos])
     first = next(filter(os.path.isfile, homes), homes[0])

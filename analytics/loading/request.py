@@ -8,8 +8,10 @@ from typing import Any
 
 from analytics.errors import RewardboardError
 from analytics.files import absolute
+from analytics.locations import is_address
 from analytics.settings import FieldChoice
 from analytics.settings.fields import flag_choice
+from analytics.store.cache import local_path
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -24,6 +26,7 @@ class Request:
     reviews: Path | None = None
     edits: tuple[Mapping[str, Any], ...] = ()  # laid over the settings in turn
     flags: FieldChoice | None = None
+    addresses: tuple[str, ...] = ()  # in object storage; their copies are among the paths
 
 
 def make_request(
@@ -36,13 +39,15 @@ def make_request(
     outcomes: str | Iterable[str] = (),
 ) -> Request:
     flags = flag_choice(reward, [outcomes] if isinstance(outcomes, str) else outcomes)
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     request = Request(
-        _absolute(paths),
+        _absolute(given),
         _absolute(repos),
         workspace,
         absolute(config) if config else None,
         absolute(reviews) if reviews else None,
         flags=flags if flags.names else None,
+        addresses=tuple(dict.fromkeys(str(path) for path in given if is_address(path))),
     )
     if not request.paths and not request.repos:
         raise RewardboardError("Give at least one file or folder of logs.")
@@ -53,4 +58,4 @@ def make_request(
 
 
 def _absolute(paths: Paths) -> tuple[Path, ...]:
-    return tuple(dict.fromkeys(map(absolute, [paths] if isinstance(paths, str | os.PathLike) else paths)))
+    return tuple(dict.fromkeys(map(local_path, [paths] if isinstance(paths, str | os.PathLike) else paths)))

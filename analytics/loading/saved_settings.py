@@ -10,9 +10,11 @@ from typing import Any
 
 from analytics.errors import RewardboardError
 from analytics.loading.snapshot import Snapshot
+from analytics.locations import kept_locally, stands_in_for
 from analytics.readers.text import read_text
 from analytics.settings.reading import parse_settings
 from analytics.settings.writing import with_edits
+from analytics.store.cache import cache_root
 from analytics.store.settings_files import SETTINGS_FILE, SettingsFinder, read_settings
 
 _AGENT_SECTIONS = {"variants", "penalties", "grades", "harm", "lessons"}
@@ -32,12 +34,14 @@ def files_for(snapshot: Snapshot, edits: Mapping[str, Any]) -> list[Path]:
     paths = (
         each.path or folder / SETTINGS_FILE for each, folder in owners if each.path or folder in outermost
     )
-    return list(dict.fromkeys(paths))
+    return list(dict.fromkeys(map(kept_locally, paths)))
 
 
 def saved_text(path: Path) -> str:
     if not path.exists():
-        return ""
+        # Settings in object storage are the starting point of those that are saved in their place.
+        stored = stands_in_for(path, cache_root())
+        return saved_text(stored) if stored else ""
     read_settings(path)  # says what is wrong with a file that has been spoilt since it was loaded
     return read_text(path)
 
@@ -55,6 +59,7 @@ def save(path: Path, edits: Mapping[str, Any]) -> None:
         text, real = edited_text(path, edits), path.resolve()
         try:
             if not real.exists():
+                real.parent.mkdir(parents=True, exist_ok=True)
                 real.write_text(text, "utf-8")
                 return
             if not os.access(real, os.W_OK):

@@ -17,6 +17,7 @@ from analytics.files import FoundFile, Listing, Stamp, list_files, stamps
 from analytics.loading import saved_snapshots
 from analytics.loading.repository_files import committed_files, is_fixture
 from analytics.loading.request import Request
+from analytics.plugins import installed
 from analytics.producers.kinds import Kind, Probe, is_hinted, probe_file
 from analytics.store import cache
 from analytics.store.derived import digest
@@ -54,6 +55,7 @@ class Snapshot:
         in_logs = [problem for file in self.training_files.values() for problem in file.problems]
         in_logs += unmatched_settings(list(self.training_files.values()))
         in_logs += (problem for run in self.runs for problem in run.problems)
+        in_logs += installed().problems
         quiet = self.project_files - {str(path) for path, file in self.training_files.items() if file.used}
         return [each for each in (*self.listing.problems, *unreadable, *in_logs) if each.file not in quiet]
 
@@ -124,7 +126,14 @@ def _probe_files(snapshot: Snapshot, earlier: Snapshot, same_settings: bool) -> 
 
 
 def _list(request: Request) -> Listing:
-    return list_files(request.paths, never=cache.cache_root())
+    problems = []
+    if request.addresses:
+        from analytics.loading.remote import update_copy
+
+        problems = [problem for address in request.addresses for problem in update_copy(address)]
+    listing = list_files(request.paths, never=cache.cache_root())
+    listing.problems += problems
+    return listing
 
 
 def _read_training_files(

@@ -17,6 +17,7 @@ from analytics.producers import (
     wandb,
 )
 from analytics.producers.chosen_fields import apply_settings
+from analytics.producers.plugged import plugged_roles
 from analytics.producers.roles import Outline, Roles
 from analytics.producers.usual_names import usual_roles
 from analytics.settings import Settings
@@ -37,6 +38,11 @@ PRODUCERS: tuple[Callable[[Outline], Roles | None], ...] = (
 
 
 def roles_of(outline: Outline, settings: Settings) -> Roles:
+    if plugged := plugged_roles(outline):
+        roles, choices = plugged
+        return apply_settings(
+            roles, outline, replace(settings, field_choices=(*choices, *settings.field_choices))
+        )
     recognised = next(filter(None, (recognise(outline) for recognise in PRODUCERS)), None)
     roles = replace(recognised, recognised=True) if recognised else usual_roles(outline)
     return apply_settings(roles, outline.without(roles.wrapper), settings)

@@ -8,6 +8,7 @@ from pathlib import Path
 from analytics.errors import Problem
 from analytics.files import LABELS_FILE, REVIEWS_FILE, FoundFile
 from analytics.names import fold
+from analytics.plugins import installed
 from analytics.producers.bandit_logs import bandit_fields
 from analytics.producers.layouts import layout_of
 from analytics.producers.transcripts import transcript_format
@@ -99,6 +100,8 @@ def _first_record(path: Path) -> Record | None:
 def is_hinted(found: FoundFile) -> bool:
     """Whether the user would expect this file to be read."""
     suffixes = {suffix.lower() for suffix in found.path.suffixes[-2:]}
+    if installed().reader_for(found.path.name):
+        return True
     return found.named or bool(suffixes & _TABLE_SUFFIXES) or "tfevents" in found.path.name
 
 

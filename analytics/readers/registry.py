@@ -8,11 +8,12 @@ from analytics.readers.inspect_logs import InspectReader
 from analytics.readers.json_document import JsonReader
 from analytics.readers.lines import DelimitedReader, JsonLinesReader
 from analytics.readers.parquet import ParquetReader
+from analytics.readers.plugged import PluginReader
 from analytics.readers.reader import Head, Reader
 from analytics.readers.tfevents import EventReader
 from analytics.settings import Settings
 
-BINARY_READERS: list[Reader] = [ParquetReader(), EventReader(), InspectReader()]
+BINARY_READERS: list[Reader] = [PluginReader(), ParquetReader(), EventReader(), InspectReader()]
 TEXT_READERS: list[Reader] = [JsonReader(), JsonLinesReader(), DelimitedReader()]
 
 _WORKBOOK = "it is a spreadsheet workbook or a zip archive; save the sheet as CSV, or unpack it"

@@ -16,6 +16,8 @@ from pathlib import Path
 import orjson
 
 from analytics.errors import RewardboardError
+from analytics.files import absolute
+from analytics.locations import copy_of, is_address
 from analytics.store.manifest import Manifest, Part, manifest_from_json
 
 _LAYOUT = "logs-7"  # change it whenever the same file would give other parts
@@ -30,6 +32,11 @@ def cache_root() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("rewardboard")
+
+
+def local_path(path: str | os.PathLike[str]) -> Path:
+    """Where a path that the user gave is read: for an address in object storage, its copy."""
+    return copy_of(str(path), cache_root()) if is_address(path) else absolute(path)
 
 
 class Entry:

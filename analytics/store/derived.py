@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from analytics.files import stamps
+from analytics.plugins import installed
 from analytics.store.cache import CacheUnwritable, Entry, cache_root
 
 T = TypeVar("T")
@@ -57,4 +58,4 @@ def _file_name(name: object) -> str:
 @cache
 def _code_version() -> bytes:
     """By the source files, since an install from a git URL changes them under one version number."""
-    return digest(stamps(sorted(Path(__file__).parents[1].rglob("*.py"))))
+    return digest((stamps(sorted(Path(__file__).parents[1].rglob("*.py"))), installed().versions))

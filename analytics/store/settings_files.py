@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from analytics.errors import RewardboardError
+from analytics.locations import kept_locally
 from analytics.readers.text import UnreadableFile, read_text
 from analytics.settings import FieldChoice, Settings
 from analytics.settings.reading import parse_settings, settings_of
@@ -33,7 +34,7 @@ class SettingsFinder:
         if self._given:
             return self._given
         if folder not in self._nearest:
-            if found := settings_file_in(folder):
+            if found := settings_file_in(kept_locally(folder)) or settings_file_in(folder):
                 self._nearest[folder] = self._edited(read_settings(found))
             else:
                 is_top = folder.parent == folder
@@ -63,7 +64,7 @@ class SettingsFinder:
     def candidates(self) -> list[Path]:
         """The files whose change, or appearance, would change an answer given so far."""
         read = [settings.path for settings in (self._given, *self._nearest.values()) if settings]
-        return [*filter(None, set(read)), *(folder / SETTINGS_FILE for folder in self._nearest)]
+        return [*filter(None, set(read)), *(kept_locally(folder) / SETTINGS_FILE for folder in self._nearest)]
 
 
 def settings_file_in(folder: Path) -> Path | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 
 from analytics.errors import RewardboardError
+from analytics.locations import location
 from analytics.producers.layouts import read_rows
 from analytics.readers.batch import Record
 from analytics.readers.text import UnreadableFile
@@ -25,7 +26,7 @@ def source_records(members: Sequence[Member], rows: Sequence[tuple[str, int, int
     found = []
     for path, of_file in groupby(rows, key=lambda row: row[0]):
         lines = {index: line for _, line, index in of_file}
-        member = next(member for member in members if literal(str(member.file.path)) == literal(path))
+        member = next(member for member in members if literal(location(member.file.path)) == literal(path))
         found += [SourceRecord(path, lines[index], record) for index, record in _read(member, set(lines))]
     return found
 

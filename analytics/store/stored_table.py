@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from analytics.database import Database
+from analytics.locations import location
 from analytics.producers.components import is_reward_field
 from analytics.producers.folders import Place
 from analytics.producers.roles import Outline
@@ -179,7 +180,7 @@ class StoredTable:
         origin = {
             "position": position,
             "stored_position": position,
-            "file": _of_each_part([str(member.file.path) for member in owners]),
+            "file": _of_each_part([location(member.file.path) for member in owners]),
             "file_key": _of_each_part([member.key for member in owners]),
             "started": _of_each_part([member.started for member in owners]),
             "named_step": _of_each_part([member.place.step if member.place else None for member in owners]),

@@ -12,13 +12,14 @@ from typing import Any
 from analytics.database import Database
 from analytics.errors import Problem, RewardboardError
 from analytics.files import LABELS_FILE, absolute, stamps
+from analytics.locations import kept_locally, stands_in_for
 from analytics.memo import Memo
 from analytics.names import clean_text
 from analytics.producers.folders import folder_written_for, holds_rollouts
 from analytics.results import INTERNAL
 from analytics.reviews.labels import LABELS, MAX_NOTE, LabelRecord, label_word
 from analytics.sql import literals
-from analytics.store.cache import spare_root
+from analytics.store.cache import cache_root, spare_root
 from analytics.store.episodes import Episodes
 from analytics.store.fingerprints import LoggedEpisode, logged_episodes
 from analytics.store.log import Log
@@ -57,12 +58,12 @@ class LabelBook:
     def __init__(self, log: Log, db: Database, folder: Path, elsewhere: Path | None) -> None:
         """`folder` is the run's, and `elsewhere` one that the user chose for what they write."""
         self._episodes, self._memo = Episodes(log, db), Memo(2)
-        self.file = (elsewhere or folder) / LABELS_FILE
+        self.file = kept_locally(elsewhere or folder) / LABELS_FILE
         # Which of these is the run's folder depends on the paths given.
         home = log.place.home
         above = home.parent if holds_rollouts(home) else folder_written_for(home)
         folders = filter(None, (folder, home, above, elsewhere))
-        self.files = tuple(dict.fromkeys(each / LABELS_FILE for each in folders))
+        self.files = tuple(dict.fromkeys(kept_locally(each) / LABELS_FILE for each in folders))
         self._is_shared = elsewhere not in (None, folder)
         self.can_label = log.roles.is_rewarded or bool(log.roles.completion)
 
@@ -86,7 +87,7 @@ class LabelBook:
                 episode=id,
                 label=word,
                 note=word and (notes.get(id) if note is None else note.strip() or None),
-                file=Path(os.path.relpath(found.member.file.path, self.file.parent)).as_posix(),
+                file=Path(os.path.relpath(found.member.file.path, _logs_beside(self.file))).as_posix(),
                 run=found.member.parts[0].run,
                 fingerprint=found.fingerprint(),
                 rows=len(found.digests),
@@ -143,9 +144,13 @@ class LabelBook:
         return tuple(label(*row) for row in rows)
 
 
+def _logs_beside(labels: Path) -> Path:
+    return (stands_in_for(labels, cache_root()) or labels).parent
+
+
 def _log_of(record: LabelRecord) -> Path:
     assert record.source is not None
-    return Path(os.path.normpath(record.source[0].parent / record.file))
+    return Path(os.path.normpath(_logs_beside(record.source[0]) / record.file))
 
 
 def _has_moved(record: LabelRecord) -> bool:

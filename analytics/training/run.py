@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from analytics.database import Database
 from analytics.errors import Problem
+from analytics.locations import location
 from analytics.memo import Memo
 from analytics.names import words
 from analytics.producers.roles import LABEL
@@ -204,5 +205,5 @@ def _needs_a_total(log: Log) -> bool:
 
 def _id_of(writer: Writer) -> str:
     log = writer.files[0]
-    origin = ascii((str(log.place.home), writer.key, log.member.parts[0].run))
+    origin = ascii((location(log.place.home), writer.key, log.member.parts[0].run))
     return hashlib.blake2b(origin.encode(), digest_size=6).hexdigest()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from analytics.errors import RewardboardError
 from analytics.names import natural_key
+from analytics.store.cache import local_path
 from analytics.training.comparison import can_compare, compare_runs
 from analytics.training.run import runs_called
 from analytics.training.seeds import seed_groups
@@ -25,7 +26,7 @@ def find_run(runs: Sequence[Run], asked: str | os.PathLike[str]) -> Run:
     """The one run with this name, file or folder, or else the only one below that folder."""
     if isinstance(asked, str) and len(named := runs_called(runs, asked)) == 1:
         return named[0]
-    path = Path(asked).expanduser().resolve()
+    path = local_path(asked).resolve()
     inside = [run for run in runs if run.folder.resolve() == path]
     found = (
         [run for run in inside if run.name.rpartition("/")[2] == path.name]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from analytics.locations import location
 from analytics.sql import balanced, literal, literals, named_values
 from analytics.store.episodes import Episodes
 from analytics.store.log import Log
@@ -29,7 +30,7 @@ _TEXT, _WHOLE = (
 def _runs(runs: Sequence[Run]) -> str:
     def row(run: Run) -> str:
         counted = (run.episodes.unit, run.episodes.count) if run.episodes else (None, None)
-        return f"SELECT {literals((run.name, str(run.folder), run.format, *counted, run.id))}"
+        return f"SELECT {literals((run.name, location(run.folder), run.format, *counted, run.id))}"
 
     return _stacked("run, folder, format, unit, episodes, id", map(row, runs))
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dashboard.cli import options, output
@@ -24,12 +23,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from analytics.store.cache import local_path
     from analytics.training.comparison import compare_runs
     from analytics.training.run_pairs import find_run
 
     # Read together, two files of one folder might count as one run.
     boards = {path: options.load_board(args, [path]) for path in (args.a, args.b)}
-    a, b = (find_run(boards[path].training_runs, Path(path)) for path in (args.a, args.b))
+    a, b = (find_run(boards[path].training_runs, local_path(path)) for path in (args.a, args.b))
     result = compare_runs(a, b)
     if result.a == result.b:
         result = replace(result, a=args.a, b=args.b)

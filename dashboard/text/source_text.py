@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from analytics.locations import location
 from dashboard.text import formatting as fmt
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ def path_shortener(files: Iterable[str]) -> Callable[[str], str]:
     """Leaves out the folders that all the files share."""
     levels = zip(*(PurePath(file).parent.parts for file in files), strict=False)
     shared = PurePath(*(names[0] for names in takewhile(lambda names: len(set(names)) == 1, levels)))
-    return lambda file: str(
+    return lambda file: location(
         path.relative_to(shared) if (path := PurePath(file)).is_relative_to(shared) else path
     )
 

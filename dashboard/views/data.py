@@ -1,10 +1,12 @@
 """What was read, and what was not?"""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from analytics.board import Board
 from analytics.errors import Problem
 from analytics.loading.sources import Source
+from analytics.locations import is_remote, kept_locally
 from analytics.training.run import runs_called
 from dashboard.text import formatting as fmt
 from dashboard.text.source_text import path_shortener, summary
@@ -23,6 +25,9 @@ def render() -> None:
     short = path_shortener([source.file for source in sources])
     page.answer(summary(sources, problems))
     _figures(board, sources)
+    if remote := next((Path(source.file) for source in sources if is_remote(Path(source.file))), None):
+        place = kept_locally(remote.parent)
+        page.caption(f"Reviews, labels and settings for object storage are kept locally, as in {place}.")
     if problems:
         _problems(problems, short)
     page.section("Files", "Select a table to see its fields, and to say which of them hold the reward.")

@@ -15,7 +15,8 @@ from analytics.agents.lessons.files import read_content, real_path
 from analytics.agents.lessons.front_matter import FrontMatterError, status_edit
 from analytics.agents.lessons.model import LessonFile, LessonLog
 from analytics.agents.lessons.results import Lessons
-from analytics.errors import Problem
+from analytics.errors import Problem, RewardboardError
+from analytics.locations import is_remote
 from analytics.readers.text import UnreadableFile, read_text
 
 _WIDE_ENCODINGS = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
@@ -28,6 +29,8 @@ def apply_verdicts(result: Lessons, log: LessonLog, allowed: Sequence[Path]) -> 
     changed, refused = [], []
     for verdict in result.lessons:
         if verdict.new_status and (file := files[verdict.path]):
+            if is_remote(file.path):
+                raise RewardboardError("Lessons in object storage are only read. Apply this to a local copy.")
             if why := set_status(file, verdict.new_status, allowed):
                 refused.append(Problem(str(file.path), None, f"not set to {verdict.new_status}: {why}"))
             else:

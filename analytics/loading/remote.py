@@ -1,0 +1,134 @@
+"""Keeping the local copy of logs in object storage up to date, through fsspec."""
+
+import contextlib
+import hashlib
+import json
+import secrets
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from analytics.errors import Problem, RewardboardError
+from analytics.files import may_be_read
+from analytics.locations import below, copy_of, location
+from analytics.readers.limits import MIB
+from analytics.store.cache import cache_root
+
+_EXTRAS = {"s3": "s3", "s3a": "s3", "gs": "gcs", "gcs": "gcs"}
+_LOG_MARKS = (".json", ".ndjson", ".csv", ".tsv", ".parquet", "tfevents", ".wandb", ".eval", ".db", ".sqlite")
+_SETTINGS_SUFFIXES = (".toml", ".yaml", ".yml")
+_MAX_OTHER_BYTES = 16 * MIB  # of an object whose name does not say that it is a log
+_VERSION_KEYS = (
+    "size",
+    "etag",
+    "generation",
+    "md5hash",
+    "lastmodified",
+    "last_modified",
+    "updated",
+    "mtime",
+    "created",
+)
+_DOWNLOADS = 8
+
+
+def update_copy(address: str) -> list[Problem]:
+    """Fetches the objects that are new or have changed, and drops the copies of those that are gone."""
+    top = copy_of(address, cache_root())
+    with _explained(address, top):
+        storage, listed = _list(address, top)
+        top.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        index = cache_root() / f"{hashlib.blake2b(bytes(top), digest_size=12).hexdigest()}.versions"
+        with FileLock(f"{index}.lock"), ThreadPoolExecutor(_DOWNLOADS) as pool:
+            versions = _read_index(index)
+            for gone in versions.keys() - map(str, listed):
+                Path(gone).unlink(missing_ok=True)
+            now = {str(path): _version(details) for path, details in listed.items()}
+            stale = [
+                path for path in listed if versions.get(str(path)) != now[str(path)] or not path.exists()
+            ]
+            problems = list(filter(None, pool.map(lambda path: _fetch(storage, listed[path], path), stale)))
+            failed = {problem.file for problem in problems}
+            index.write_text(
+                json.dumps({path: version for path, version in now.items() if path not in failed})
+            )
+    if not listed:
+        top.mkdir(exist_ok=True)
+    return problems
+
+
+def _list(address: str, top: Path) -> tuple[Any, dict[Path, Mapping[str, Any]]]:
+    from fsspec.core import url_to_fs
+
+    storage, root = url_to_fs(address)
+    storage.invalidate_cache()
+    found: dict[str, Mapping[str, Any]] = storage.find(root, detail=True)
+    if not found:
+        storage.info(root)  # which says why
+        raise FileNotFoundError(address)
+    keys = {
+        name.lstrip("/").removeprefix(root.strip("/")).lstrip("/"): details for name, details in found.items()
+    }
+    wanted = {
+        key: details for key, details in keys.items() if _is_wanted(key, details, is_alone=len(keys) == 1)
+    }
+    return storage, {below(top, key): details for key, details in wanted.items()}
+
+
+def _is_wanted(key: str, details: Mapping[str, Any], is_alone: bool) -> bool:
+    """Weights and other large objects that lie beside a run's logs are never fetched."""
+    if not key or key.endswith("/"):
+        return is_alone and not details["name"].endswith("/")  # else it only marks a folder
+    name, is_small = key.rpartition("/")[2].lower(), (details.get("size") or 0) <= _MAX_OTHER_BYTES
+    if name.endswith(_SETTINGS_SUFFIXES):
+        return is_small
+    return may_be_read(name) and (is_small or any(mark in name for mark in _LOG_MARKS))
+
+
+def _version(details: Mapping[str, Any]) -> str:
+    return str(sorted((key, str(value)) for key, value in details.items() if key.lower() in _VERSION_KEYS))
+
+
+def _read_index(index: Path) -> dict[str, str]:
+    with contextlib.suppress(OSError, ValueError):
+        return dict(json.loads(index.read_text()))
+    return {}
+
+
+def _fetch(storage: Any, details: Mapping[str, Any], path: Path) -> Problem | None:
+    draft = path.with_name(f"{secrets.token_hex(8)}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        storage.get_file(details["name"], str(draft))
+        draft.replace(path)
+    except Exception as error:  # each storage's library has errors of its own
+        for leftover in (draft, path):  # an old copy would pass for the present one
+            with contextlib.suppress(OSError):
+                leftover.unlink()
+        return Problem(str(path), None, f"the object could not be fetched: {_reason(error)}")
+    return None
+
+
+@contextlib.contextmanager
+def _explained(address: str, top: Path) -> Iterator[None]:
+    scheme, shown = address.partition("://")[0].lower(), location(top)
+    try:
+        yield
+    except ImportError as error:
+        extra = _EXTRAS.get(scheme) or ("remote" if error.name == "fsspec" else None)
+        remedy = f"install rewardboard with its {extra} extra" if extra else _reason(error)
+        raise RewardboardError(f"Reading {scheme}:// needs another package: {remedy}.") from None
+    except FileNotFoundError:
+        raise RewardboardError(f"{shown} does not exist, or holds no objects.") from None
+    except Exception as error:
+        if "credential" in f"{type(error).__name__} {error}".lower():
+            remedy = "sign in as you would for that storage's own tools"
+            raise RewardboardError(f"No usable credentials were found for {shown}; {remedy}.") from None
+        raise RewardboardError(f"{shown} cannot be read: {_reason(error)}.") from None
+
+
+def _reason(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")

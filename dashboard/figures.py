@@ -1,0 +1,114 @@
+"""Each page's main figure, for a notebook."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import plotly.graph_objects as go
+
+from analytics.agents.harm.summary import standing
+from analytics.board import Board
+from analytics.errors import RewardboardError
+from analytics.store.episodes import EVERY_EPISODE, Episodes
+from analytics.training.breakdown import breakdown
+from analytics.training.catalogue import catalogue
+from analytics.training.curves import View, curve
+from analytics.training.explanation import explain_episode
+from analytics.training.history import history
+from analytics.training.metrics import runs_with_metric
+from analytics.training.run import Run
+from dashboard.charts import theme
+from dashboard.charts.behaviour import rate_over_training
+from dashboard.charts.ci_strips import ci_strips
+from dashboard.charts.comparison import gap_waterfall
+from dashboard.charts.counterfactual import value_chart
+from dashboard.charts.curves import Line, curve_chart
+from dashboard.charts.episode import episode_waterfall
+from dashboard.charts.forest import forest_plot
+from dashboard.charts.incidents import incident_timeline
+from dashboard.charts.posteriors import density_panels
+from dashboard.charts.rework import group_colours, rate_plot
+from dashboard.charts.signals import stacked_breakdown
+from dashboard.charts.sketches import sketch_chart
+
+T = TypeVar("T")
+
+
+def figure(board: Board, page: str, **selection: Any) -> go.Figure:
+    """The main Plotly figure of a page, such as `figure(board, "signals", run="v3")`."""
+    if page not in _FIGURES:
+        raise RewardboardError(f"There is no figure for {page!r}; the choices are {', '.join(_FIGURES)}.")
+    return _FIGURES[page](board, **selection)
+
+
+def _overview(board: Board, finding: int = 0) -> go.Figure:
+    return sketch_chart(_some(board.check().findings[finding:], "such finding")[0])
+
+
+def _signals(board: Board, run: str | None = None) -> go.Figure:
+    chosen, episodes = _rewarded(board, run)
+    past = history(chosen, episodes, EVERY_EPISODE)
+    parts = breakdown(past, catalogue(chosen), limit=11)
+    return stacked_breakdown(past, parts, theme.colours("signal", episodes.signals), episodes.unit)
+
+
+def _runs(board: Board, metric: str | None = None, smoothing: float = 0.0) -> go.Figure:
+    metric = metric or _rewarded(board, None)[0].metrics.total or ""
+    runs, view = runs_with_metric(board.training_runs, metric), View(smoothing=smoothing)
+    colours = theme.colours("run", [run.name for run in runs])
+    lines = [Line(run.name, colours[run.name], curve(run, metric, view=view)) for run in runs]
+    return curve_chart(metric, lines, (), view, (1, "Step"), log=False, height=360)
+
+
+def _episodes(board: Board, run: str | None = None, episode: int = 1) -> go.Figure:
+    chosen, episodes = _rewarded(board, run)
+    if (found := explain_episode(chosen, episodes, episode)) is None:
+        raise RewardboardError(f"There is no episode {episode}; they run from 1 to {episodes.count:,}.")
+    return episode_waterfall(found, theme.colours("signal", episodes.signals))
+
+
+def _behaviours(board: Board, run: str | None = None) -> go.Figure:
+    found = _some([each for each in board.phrases(run=run).runs if each.phrases], "phrase that spread")[-1]
+    return rate_over_training(found.phrases[0], found.axis or "step")
+
+
+def _rework(board: Board, **options: Any) -> go.Figure:
+    rework = board.rework(**options)
+    return rate_plot(rework.groups, group_colours(rework))
+
+
+def _incidents(board: Board) -> go.Figure:
+    dated = [each for each in standing(board.incidents().incidents) if each.time]
+    return incident_timeline(_some(dated, "incident with a date"))
+
+
+def _lessons(board: Board) -> go.Figure:
+    measured = [each for each in board.lessons().lessons if each.effect is not None]
+    return forest_plot(_some(measured, "lesson with a measured effect"))
+
+
+def _rewarded(board: Board, name: str | None) -> tuple[Run, Episodes]:
+    """The run of that name, or else the last."""
+    runs = board.training_runs if name is None else [board.run(name)]
+    return _some([(run, run.episodes) for run in runs if run.episodes], "run with a reward")[-1]
+
+
+def _some(items: Sequence[T], what: str) -> Sequence[T]:
+    if not items:
+        raise RewardboardError(f"There is no {what} to draw.")
+    return items
+
+
+_FIGURES: dict[str, Callable[..., go.Figure]] = {
+    "overview": _overview,
+    "signals": _signals,
+    "runs": _runs,
+    "compare": lambda board, a, b: gap_waterfall(board.compare(a, b)),
+    "episodes": _episodes,
+    "behaviours": _behaviours,
+    "variants": lambda board, **options: density_panels(board.variants(**options).variants),
+    "counterfactual": lambda board, **options: value_chart(board.simulate(**options)),
+    "rework": _rework,
+    "incidents": _incidents,
+    "detectors": lambda board: ci_strips(board.ci().lanes),
+    "lessons": _lessons,
+}
