@@ -25,9 +25,11 @@ def is_demo(path: Path) -> bool:
     return False
 
 
-def write_demo(folder: Path) -> bool:
+def write_demo(folder: str | Path) -> bool:
     """Writes the demo to a new or empty folder. False when git is missing, and so the history is too."""
     from dashboard.demo.generator import generate, write_files
+
+    folder = Path(folder)
 
     try:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
