@@ -255,6 +255,7 @@ class Board:
         *,
         run: str | None = None,
         outcome: str | None = None,
+        by: str | None = None,
         only: str | None = None,
         min_episodes: int = 1,
     ) -> Tasks:
@@ -262,10 +263,10 @@ class Board:
         from analytics.training.tasks import Tasks, list_tasks
 
         found = [
-            list_tasks(each, outcome) for each in (self._some_runs() if run is None else [self.run(run)])
+            list_tasks(each, outcome, by) for each in (self._some_runs() if run is None else [self.run(run)])
         ]
         if not any(each.by for each in found):
-            self._nothing_usable("No episodes with a task or a prompt were found")
+            self._nothing_usable(f"No episodes with a {by or 'task or a prompt'} were found")
         return Tasks(tuple(each.only(only, min_episodes) for each in found))
 
     def label(

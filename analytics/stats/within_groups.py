@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analytics.stats.comoments import Floats
-from analytics.stats.influence import influence_interval
+from analytics.stats.peer_gaps import ratio_interval
 
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
@@ -52,12 +52,10 @@ def mean_advantage(
     reward: Floats, group: Indices, marked: Flags, cluster: Indices
 ) -> tuple[float | None, tuple[float, float] | None]:
     """Of the marked rollouts, with a 95% interval that takes each cluster as one observation."""
-    if not (count := int(marked.sum())):
+    if not marked.any():
         return None, None
-    advantages = centred(reward, group)[marked]
-    mean = float(advantages.mean())
-    errors = np.bincount(cluster[marked], advantages - mean)
-    return mean, influence_interval(mean, float(errors @ errors), count, len(np.unique(cluster[marked])))
+    advantages, clusters = centred(reward, group)[marked], cluster[marked]
+    return float(advantages.mean()), ratio_interval(np.bincount(clusters, advantages), np.bincount(clusters))
 
 
 def teaching_shares(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 from analytics.errors import RewardboardError
 from analytics.results import Interval, Result
@@ -59,7 +59,7 @@ class RunTasks:
     """The counts are of all of the run's tasks, whichever are listed."""
 
     run: str
-    by: Literal["task", "prompt"] | None = None
+    by: str | None = None  # task or prompt
     outcome: str | None = None
     total: int = 0
     always_solved: int | None = None
@@ -87,19 +87,22 @@ class Tasks(Result):
         return ({"run": run.run, "": task} for run in self.runs for task in run.tasks)
 
 
-def tasks_by(run: Run) -> Literal["task", "prompt"] | None:
+def task_keys(run: Run) -> list[str]:
+    """What its tasks can be told apart by, the default first."""
     roles = run.main.roles
-    if run.episodes is None or run.episodes.unit == "step" or not (roles.task or roles.prompt):
-        return None
-    return "prompt" if roles.task in (None, roles.prompt) else "task"
+    if run.episodes is None or run.episodes.unit == "step":
+        return []
+    return ["task"] * (roles.task not in (None, roles.prompt)) + ["prompt"] * bool(roles.prompt)
 
 
-def list_tasks(run: Run, outcome: str | None = None) -> RunTasks:
-    by, episodes = tasks_by(run), run.episodes
-    if by is None or episodes is None:
-        return RunTasks(run.name, note=f"{run.name} logs no episodes with a task or a prompt.")
-    success = success_by(run, outcome)
-    rows = run.memo(("tasks", success), lambda: run.db.rows(_query(episodes, by, success)))
+def list_tasks(run: Run, outcome: str | None = None, by: str | None = None) -> RunTasks:
+    if by not in (None, "task", "prompt"):
+        raise RewardboardError(f"Tasks are told apart by task or by prompt, not by {by!r}.")
+    keys, episodes = [key for key in task_keys(run) if by in (None, key)], run.episodes
+    if not keys or episodes is None:
+        return RunTasks(run.name, note=f"{run.name} logs no episodes with a {by or 'task or a prompt'}.")
+    by, success = keys[0], success_by(run, outcome) or _by_reward(episodes)
+    rows = run.memo(("tasks", by, success), lambda: run.db.rows(_query(episodes, by, success)))
     tasks = tuple(_task(*row) for row in rows)
 
     def count(flags: Iterable[bool | None]) -> int | None:
@@ -117,6 +120,14 @@ def list_tasks(run: Run, outcome: str | None = None) -> RunTasks:
         tasks=tasks,
         note=None if success else "No outcome is logged for each episode; name one with --outcome.",
     )
+
+
+def _by_reward(episodes: Episodes) -> Success | None:
+    """A reward that is only ever 0 or 1 says by itself whether the task was solved."""
+    if (total := episodes.log.roles.total) is None or episodes.log.episode_id:
+        return None
+    other = f"SELECT 1 FROM ({episodes.select()}) WHERE total NOT IN (0, 1) LIMIT 1"
+    return None if episodes.db.rows(other) else Success("reward", 0.5, 1, total)
 
 
 def _task(

@@ -13,6 +13,7 @@ _MAX_ROWS = 200
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--run", metavar="NAME", help="only this run")
+    parser.add_argument("--by", choices=("task", "prompt"), help="default: task, where the log names one")
     parser.add_argument("--only", choices=TASK_KINDS, help="only tasks of this kind")
     parser.add_argument("--min-episodes", type=int, default=1, metavar="N", help="only tasks seen this often")
     parser.add_argument(
@@ -23,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     board = options.load_board(args)
-    result = board.tasks(run=args.run, only=args.only, min_episodes=args.min_episodes)
+    result = board.tasks(run=args.run, by=args.by, only=args.only, min_episodes=args.min_episodes)
     output.emit(args, result, board.problems, lambda: _list(result) if args.list else _show(result))
 
 

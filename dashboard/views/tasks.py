@@ -3,7 +3,7 @@
 import streamlit as st
 
 from analytics.training.run import Run
-from analytics.training.tasks import TASK_KINDS, RunTasks, Task, list_tasks, tasks_by
+from analytics.training.tasks import TASK_KINDS, RunTasks, Task, list_tasks, task_keys
 from dashboard.text import formatting as fmt
 from dashboard.text import task_text
 from dashboard.ui import live, page, routes, url
@@ -22,22 +22,24 @@ _EXAMPLE = """
 
 def render() -> None:
     runs = live.board().training_runs
-    if not (default := next(filter(tasks_by, runs), None)):
+    if not (default := next(filter(task_keys, runs), None)):
         page.empty("No run logs episodes with a task or a prompt.", needs=_NEEDS, example=_EXAMPLE)
         return
     first_line = st.empty()
     with page.controls():
-        run = select_run(runs, default=default, clears=("outcome",))
+        run = select_run(runs, default=default, clears=("outcome", "each"))
+        keys = task_keys(run)
+        by = url.choose("A row for each", keys, "each") if len(keys) > 1 else None
         outcome = choose_success(run)
         kind = url.choose("Show", ["all", *TASK_KINDS], "only", show=lambda each: each.replace("-", " "))
         least = url.number("Episodes at least", "episodes", default=1, low=1, whole=True, width=130)
-    found = list_tasks(run, outcome).only(None if kind == "all" else kind, least)
+    found = list_tasks(run, outcome, by).only(None if kind == "all" else kind, least)
     page.answer(task_text.headline(found), first_line)
     if found.by is None:
         page.needed_file(_NEEDS, _EXAMPLE)
         return
     training_filters.show_problems(run)
-    if not outcome:
+    if not found.outcome:
         way = routes.anchor("Name one →", routes.href("data", run=run.id))
         page.note("No outcome is logged for each episode, so success is unknown.", link_html=way)
     st.download_button(
@@ -51,6 +53,7 @@ def render() -> None:
     )
     table(found.tasks, _columns(run, found), key="tasks", search=f"Find a {found.by}", page_size=20)
     page.caption(
+        f"{f'Success is by {found.outcome}. ' if found.outcome else ''}"
         f"Early and late are the first and last third of a {found.by}'s own visits, so they need two. "
         f"A flat {found.by} never had two rollouts of one group with different rewards, and teaches nothing."
     )

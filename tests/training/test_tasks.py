@@ -37,7 +37,9 @@ def test_each_kind_of_task(tmp_path):
 
 
 def test_with_no_outcome_success_is_unknown(tmp_path):
-    log = write_log(tmp_path / "episodes.jsonl", [{"task_id": n // 2, "reward": n // 3} for n in range(5)])
+    log = write_log(
+        tmp_path / "episodes.jsonl", [{"task_id": n // 2, "reward": n // 3 * 2} for n in range(5)]
+    )
     (found,) = load(log).tasks().runs
     assert [(task.flat, task.never_solved) for task in found.tasks] == [
         (True, None),
@@ -61,6 +63,13 @@ def test_long_prompts_are_told_apart_and_listed_whole(tmp_path):
     assert [json.loads(line)["prompt"] for line in done.out.splitlines()] == [
         prefix + task for task in COURSES
     ]
+
+
+def test_a_reward_of_0_or_1_is_its_own_outcome_and_prompts_can_be_the_tasks(tmp_path):
+    logged = [{"task_id": "sums", "prompt": f"{n // 2} + 1", "reward": int(n > 2)} for n in range(6)]
+    board = load(write_log(tmp_path / "episodes.jsonl", logged))
+    assert [task.success for task in board.tasks().runs[0].tasks] == [0.5]
+    assert [task.success for task in board.tasks(by="prompt").runs[0].tasks] == [0, 0.5, 1]
 
 
 def test_a_log_without_tasks_is_refused(tmp_path):
