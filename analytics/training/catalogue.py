@@ -1,17 +1,19 @@
 """Which reward components fire, how often, for how much, and which teach."""
 
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from operator import mul
 from typing import Any, Literal
 
 from analytics.results import INTERNAL, Result
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
+from analytics.training.bins import summary
 from analytics.training.run import Run
-from analytics.training.tallies import Tallies, Tally, tally
+from analytics.training.summary import Summary
 from analytics.training.weights import Weights, WeightSource, signal_settings
 
-AddUp = Callable[[Episodes, EpisodeFilter, Mapping[str, float]], Tallies]
 SignalKind = Literal["positive", "penalty", "mixed", "silent"]
 
 _NO_REWARD = "This run logs no reward that was recognised, only other metrics."
@@ -76,32 +78,33 @@ class Signals(Result):
         return ({"run": run.run, "": signal} for run in self.runs for signal in run.signals)
 
 
-def catalogue(run: Run, where: EpisodeFilter = EVERY_EPISODE, add_up: AddUp = tally) -> RunCatalogue:
-    """Weights are fitted on the whole run, whatever the filter. `add_up` is another way to the same sums."""
+def catalogue(run: Run, where: EpisodeFilter = EVERY_EPISODE) -> RunCatalogue:
+    """Weights are fitted on the whole run, whatever the filter."""
     if (episodes := run.episodes) is None:
         log = run.logs[0]
         return RunCatalogue(
             run.name, log.roles.unit, log.table.rows, note=_NO_REWARD, source=str(run.files[0]), id=run.id
         )
-    compute = partial(_catalogue, run, episodes, where, add_up)
+    compute = partial(_catalogue, run, episodes, where)
     return (
         run.kept("catalogue", compute) if where == EVERY_EPISODE else run.memo(("catalogue", where), compute)
     )
 
 
-def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter, add_up: AddUp) -> RunCatalogue:
+def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter) -> RunCatalogue:
     weights, settings = run.weights, signal_settings(run.main)
-    sums = add_up(episodes, where, weights.values)
-    varies = _varies(sums, weights)
+    names, sums = summary(run, episodes, where)
+    places, ordered = {name: at for at, name in enumerate(names)}, [weights.values[name] for name in names]
+    varies = _varies(sums, ordered)
     signals = tuple(
-        _signal(name, settings[name].meaning, sums, weights, varies, episodes.non_finite(name))
+        _signal(name, settings[name].meaning, sums, places[name], weights, varies, episodes.non_finite(name))
         for name in episodes.signals
     )
     adds_up = bool(signals and sums.scored and episodes.same_scale)
-    explained = sum(weights.values[name] * own.sum_where_scored for name, own in sums.signals.items())
+    explained = sum(map(mul, ordered, sums.signals.sum_where_scored.tolist()))
     unexplained = _without_noise(sums.total - explained, sums.total_size) / sums.scored if adds_up else None
     shared = sum(signal.teaching_share or 0 for signal in signals)
-    last = sums.last_episode
+    last = sums.last
     last_episode, source = run.memo(("last episode", last), lambda: _last_episode(episodes, last))
     return RunCatalogue(
         run=run.name,
@@ -130,39 +133,35 @@ def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter, add_up: AddUp
 
 
 def _signal(
-    name: str, meaning: str | None, sums: Tallies, weights: Weights, varies: bool, non_finite: int
+    name: str, meaning: str | None, sums: Summary, at: int, weights: Weights, varies: bool, non_finite: int
 ) -> Signal:
-    own, weight = sums.signals[name], weights.values[name]
-    is_constant = own.present == sums.episodes and own.min == own.max
-    share = _without_noise(weight * own.covariation / sums.variation, 1) if varies else None
+    own, weight = sums.signals, weights.values[name]
+    present, up, down = int(own.present[at]), int(own.up[at]), int(own.down[at])
+    total, low, high, last = (float(each[at]) + 0.0 for each in (own.sum, own.min, own.max, own.last))
+    is_constant = present == sums.episodes and low == high
+    share = _without_noise(weight * float(own.covariation[at]) / sums.variation, 1) if varies else None
     return Signal(
         name=name,
         meaning=meaning,
-        kind=_kind(own),
-        last=None if own.last is None else own.last + 0.0,
-        mean=(own.min + 0.0 if own.min == own.max else own.sum / own.present) if own.present else None,
-        mean_per_episode=own.sum / sums.episodes if sums.episodes else None,
-        present=own.present,
-        up=own.up,
-        down=own.down,
+        kind="mixed" if up and down else "positive" if up else "penalty" if down else "silent",
+        last=None if math.isnan(last) else last,
+        mean=(low if low == high else total / present) if present else None,
+        mean_per_episode=total / sums.episodes if sums.episodes else None,
+        present=present,
+        up=up,
+        down=down,
         weight=weight,
         teaching_share=0.0 if varies and (is_constant or not weight) else share,
         weight_source=weights.sources[name],
         non_finite=non_finite,
-        min=own.min if own.present else None,
-        max=own.max if own.present else None,
+        min=low if present else None,
+        max=high if present else None,
     )
 
 
-def _kind(own: Tally) -> SignalKind:
-    if own.up and own.down:
-        return "mixed"
-    return "positive" if own.up else "penalty" if own.down else "silent"
-
-
-def _varies(sums: Tallies, weights: Weights) -> bool:
+def _varies(sums: Summary, weights: list[float]) -> bool:
     """Whether the total's variation is more than rounding in the sums."""
-    size = sums.total_size + sum(abs(weights.values[name] * own.sum) for name, own in sums.signals.items())
+    size = sums.total_size + sum(map(abs, map(mul, weights, sums.signals.sum.tolist())))
     return bool(sums.episodes) and (sums.variation / sums.episodes) ** 0.5 > 1e-10 * size / sums.episodes
 
 

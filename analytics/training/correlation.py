@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from analytics.stats.comoments import Comoments, comoments, correlation_matrix
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
+from analytics.training.bins import summary
 from analytics.training.catalogue import RunCatalogue, catalogue
 from analytics.training.run import Run
-from analytics.training.stretches import LONG_RUN, MOST_CORRELATED, stretches
 
 TWIN = 0.99
-MOST_SIGNALS = 500  # the work grows with the square of their number
+MAX_SIGNALS = 500  # the work grows with the square of their number
 _VALUES_PER_BLOCK = 500_000
 
 
@@ -27,7 +27,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class Correlations:
-    """Covers the signals that vary. `left_out` counts those beyond the MOST_SIGNALS that fire most often."""
+    """Covers the signals that vary. `left_out` counts those beyond the MAX_SIGNALS that fire most often."""
 
     names: tuple[str, ...]
     matrix: NDArray[np.float64]
@@ -71,23 +71,21 @@ def _correlate(run: Run, where: EpisodeFilter) -> Correlations:
     episodes = run.episodes
     if episodes is None or not episodes.signals:
         return Correlations((), np.zeros((0, 0)), 0)
-    summary = catalogue(run, where)
-    if episodes.count >= LONG_RUN and len(episodes.signals) <= MOST_CORRELATED and not episodes.rare_signals:
-        names, left_out = list(episodes.signals), 0
-        kept = (part.comoments for part in stretches(run, episodes, where).parts)
-        matrix = correlation_matrix(filter(None, kept), len(names))
+    (names, sums), left_out = summary(run, episodes, where), 0
+    if sums.comoments:
+        matrix = correlation_matrix([sums.comoments], len(names))
     else:
-        names, left_out = _commonest(summary)
+        names, left_out = _commonest(catalogue(run, where))
         matrix = correlation_matrix(_read(episodes, where, names), len(names))
     varies = np.flatnonzero(np.isfinite(np.diag(matrix)))
     return Correlations(
-        tuple(names[at] for at in varies), matrix[np.ix_(varies, varies)], summary.episodes, left_out
+        tuple(names[at] for at in varies), matrix[np.ix_(varies, varies)], sums.episodes, left_out
     )
 
 
-def _commonest(summary: RunCatalogue) -> tuple[list[str], int]:
-    firing = [signal for signal in summary.signals if signal.up + signal.down]
-    chosen = {signal.name for signal in sorted(firing, key=lambda s: -(s.up + s.down))[:MOST_SIGNALS]}
+def _commonest(found: RunCatalogue) -> tuple[list[str], int]:
+    firing = [signal for signal in found.signals if signal.up + signal.down]
+    chosen = {signal.name for signal in sorted(firing, key=lambda s: -(s.up + s.down))[:MAX_SIGNALS]}
     return [signal.name for signal in firing if signal.name in chosen], len(firing) - len(chosen)
 
 

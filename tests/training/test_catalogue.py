@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from analytics.board import load
-from analytics.training import tallies
+from analytics.training import bins, taught
 from tests.support.logs import by_name, only_run, write_log
 
 EPISODES = [
@@ -13,9 +13,9 @@ EPISODES = [
 ]
 
 
-@pytest.mark.parametrize("few_cells", [0, 10**6], ids=["sql", "numpy"])
-def test_a_catalogue_that_can_be_checked_by_hand(tmp_path, monkeypatch, few_cells):
-    monkeypatch.setattr(tallies, "_FEW_CELLS", few_cells)
+@pytest.mark.parametrize("long_run", [1, 10**6], ids=["merged", "whole"])
+def test_a_catalogue_that_can_be_checked_by_hand(tmp_path, monkeypatch, long_run):
+    monkeypatch.setattr(bins, "LONG_RUN", long_run)
     run = only_run(write_log(tmp_path / "log.jsonl", EPISODES))
     assert [(s.name, s.kind, s.last, s.mean, s.mean_per_episode, s.fire_count) for s in run.signals] == [
         ("cost", "penalty", -0.5, -0.5, -0.5, "3 (↑0 ↓3)"),
@@ -45,11 +45,11 @@ def test_a_reward_that_never_varies_has_no_shares_and_says_why(tmp_path):
 
 
 @pytest.mark.parametrize("in_columns", [256, 1], ids=["by column", "long"])
-@pytest.mark.parametrize("few_cells", [0, 10**6], ids=["sql", "numpy"])
+@pytest.mark.parametrize("long_run", [1, 10**6], ids=["merged", "whole"])
 @pytest.mark.parametrize("has_total", [True, False])
-def test_shares_within_groups_against_their_definition(monkeypatch, in_columns, has_total, few_cells):
-    monkeypatch.setattr(tallies, "_FEW_CELLS", few_cells)
-    monkeypatch.setattr(tallies, "MAX_FITTED_SIGNALS", in_columns)
+def test_shares_within_groups_against_their_definition(monkeypatch, in_columns, has_total, long_run):
+    monkeypatch.setattr(bins, "LONG_RUN", long_run)
+    monkeypatch.setattr(taught, "MAX_FITTED_SIGNALS", in_columns)
     rng = np.random.default_rng(0)
     parts = pd.DataFrame(rng.normal(size=(9_000, 3)), columns=list("abc")).mask(rng.random((9_000, 3)) < 0.3)
     groups = rng.integers(0, 500, len(parts))
@@ -70,9 +70,9 @@ def test_shares_within_groups_against_their_definition(monkeypatch, in_columns, 
     assert [s.last for s in run.signals] == [None if np.isnan(x) else x for x in parts.iloc[-1]]
 
 
-@pytest.mark.parametrize("few_cells", [0, 10**6], ids=["sql", "numpy"])
-def test_a_large_offset_does_not_upset_the_shares(tmp_path, monkeypatch, few_cells):
-    monkeypatch.setattr(tallies, "_FEW_CELLS", few_cells)
+@pytest.mark.parametrize("long_run", [1, 10**6], ids=["merged", "whole"])
+def test_a_large_offset_does_not_upset_the_shares(tmp_path, monkeypatch, long_run):
+    monkeypatch.setattr(bins, "LONG_RUN", long_run)
     parts = [{"a": 1e9 + n % 3, "b": n % 7} for n in range(100)]
     run = only_run(
         write_log(tmp_path / "log.jsonl", [{"reward": sum(p.values()), "components": p} for p in parts])

@@ -12,11 +12,6 @@ from tests.support.run_logs import steps, write_episodes, write_run
 V3, V4 = "ppo-v3-hybrid-ollama-bedrock", "ppo-v4-hybrid-ollama-groq"
 
 
-@pytest.fixture(autouse=True, params=[0, 10**6], ids=["in DuckDB", "in numpy"])
-def either_way_of_aggregating(request, monkeypatch):
-    monkeypatch.setattr("analytics.training.moments._SMALL_RUN_VALUES", request.param)
-
-
 def compared(folder, a, b):
     write_episodes(folder / "a", a)
     write_episodes(folder / "b", b)

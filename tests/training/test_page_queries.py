@@ -9,7 +9,7 @@ from scipy import stats
 
 from analytics.board import load
 from analytics.store.episodes import EpisodeFilter
-from analytics.training import correlation, stretches
+from analytics.training import bins, correlation, summary
 from analytics.training.breakdown import breakdown
 from analytics.training.catalogue import catalogue
 from analytics.training.correlation import correlations
@@ -18,7 +18,6 @@ from analytics.training.explanation import explain_episode
 from analytics.training.groups import group_spread
 from analytics.training.history import history
 from analytics.training.listing import MOST_ROWS, EpisodeSearch, Order, find_episodes, is_yes_or_no
-from analytics.training.range_catalogue import range_catalogue
 from analytics.training.uncertainty import uncertainty
 
 ALL = EpisodeFilter()
@@ -27,8 +26,7 @@ N = 1234
 
 @pytest.fixture(autouse=True)
 def short_runs_count_as_long(monkeypatch):
-    for module in (stretches, correlation):
-        monkeypatch.setattr(module, "LONG_RUN", 1000)
+    monkeypatch.setattr(bins, "LONG_RUN", 1000)
 
 
 def run_of(folder, rows):
@@ -61,7 +59,7 @@ def run(truth, tmp_path_factory):
 
 
 @pytest.mark.parametrize("where", [ALL, EpisodeFilter(("t'1",), 100, 900), EpisodeFilter((), 1200, 9999)])
-def test_history_is_the_mean_of_each_stretch(run, truth, where):
+def test_history_is_the_mean_of_each_bin(run, truth, where):
     signals, total = truth
     number = np.arange(1, N + 1)
     kept = (number >= (where.first or 1)) & (number <= (where.last or N))
@@ -70,7 +68,7 @@ def test_history_is_the_mean_of_each_stretch(run, truth, where):
     assert np.nansum(found.episodes) == kept.sum()
     for at, (first, last) in enumerate(zip(found.first, found.last, strict=True)):
         inside = kept & (number >= first) & (number <= last)
-        assert found.stretch_at(first - 0.4) == found.stretch_at(last + 0.4) == (first, last)
+        assert found.bounds_at(first - 0.4) == found.bounds_at(last + 0.4) == (first, last)
         assert found.total[at] == pytest.approx(total[inside].mean())
         for name, values in signals.items():
             assert found.mean[name][at] == pytest.approx(values[inside].mean())
@@ -81,7 +79,7 @@ def test_history_is_the_mean_of_each_stretch(run, truth, where):
 @pytest.mark.parametrize(
     ("first", "last"), [(None, None), (13, 1903), (7, 90), (1500, None), (9, 3), (1, 600)]
 )
-def test_a_catalogue_merged_from_stretches_equals_one_read_whole(tmp_path, tasks, first, last):
+def test_a_catalogue_merged_from_bins_equals_one_read_whole(tmp_path, monkeypatch, tasks, first, last):
     rng = np.random.default_rng(1)
     rows = [
         {
@@ -92,7 +90,9 @@ def test_a_catalogue_merged_from_stretches_equals_one_read_whole(tmp_path, tasks
         for at in range(2000)
     ]
     where = EpisodeFilter(tasks, first, last)
-    merged, whole = (asdict(build(run_of(tmp_path, rows), where)) for build in (range_catalogue, catalogue))
+    merged = asdict(catalogue(run_of(tmp_path, rows), where))
+    monkeypatch.setattr(bins, "LONG_RUN", 10**6)
+    whole = asdict(catalogue(run_of(tmp_path, rows), where))
     for ours, theirs in zip(merged.pop("signals"), whole.pop("signals"), strict=True):
         assert ours == pytest.approx(theirs)
     assert merged == pytest.approx(whole)
@@ -103,7 +103,9 @@ def test_the_history_of_a_very_wide_run_has_its_rare_signals(tmp_path):
     found = history(run, run.episodes, ALL)
     assert (found.mean["s1999"][-1], found.signed_firing("s1999")[-1]) == (-1999 / 25, -1 / 25)
     assert not found.fired["s1999"][:-1].any()
-    assert correlations(run).left_out == 2000 - correlation.MOST_SIGNALS
+    rare = {signal.name: signal for signal in catalogue(run).signals}
+    assert (rare["s1999"].last, rare["s7"].last, rare["s7"].mean, rare["s7"].down) == (-1999, None, -7, 1)
+    assert correlations(run).left_out == 2000 - correlation.MAX_SIGNALS
 
 
 def test_the_breakdown_adds_up_to_the_total(run):
@@ -124,7 +126,7 @@ def test_fitted_weights_leave_nothing_unexplained(tmp_path):
 
 @pytest.mark.parametrize("most_kept", [48, 0])
 def test_correlations_equal_numpy_over_many_blocks(run, truth, most_kept, monkeypatch):
-    monkeypatch.setattr(correlation, "MOST_CORRELATED", most_kept)
+    monkeypatch.setattr(summary, "MAX_CORRELATED", most_kept)
     monkeypatch.setattr(correlation, "_VALUES_PER_BLOCK", 400)
     found = correlations(run, EpisodeFilter(first=8, last=N + most_kept))
     assert set(found.names) == {"bonus", "echo", "noise"}

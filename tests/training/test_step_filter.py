@@ -2,7 +2,7 @@ import pytest
 
 from analytics.board import load
 from analytics.store.episodes import EpisodeFilter
-from analytics.training.range_catalogue import range_catalogue
+from analytics.training.catalogue import catalogue
 from tests.support.pages import draw_page, page_text
 from tests.support.run_logs import write_episodes
 
@@ -19,9 +19,9 @@ def folder(tmp_path):
 
 def test_a_range_of_steps_includes_both_ends(folder):
     [run] = load(folder).training_runs
-    found = range_catalogue(run, EpisodeFilter(first_step=20, last_step=40))
+    found = catalogue(run, EpisodeFilter(first_step=20, last_step=40))
     assert (found.episodes, found.mean_reward) == (12, 3)
-    assert range_catalogue(run, EpisodeFilter(first_step=1000)).episodes == 0
+    assert catalogue(run, EpisodeFilter(first_step=1000)).episodes == 0
 
 
 def test_the_episodes_page_filters_by_step(folder):

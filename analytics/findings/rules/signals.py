@@ -12,7 +12,7 @@ from analytics.store.episodes import Episodes
 from analytics.training.catalogue import Signal, catalogue
 from analytics.training.correlation import correlations
 from analytics.training.run import Run
-from analytics.training.tallies import mean_miss
+from analytics.training.taught import mean_miss
 from analytics.training.weights import MAX_FITTED_SIGNALS
 
 UNEXPLAINED_SHARE = 0.05

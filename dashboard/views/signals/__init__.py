@@ -3,7 +3,7 @@
 import streamlit as st
 
 from analytics.store.episodes import EVERY_EPISODE
-from analytics.training.range_catalogue import range_catalogue
+from analytics.training.catalogue import catalogue
 from analytics.training.run import Run
 from dashboard.ui import live, page, routes, url
 from dashboard.views import training_filters
@@ -24,7 +24,7 @@ def render() -> None:
     with page.controls():
         run = training_filters.choose_run(runs)
         where = training_filters.choose_episodes(run.episodes) if run.episodes else EVERY_EPISODE
-    summary = range_catalogue(run, where)
+    summary = catalogue(run, where)
     page.answer(wording.answer(summary), first_line)
     with st.container():
         training_filters.show_problems(run)

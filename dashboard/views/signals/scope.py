@@ -34,5 +34,5 @@ class Scope:
         routes.go("episodes", **link_params(self.run, self.where) | params)
 
     def open_stretch(self, x: float, signal: str | None = None) -> None:
-        first, last = self.history.stretch_at(x)
+        first, last = self.history.bounds_at(x)
         self.open_episodes(first=first, last=last, signal=signal)
