@@ -47,18 +47,6 @@ def shared_cursor(one_thread: bool = False) -> duckdb.DuckDBPyConnection:
         return _connections[key].cursor()
 
 
-@contextmanager
-def connecting() -> Iterator[None]:
-    """Opens the shared connections on another core meanwhile. A failure shows where one is first used."""
-    from concurrent.futures import ThreadPoolExecutor  # reopening unchanged logs never needs it
-
-    with ThreadPoolExecutor(1) as pool:
-        for one_thread in (True, False):
-            if (os.getpid(), one_thread) not in _connections:
-                pool.submit(shared_cursor, one_thread)
-        yield
-
-
 class Database:
     def __init__(self) -> None:
         self.lost_a_part = False

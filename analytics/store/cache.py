@@ -20,7 +20,7 @@ from analytics.files import absolute
 from analytics.locations import copy_of, is_address
 from analytics.store.manifest import Manifest, Part, manifest_from_json
 
-_LAYOUT = "logs-7"  # change it whenever the same file would give other parts
+_LAYOUT = "logs-8"  # change it whenever the same file would give other parts
 _MANIFEST = "manifest"
 _DEFAULT_LIMIT_MB = 5_000
 _GRACE_SECONDS = 600  # another process, or an open page, may still be using a part that was replaced
@@ -68,7 +68,6 @@ class Entry:
 
     def write_manifest(self, manifest: Manifest) -> None:
         self.write(_MANIFEST, orjson.dumps(manifest, default=tuple))
-        self._drop_unused({_MANIFEST, *(part.name for part in manifest.parts)})
 
     def add_part(self, data: bytes | memoryview) -> str:
         name = f"{secrets.token_hex(8)}.parquet"
@@ -114,7 +113,8 @@ class Entry:
                 "Free some space, or set REWARDBOARD_CACHE_DIR to another folder."
             ) from None
 
-    def _drop_unused(self, used: Collection[str]) -> None:
+    def drop_unused(self, manifest: Manifest) -> None:
+        used = {_MANIFEST, *(part.name for part in manifest.parts)}
         with contextlib.suppress(OSError):
             for file in self.folder.iterdir():
                 if (

@@ -6,9 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from analytics.database import connecting
 from analytics.errors import Problem
-from analytics.files import stamp_of_log
+from analytics.files import Stamp, stamp_of_log
 from analytics.producers.layouts import read_rows
 from analytics.readers import limits
 from analytics.readers.dialect import Dialect
@@ -19,7 +18,8 @@ from analytics.store.manifest import Manifest, Reading
 
 _SAMPLES = 64
 _SAMPLE_BYTES = 1 << 16
-_MOST_TRIES = 3
+_MAX_TRIES = 3
+CHECKPOINT_BYTES = 128 * limits.MIB
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def _ingest(
 ) -> CachedFile:
     manifest = manifest or entry.read_manifest()
     retired = [part.name for part in manifest.parts] if manifest else []
-    for _ in range(_MOST_TRIES):
+    for _ in range(_MAX_TRIES):
         with reporting(path):
             stamp = stamp_of_log(path, path.stat())
         if manifest is None or not still_holds(manifest, path, dialect):
@@ -78,6 +78,7 @@ def _ingest(
         if reader_of(dialect).tolerates_writes or still_holds(manifest, path, dialect):
             entry.retire(set(retired) - {part.name for part in manifest.parts})
             entry.write_manifest(manifest)
+            entry.drop_unused(manifest)
             return CachedFile(path, dialect, entry, manifest, max(1, stamp.size - resumed_at))
     raise UnreadableFile(path, "the file kept being rewritten while it was read")
 
@@ -109,17 +110,19 @@ def _read_on(
     path: Path, dialect: Dialect, entry: Entry, manifest: Manifest, advance: Callable[[int], None]
 ) -> None:
     # Imported here because reopening unchanged logs needs none of it.
-    with connecting():
-        from analytics.readers.columns.block import TooManyNames, block_of_records
-        from analytics.store.part_writer import PartWriter
+    from analytics.readers.columns.block import TooManyNames, block_of_records
+    from analytics.store.part_writer import PartWriter
 
-    manifest.awaiting = False
+    manifest.awaiting, saved_at = False, manifest.end.offset
     try:
         writer = PartWriter(entry, manifest, can_resume(dialect))
         if dialect.layout:
             blocks = (block_of_records(batch, dialect) for batch in read_rows(path, dialect, manifest.end))
         for block in blocks if dialect.layout else reader_of(dialect).blocks(path, dialect, manifest.end):
             writer.add(block)
+            if manifest.end.offset - saved_at >= CHECKPOINT_BYTES:
+                saved_at = manifest.end.offset
+                _save_checkpoint(path, dialect, entry, manifest)
             advance(block.batch.end.offset)
     except TooManyNames:
         raise UnreadableFile(path, limits.TOO_MANY_NAMES) from None
@@ -127,3 +130,13 @@ def _read_on(
         if error.problem.message == limits.GZIP_BOMB or not manifest.parts:
             raise
         manifest.tail.problems.append((error.problem.line, error.problem.message))
+
+
+def _save_checkpoint(path: Path, dialect: Dialect, entry: Entry, manifest: Manifest) -> None:
+    """As if the file had ended here, so that a load that is killed is followed by one that reads the rest."""
+    read = manifest.end.offset
+    if can_resume(dialect) and read < manifest.stamp.size and manifest.tail == Reading():
+        stamp = Stamp(size=read, inode=manifest.stamp.inode)
+        checkpoint = replace(manifest, stamp=stamp, fingerprint=_fingerprint(path, read))
+        if still_holds(manifest, path, dialect):
+            entry.write_manifest(checkpoint)

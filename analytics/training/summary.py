@@ -95,6 +95,7 @@ def merge(parts: Sequence[Summary]) -> Summary:
         return parts[0]
     counts, sums = np.array([(part.taught, part.taught_sum) for part in parts]).T
     gaps = np.where(counts > 0, sums / np.maximum(counts, 1) - sums.sum() / max(counts.sum(), 1), 0)
+    gaps -= counts @ gaps / max(counts.sum(), 1)  # rounding again
     names = (field.name for field in fields(SignalSums))
     each = SignalSums(**{name: np.array([getattr(part.signals, name) for part in parts]) for name in names})
     signals = SignalSums(
@@ -121,5 +122,5 @@ def merge(parts: Sequence[Summary]) -> Summary:
         taught_sum=float(sums.sum()),
         variation=float(sum(part.variation for part in parts) + counts @ gaps**2),
         signals=signals,
-        comoments=merge_comoments(known, len(signals.sum)) if known else None,
+        comoments=merge_comoments(known, len(signals.sum)) if len(known) == len(parts) else None,
     )

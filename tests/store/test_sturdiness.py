@@ -45,6 +45,21 @@ def test_a_kill_between_writing_a_part_and_its_manifest(log, cache):
     assert (run.episodes, run.mean_reward) == (6, 3)
 
 
+def test_a_killed_load_resumes(tmp_path):
+    log = write_log(tmp_path / "log.jsonl", [{"reward": n, "note": "x" * 1_000} for n in range(4_000)])
+    killed_past_half_way = (
+        "import os, signal, sys; from analytics.board import load; from analytics.store import ingest;"
+        "from analytics.readers import lines; from analytics.readers.columns import memory_files;"
+        "memory_files.CHUNK_BYTES = ingest.CHECKPOINT_BYTES = 1 << 19; memory_files.CHUNK_BYTES += 2_000;"
+        "lines.text_chunks.__defaults__ = (memory_files.CHUNK_BYTES,);"
+        "load(sys.argv[1], progress=lambda _, done: done > 0.5 and os.kill(os.getpid(), signal.SIGKILL))"
+    )
+    assert subprocess.run([sys.executable, "-c", killed_past_half_way, log]).returncode == -signal.SIGKILL
+    board = load(log)
+    assert 0 < board._snapshot.training_files[log].cached.bytes_read < log.stat().st_size / 2
+    assert board.sql("SELECT count(*) FROM episodes WHERE total = episode - 1").rows == ((4_000,),)
+
+
 @pytest.mark.parametrize("pattern", ["*.parquet", "manifest"])
 @pytest.mark.parametrize("damage", ["flip", "cut", "delete"])
 def test_a_damaged_cache_is_rebuilt(log, cache, pattern, damage):

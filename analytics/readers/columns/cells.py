@@ -15,6 +15,7 @@ from analytics.readers.times import parse_time, puts_day_first
 from analytics.readers.values import parse_number
 
 _KEPT_CHARACTERS = 120
+_LONG_BYTES = 1_024
 _LABEL_WORDS = {"id", "task", "group", "run", "name", "episode", "sha"}
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.0+)?|true|false")
 _MAYBE_NUMBER = re.compile(r".{0,9}|[^a-df-z]*", re.IGNORECASE)
@@ -29,7 +30,8 @@ def split_text(name: str, column: pa.Array, dialect: Dialect) -> dict[str, pa.Ar
     keeps_spelling = holds_prose(name)  # the answer `0.50` is not the answer `0.5`
     if not is_label and not dialect.decimal_comma and (numbers := _cast(column, pa.float64())) is not None:
         return {"n": numbers, "w": column} if keeps_spelling else {"n": numbers}
-    encoded = pc.dictionary_encode(whole(column))
+    is_long = to_numpy(pc.binary_length(column)) > _LONG_BYTES
+    encoded = pc.dictionary_encode(_abridged(column) if is_long.any() else whole(column))
     logged = encoded.dictionary.to_pylist()
     distinct = [clean_text(text) for text in logged]
     values = [_number(text, dialect) for text in distinct]
@@ -48,11 +50,22 @@ def split_text(name: str, column: pa.Array, dialect: Dialect) -> dict[str, pa.Ar
         differs &= np.array([bool(text) for text in distinct], bool)  # a blank cell holds no value
     if differs.all():
         columns["w"] = whole(column)
-    elif differs.any():
-        columns["w"] = encoded.dictionary.take(from_numpy(np.arange(len(logged)), differs)).take(
-            encoded.indices
-        )
+    elif differs.any() or is_long.any():
+        is_kept = to_numpy(from_numpy(differs).take(encoded.indices)) | is_long
+        columns["w"] = whole(column).take(from_numpy(np.arange(len(column)), is_kept))
     return columns
+
+
+def _abridged(column: pa.Array) -> pa.Array:
+    """Each long text as its opening and a checksum: all that its label needs, and far less to tidy."""
+
+    def abridged(text: bytes) -> str:
+        if len(text) <= _LONG_BYTES or len(text := text.strip()) <= _LONG_BYTES:
+            return text.decode()
+        return f"{text[: _LONG_BYTES // 2].decode(errors='ignore')}…{zlib.crc32(text):08x}"
+
+    texts = column.cast(pa.binary()).to_pylist()
+    return from_texts([None if text is None else abridged(text) for text in texts])
 
 
 def _cast(column: pa.Array, target: pa.DataType) -> pa.Array | None:

@@ -30,8 +30,8 @@ Shape = dict[str, "Shape | str"]  # each key's DuckDB type, or the shape of its 
 Data = bytes | MemoryFile
 
 _SAMPLE_LINES = 128
-_MOST_COLUMNS = 500
-_MOST_DEPTH = 8
+_MAX_COLUMNS = 500
+_MAX_DEPTH = 8
 _LONGEST_LINE = limits.MIB  # DuckDB's buffers are twice this, and small ones stay in the CPU's cache
 _NAN_AS_NULL = json.JSONDecoder(strict=False, parse_constant=lambda _: None)  # undoes the change to NaN
 
@@ -42,9 +42,9 @@ def parse(chunk: Chunk | LentChunk, dialect: Dialect) -> Block | None:
     """None where the chunk is too irregular for this to be sure or worthwhile."""
     shape: Shape = {}
     for record in _sample(chunk.data):
-        _widen(shape, record, _MOST_DEPTH)
+        _widen(shape, record, _MAX_DEPTH)
     count = chunk.end.line - chunk.start.line
-    table = _typed_columns(chunk.data, shape) if 0 < _size(shape) <= _MOST_COLUMNS else None
+    table = _typed_columns(chunk.data, shape) if 0 < _size(shape) <= _MAX_COLUMNS else None
     if table is None:
         return None
     rows = np.arange(count) if table.num_rows == count else _filled_lines(chunk.data)
@@ -78,10 +78,10 @@ def _widen(shape: Shape, record: Record, depth: int) -> None:
             continue
         if isinstance(value, dict):
             inner = known if isinstance(known, dict) else {}
-            if depth and len(inner) <= _MOST_COLUMNS:
+            if depth and len(inner) <= _MAX_COLUMNS:
                 _widen(inner, value, depth - 1)
             shape[key] = inner or known or "JSON"
-        elif known in (None, "DOUBLE") and len(shape) <= _MOST_COLUMNS:
+        elif known in (None, "DOUBLE") and len(shape) <= _MAX_COLUMNS:
             is_text = isinstance(value, str) or (isinstance(value, int) and abs(value) >= EXACT_INTEGERS)
             shape[key] = "JSON" if isinstance(value, list) else "VARCHAR" if is_text else "DOUBLE"
 
@@ -98,17 +98,19 @@ def _type(kind: "Shape | str") -> str:
 
 
 def _typed_columns(data: Data, shape: Shape) -> pa.Table | None:
-    if data.find(b"\\") >= 0 and re.search(rb'\\u003[aA]|\\": ?null', data):
-        return None  # either would upset the count of colons or the change below
+    if data.find(b"\\") >= 0 and data.find(b"\\u003") >= 0 and re.search(rb"\\u003[aA]", data):
+        return None  # an escaped colon would upset the count
     if b"null" in data[: 1 << 16]:
+        if re.search(rb'\\": ?null', data):
+            return None  # text that the next line would change
         data = data[:].replace(b'": null', b'": NaN').replace(b'":null', b'":NaN')  # a null must be counted
     columns = ", ".join(f"{literal(key)}: {literal(_type(kind))}" for key, kind in shape.items())
     options = f"format='newline_delimited', ignore_errors=true, records=true, columns={{{columns}}}"
     options += f", maximum_object_size={_LONGEST_LINE}"
     try:
         # One thread, since each chunk already has its own.
-        with shared_cursor(one_thread=True) as cursor:
-            return cursor.sql(f"FROM {read_files('read_json', [as_file(data)], options)}").to_arrow_table()
+        with as_file(data) as path, shared_cursor(one_thread=True) as cursor:
+            return cursor.sql(f"FROM {read_files('read_json', [path], options)}").to_arrow_table()
     except (duckdb.Error, OSError):
         return None
 
@@ -133,10 +135,9 @@ def _leaves(
 
 
 def _account_for_text(column: pa.Array, kind: str, colons: NDArray[Any]) -> None:
-    characters = bytes(column.buffers()[2] or b"")
-    if kind == "VARCHAR" and not any(mark in characters for mark in b":[{"):
-        return
-    colons += np.nan_to_num(to_numpy(pc.count_substring(column, ":"))).astype(np.int32)
+    _, offsets, characters = column.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)
+    colons += np.diff(np.searchsorted(find_byte(characters or b"", b":"), ends)).astype(np.int32)
     if kind == "JSON":
         is_doubtful = is_valid(column) & ~to_numpy(pc.starts_with(column, "["))
         is_doubtful |= np.nan_to_num(to_numpy(pc.count_substring(column, "["))) > limits.NESTING

@@ -2,14 +2,12 @@
 
 import os
 import tempfile
-import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from mmap import mmap
 from pathlib import Path
-from typing import IO
 
 from analytics.readers import lines
 from analytics.readers.chunks import CHUNK_BYTES, Chunk, Position, position_after
@@ -17,7 +15,6 @@ from analytics.readers.dialect import Dialect
 
 # These leave nothing behind, even after a kill.
 _HAS_MEMORY_FILES = hasattr(os, "memfd_create") and Path("/proc/self/fd").is_dir()
-_scratch = threading.local()
 
 
 class MemoryFile(mmap):
@@ -76,25 +73,11 @@ def lent_chunks(path: Path, dialect: Dialect, start: Position, least: int) -> It
     yield from lines.text_chunks(path, dialect, start)
 
 
-def as_file(data: bytes | MemoryFile) -> Path:
-    """Holds until the thread's next call. Reusing one file saves the system finding it memory."""
+@contextmanager
+def as_file(data: bytes | MemoryFile) -> Iterator[Path]:
     if isinstance(data, MemoryFile):
-        return data.path
-    if not hasattr(_scratch, "file"):
-        _scratch.file, _scratch.path = _open_scratch()
-    _scratch.file.seek(0)
-    _scratch.file.write(data)
-    _scratch.file.truncate()
-    return Path(_scratch.path)
-
-
-def _open_scratch() -> tuple[IO[bytes], str]:
-    file: IO[bytes]
-    if _HAS_MEMORY_FILES:
-        file = os.fdopen(os.memfd_create("chunk"), "wb")
-        path = f"/proc/self/fd/{file.fileno()}"
-    else:
-        file = tempfile.NamedTemporaryFile(prefix="rewardboard-")  # noqa: SIM115
-        path = file.name
-    weakref.finalize(threading.current_thread(), file.close)
-    return file, path
+        yield data.path
+        return
+    with tempfile.TemporaryDirectory(prefix="rewardboard-") as folder:
+        (path := Path(folder, "chunk")).write_bytes(data)  # and closed, or Windows would not open it again
+        yield path

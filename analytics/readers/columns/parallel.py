@@ -16,7 +16,7 @@ from analytics.readers.dialect import Dialect
 from analytics.readers.text import UnreadableFile
 
 FAST_FROM_BYTES = limits.MIB // 2  # below it, setting the fast way up costs more than it saves
-_MOST_WORKERS = 4
+_MAX_WORKERS = 4
 
 
 def parse_chunk(chunk: Chunk | LentChunk, dialect: Dialect) -> Block:
@@ -38,7 +38,7 @@ def _general_way(chunk: Chunk, dialect: Dialect) -> Block:
 
 
 def read_blocks(path: Path, dialect: Dialect, start: Position) -> Iterator[Block]:
-    workers = min(_MOST_WORKERS, os.cpu_count() or 1)
+    workers = min(_MAX_WORKERS, os.cpu_count() or 1)
     pending: deque[Future[Block]] = deque()
     failure = None
     with ThreadPoolExecutor(workers) as pool:
