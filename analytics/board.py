@@ -516,7 +516,7 @@ class Board:
 
     def sql(self, query: str) -> Rows:
         """Runs one DuckDB `SELECT`. It can read the tables that `SHOW TABLES` lists, and no file."""
-        from analytics.loading.sql import run_query
+        from analytics.named_tables import run_query
 
         return run_query(query, self.training_runs, self.workspaces)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from analytics.findings.sketches import Sketch
-from analytics.results import INTERNAL, Result
+from analytics.results import INTERNAL, Result, Rows
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")  # worst first
@@ -89,3 +89,12 @@ class Findings(Result):
 
     def _rows(self) -> Iterable[Any]:
         return self.findings
+
+    def _repr_html_(self) -> str:
+        """With how each rule fared, since no findings may only mean that no rule could run."""
+        fared = Rows(
+            ("rule", "status", "needs"), tuple((c.rule, c.status, ", ".join(c.needs)) for c in self.checks)
+        )
+        found = super()._repr_html_() if self.findings else ""
+        opening = "<details>" if found else "<details open>"
+        return f"{found}{opening}<summary>Rules</summary>{fared._repr_html_()}</details>"

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from analytics.findings.model import Onset, Severity
 from analytics.findings.sketches import Sketch
+from analytics.plugins import CannotCheck as CannotCheck
 
 if TYPE_CHECKING:
     from analytics.agents.workspace import Workspace
@@ -20,10 +21,6 @@ MIN_ROWS = 20
 FEW_ROWS = 3  # enough for a rule that states a fact
 SIGNIFICANCE = 0.05
 EARNINGS = "a reward that was ever earned"
-
-
-class CannotCheck(Exception):
-    """The data lack something that the rule needs. The message names it, to follow "needs"."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from analytics.findings.rules import (
     rewards,
     signals,
 )
+from analytics.findings.rules.plugged import plugged_rules
 
 _MODULES = (
     divergence,
@@ -32,6 +33,7 @@ _MODULES = (
     lessons,
 )
 RULES = {rule.id: rule for module in _MODULES for rule in module.RULES}
+RULES |= {rule.id: rule for rule in plugged_rules(RULES)}
 
 
 def unknown_rule(name: str) -> str:

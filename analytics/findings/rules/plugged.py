@@ -6,7 +6,7 @@ from functools import partial
 from analytics import plugins
 from analytics.findings.rule import Hit, Rule, link
 from analytics.findings.sketches import Bars
-from analytics.loading.sql import run_query
+from analytics.named_tables import run_query
 from analytics.plugins import CannotCheck, RunData, installed
 from analytics.training.run import Run
 
