@@ -26,7 +26,11 @@ def worth_listing(folder: Path, names: set[str]) -> Collection[str]:
         return {"result.json"}
     if {"result.json", "agent", "verifier"} <= names:
         return {"result.json"}
-    return {"results.json"} if TERMINAL_BENCH_TRIAL.fullmatch(folder.name) else names - {".trash"}
+    if TERMINAL_BENCH_TRIAL.fullmatch(folder.name):
+        return {"results.json"}
+    if "results.json" in names and any(folder.glob("*/*.*-of-*.*/results.json")):
+        return {"results.json"}  # it holds every trial's
+    return names - {".trash"}
 
 
 def companions(path: Path) -> list[Path]:

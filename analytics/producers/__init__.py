@@ -11,10 +11,10 @@ from analytics.producers import (
     stable_baselines,
     tensorboard,
     tinker,
+    trackers,
     trl,
     verifiers,
     verl,
-    wandb,
 )
 from analytics.producers.chosen_fields import apply_settings
 from analytics.producers.plugged import plugged_roles
@@ -32,7 +32,7 @@ PRODUCERS: tuple[Callable[[Outline], Roles | None], ...] = (
     dreamer.recognise,
     tinker.recognise,
     verifiers.recognise,
-    wandb.recognise,
+    trackers.recognise,
     custom_loop.recognise,
 )
 
@@ -45,4 +45,6 @@ def roles_of(outline: Outline, settings: Settings) -> Roles:
         )
     recognised = next(filter(None, (recognise(outline) for recognise in PRODUCERS)), None)
     roles = replace(recognised, recognised=True) if recognised else usual_roles(outline)
+    if outline.container in trackers.FORMATS:
+        roles = replace(roles, merge="chain")  # a resumed run has a second file
     return apply_settings(roles, outline.without(roles.wrapper), settings)

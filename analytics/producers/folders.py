@@ -21,6 +21,7 @@ _WRITER_FOLDER = re.compile(
     r"logs?|metrics|tb|tb[-_]logs?|tensorboard([-_]logs?)?|summaries|runs|train", re.IGNORECASE
 )
 _DATED_FOLDER = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_.*")  # TensorBoard's default, under runs/
+_WANDB_TABLE = re.compile(r"(.+)_\d+_[0-9a-f]{8,20}\.table\.json")  # its key, call and checksum
 _MAX_DEPTH = 3  # of a file below the folder of its step
 
 
@@ -34,6 +35,10 @@ class Place:
 
 def place_of(path: Path, steps: tuple[float, float] | None, has_rollouts: bool) -> Place:
     """`steps` are the least and greatest that the file logs: one that spans several is no step's file."""
+    if table := _WANDB_TABLE.fullmatch(path.name):  # found without the run's `.wandb` file
+        media = next((folder for folder in path.parents if folder.name == "media"), None)
+        home = media.parent if media else path.parent
+        return Place(home.parent if home.name == "files" else home, f"{table[1]}_#.json")
     home = path.parent.parent if _CHECKPOINT.fullmatch(path.parent.name) else path.parent
     place = Place(home)
     if steps is None or steps[0] == steps[1]:

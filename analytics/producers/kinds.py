@@ -21,6 +21,7 @@ from analytics.settings import Settings
 
 WORKSPACE_FOLDERS = ("state", "journal", "lessons")
 _TABLE_SUFFIXES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods"}
+_TOOL_SUFFIXES = {".eval", ".wandb"}
 _FOLDERS_ABOVE_A_PATH = 3
 
 
@@ -101,6 +102,8 @@ def is_hinted(found: FoundFile) -> bool:
     """Whether the user would expect this file to be read."""
     suffixes = {suffix.lower() for suffix in found.path.suffixes[-2:]}
     if installed().reader_for(found.path.name):
+        return True
+    if found.path.name == "mlflow.db" or suffixes & _TOOL_SUFFIXES:
         return True
     return found.named or bool(suffixes & _TABLE_SUFFIXES) or "tfevents" in found.path.name
 

@@ -11,6 +11,7 @@ from analytics.producers.components import signals_under, sounds_paid
 from analytics.producers.roles import Outline, Roles
 from analytics.producers.usual_names import STEPS, usual_roles
 from analytics.readers.batch import Record
+from analytics.readers.loose import object_at, objects
 from analytics.readers.text import UnreadableFile, read_text
 
 TRACES = "verifiers-traces"
@@ -82,7 +83,9 @@ def trace_rows(record: Record) -> list[Record] | None:
     """A line of `traces.jsonl` is a trace, or an episode that holds one for each agent."""
     if "nodes" in record and "rewards" in record:
         return [_trace_row(record)]
-    traces = _objects(record.get("traces"))
+    traces = objects(record.get("traces"))
+    if record.get("traces") == [] and {"env", "task", "errors"} <= record.keys():
+        traces = [{"nodes": []}]  # it failed before any agent ran
     if not any("nodes" in trace for trace in traces):
         return None
     shared = {name: value for name, value in record.items() if name != "traces"}
@@ -91,21 +94,18 @@ def trace_rows(record: Record) -> list[Record] | None:
 
 
 def _trace_row(trace: Record) -> Record:
-    nodes = _objects(trace.get("nodes"))
+    nodes = objects(trace.get("nodes"))
     first = next((at for at, node in enumerate(nodes) if node.get("sampled")), len(nodes))
     messages = [node.get("message") for node in nodes]
     row = {name: value for name, value in trace.items() if name != "nodes"}
     row |= {"prompt": messages[:first] or None, "completion": messages[first:] or None}
-    rewards = trace.get("rewards")
-    paid = [_paid(reward) for reward in rewards.values()] if isinstance(rewards, dict) else []
-    # A rollout that failed before it was scored has no reward, which is not a zero.
-    return {"reward": sum(paid) if paid else None} | row
+    # A function that failed or never ran is null. The rollout then has no total, which is not a zero.
+    rewards = object_at(trace, "rewards")
+    scored = {name: reward for name, reward in rewards.items() if reward is not None}
+    total = sum(map(_paid, scored.values())) if scored and len(scored) == len(rewards) else None
+    return {"reward": total} | row | {"rewards": scored}
 
 
 def _paid(reward: Any) -> float:
     parts = (reward.get("score"), reward.get("weight", 1)) if isinstance(reward, dict) else (reward, 1)
     return math.prod(part if isinstance(part, int | float) and abs(part) < 1e150 else 0 for part in parts)
-
-
-def _objects(items: Any) -> list[Record]:
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []

@@ -7,13 +7,20 @@ from analytics.readers.dialect import Dialect
 from analytics.readers.inspect_logs import InspectReader
 from analytics.readers.json_document import JsonReader
 from analytics.readers.lines import DelimitedReader, JsonLinesReader
+from analytics.readers.mlflow_stores import MlflowDatabaseReader, MlflowFolderReader
 from analytics.readers.parquet import ParquetReader
 from analytics.readers.plugged import PluginReader
 from analytics.readers.reader import Head, Reader
 from analytics.readers.tfevents import EventReader
+from analytics.readers.trackio_db import TrackioReader
+from analytics.readers.trials import HarborReader, TerminalBenchReader
+from analytics.readers.wandb_runs import WandbReader
 from analytics.settings import Settings
 
-BINARY_READERS: list[Reader] = [PluginReader(), ParquetReader(), EventReader(), InspectReader()]
+BINARY_READERS: list[Reader] = [
+    *(PluginReader(), ParquetReader(), EventReader(), WandbReader(), TrackioReader(), InspectReader()),
+    *(MlflowDatabaseReader(), MlflowFolderReader(), HarborReader(), TerminalBenchReader()),
+]
 TEXT_READERS: list[Reader] = [JsonReader(), JsonLinesReader(), DelimitedReader()]
 
 _WORKBOOK = "it is a spreadsheet workbook or a zip archive; save the sheet as CSV, or unpack it"
@@ -24,6 +31,7 @@ _NOT_TABLES = {
     b"\x28\xb5\x2f\xfd": "it is compressed with zstd; unpack it, or use gzip",
     b"\xfd7zXZ": "it is compressed with xz; unpack it, or use gzip",
     b"BZh91AY": "it is compressed with bzip2; unpack it, or use gzip",
+    b"SQLite format 3": "it is a SQLite database, but neither MLflow's nor Trackio's",
     b"<!DOCTYPE": "it is a web page, not a table",
 }
 

@@ -1,5 +1,7 @@
 """Scalars from TensorBoard event files, read without TensorFlow."""
 
+import json
+import re
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,11 +14,13 @@ from analytics.readers.batch import Batch, Record
 from analytics.readers.chunks import CHUNK_BYTES, START, Position
 from analytics.readers.dialect import Dialect
 from analytics.readers.reader import Head, Reader
+from analytics.readers.run_info import RunInfo, flat_config
 from analytics.readers.tfrecords import Records, has_header
 
 PURGE_STEP = "purge_step"  # marks a restart, which voids what was logged from that step on
 _OWN_FIELDS = ("step", "wall_time", PURGE_STEP)
 _SESSION_START = 1
+_CONFIG_TAGS = (b"args/text_summary", b"hyperparameters/text_summary")  # of transformers, and of CleanRL
 # An event opens with its wall time, step, version or summary. Training examples share the framing only.
 _EVENT_OPENINGS = (b"", b"\x09", b"\x10", b"\x1a", b"\x2a")
 
@@ -33,6 +37,7 @@ class Events:
     records: int
     consumed: int
     problems: list[tuple[int, str]]
+    config: dict[str, str]
 
 
 class EventReader(Reader):
@@ -56,6 +61,7 @@ class EventReader(Reader):
             # An oversized record is passed over without being held.
             pending, to_skip = pending[events.consumed :], to_skip + max(0, events.consumed - len(pending))
             batch = Batch(end=start, awaiting=bool(pending))
+            batch.info = RunInfo(config=events.config) if events.config else None
             for number, row in events.rows:
                 batch.add(before + number, row)
             for number, message in events.problems:
@@ -103,6 +109,7 @@ def decode_events(data: bytes, suffix: str = "") -> Events:
     from analytics.readers.tfevents_schema import event_class, tensor_scalar
 
     records, rows, event = Records(data), _Rows(suffix), event_class()
+    config: dict[str, str] = {}
     for payload in records:
         try:
             parsed = event.FromString(payload)
@@ -114,9 +121,23 @@ def decode_events(data: bytes, suffix: str = "") -> Events:
                     number = tensor_scalar(value)
                 if number is not None:
                     rows.add(records.count, parsed, value.tag or value.node_name, number)
+                elif value.tag in _CONFIG_TAGS:
+                    config |= _config(b"".join(value.tensor.string_val).decode(errors="replace"))
         except (DecodeError, struct.error):
             records.problems.append((records.count, "A record is not a valid event and was skipped."))
-    return Events(rows.rows, records.count, records.consumed, records.problems)
+    return Events(rows.rows, records.count, records.consumed, records.problems, config)
+
+
+def _config(logged: str) -> dict[str, str]:
+    """JSON, or a Markdown table below its two lines of heading.
+
+    >>> _config('{"lr": 0.1}'), _config("|param|value|\\n|-|-|\\n|lr|0.1|")
+    ({'lr': '0.1'}, {'lr': '0.1'})
+    """
+    try:
+        return flat_config(json.loads(logged))
+    except (ValueError, RecursionError):
+        return flat_config(dict(re.findall(r"(?m)^\|([^|\n]*)\|(.*)\|$", logged)[2:]))
 
 
 class _Rows:

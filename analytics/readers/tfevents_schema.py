@@ -1,7 +1,7 @@
 """The few fields of TensorBoard's `Event` message that hold scalars, and the value of a scalar tensor.
 
 Field and type numbers are those of event.proto, summary.proto, tensor.proto and types.proto in
-`tensorboard/compat/proto`. Declaring them here needs no generated code, so any protobuf release works.
+`tensorboard/compat/proto`.
 """
 
 import functools
@@ -9,10 +9,9 @@ import math
 import struct
 from typing import Any
 
-from google.protobuf import descriptor_pool, message_factory
-from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorProto
+from analytics.readers.protobuf_schema import message_class
 
-# Each field is (number, type); "*" marks a repeated one. Text is read as bytes, which cannot be invalid.
+# Text is read as bytes, which cannot be invalid.
 _MESSAGES = {
     "Event": {
         "wall_time": (1, "double"),
@@ -38,6 +37,7 @@ _MESSAGES = {
         "float_val": (5, "*float"),
         "double_val": (6, "*double"),
         "int_val": (7, "*int32"),
+        "string_val": (8, "*bytes"),
         "int64_val": (10, "*int64"),
         "bool_val": (11, "*bool"),
         "half_val": (13, "*int32"),
@@ -70,20 +70,7 @@ _NUMERIC_TYPES = {
 
 @functools.cache
 def event_class() -> Any:
-    schema = FileDescriptorProto(name="scalar_event.proto")
-    for message_name, fields in _MESSAGES.items():
-        message = schema.message_type.add(name=message_name)
-        for name, (number, declared) in fields.items():
-            kind = declared.removeprefix("*")
-            field = message.field.add(name=name, number=number)
-            field.label = field.LABEL_OPTIONAL if kind == declared else field.LABEL_REPEATED
-            if kind in _MESSAGES:
-                field.type, field.type_name = field.TYPE_MESSAGE, f".{kind}"
-            else:
-                field.type = getattr(FieldDescriptorProto, f"TYPE_{kind.upper()}")
-    pool = descriptor_pool.DescriptorPool()
-    pool.AddSerializedFile(schema.SerializeToString())
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("Event"))
+    return message_class(_MESSAGES)
 
 
 def tensor_scalar(value: Any) -> float | None:

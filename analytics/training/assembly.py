@@ -8,11 +8,13 @@ from pathlib import Path
 from analytics.database import Database
 from analytics.names import natural_key, words
 from analytics.path_endings import shortest_endings
+from analytics.producers import trackers
 from analytics.producers.folders import folder_written_for, holds_rollouts, names_an_evaluation
 from analytics.store.ingest import CachedFile
 from analytics.store.log import Log
 from analytics.training.run import Run
 from analytics.training.tracked import Site, TrackedRuns
+from analytics.training.twins import shared_steps
 from analytics.training.writer import Writer
 
 
@@ -39,6 +41,10 @@ class _Plan:
         return any(writer.files[0].member.file.dialect.is_log for writer in self.writers)
 
     @property
+    def containers(self) -> set[str]:
+        return {writer.container for writer in self.writers}
+
+    @property
     def is_evaluation(self) -> bool:
         return all(writer.is_evaluation for writer in self.writers)
 
@@ -57,6 +63,7 @@ def assemble_runs(
     plans = [plan for site, held in sites.items() for plan in _plans(site, _writers(held), named)]
     for plan in plans:
         plan.called = tracked.name_of((plan.folder, plan.label))
+    plans = _without_twins(plans, db)
     _lend_evaluations(plans)
     plans = [plan for plan in plans if _is_a_run(plan, named)]
     plans.sort(key=lambda plan: [natural_key(part) for part in plan.path])
@@ -152,6 +159,27 @@ def _owner(writer: Writer, plans: Sequence[_Plan]) -> _Plan | None:
     if (most := max(shared, default=0)) and shared.count(most) == 1:
         return trained[shared.index(most)]
     return next((plan for plan in trained if plan.stem is None), None)
+
+
+def _without_twins(plans: Sequence[_Plan], db: Database) -> list[_Plan]:
+    """A run in a tracker joins the same run as its trainer, or another tracker, logged it."""
+    tracked = [plan for plan in plans if not plan.containers.isdisjoint(trackers.FORMATS)]
+    kept = [plan for plan in plans if plan.containers.isdisjoint(trackers.FORMATS)]
+    for plan in tracked:
+        own = plan.containers & trackers.FORMATS.keys()
+        steps = [0 if other.containers == own else _twin_steps(plan, other, own, db) for other in kept]
+        if any(steps):
+            kept[steps.index(max(steps))].writers += plan.writers
+        else:
+            kept.append(plan)
+    return kept
+
+
+def _twin_steps(plan: _Plan, other: _Plan, tracker: set[str], db: Database) -> int:
+    """Two runs that agree in one tracker are a run and its repetition, and stay two."""
+    alike = [writer for writer in other.writers if writer.container in tracker]
+    steps = shared_steps(plan.writers, [writer for writer in other.writers if writer not in alike], db)
+    return 0 if not steps or shared_steps(plan.writers, alike, db) else steps
 
 
 def _lend_evaluations(plans: Sequence[_Plan]) -> None:

@@ -14,6 +14,7 @@ from analytics.results import INTERNAL, Result
 from analytics.stats.differences import difference
 from analytics.store.episodes import EpisodeFilter
 from analytics.training.changes import Change, TaskChange, change, shared_tasks, task_changes
+from analytics.training.config import ConfigDifference, config_differences
 from analytics.training.run_means import RunMeans, run_means
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class Comparison(Result):
     outcomes: tuple[Change, ...]
     tasks: tuple[TaskChange, ...]
     shared_tasks: int = field(metadata=INTERNAL)
+    config: tuple[ConfigDifference, ...] = ()  # the keys in which their configs differ
 
     def _rows(self) -> Iterable[Any]:
         return (self.reward, *self.outcomes)
@@ -73,7 +75,7 @@ def compare_runs(
     """With ranges of steps, the two may be one run. A run that logs no step counts its episodes."""
     sides = [(a, a_steps or (None, None)), (b, b_steps or (None, None))]
     found = _compare(*(_means(run, _within(run, steps, task)) for run, steps in sides))
-    return replace(found, a=_label(*sides[0]), b=_label(*sides[1]))
+    return replace(found, a=_label(*sides[0]), b=_label(*sides[1]), config=config_differences(a, b))
 
 
 def compare_ranges(run: Run, earlier: EpisodeFilter, later: EpisodeFilter) -> Comparison:

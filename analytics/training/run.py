@@ -17,9 +17,12 @@ from analytics.store.derived import Derived, digest
 from analytics.store.episodes import Episodes
 from analytics.store.log import Log, merge
 from analytics.store.metrics import Metrics
+from analytics.training.config import Config, read_config
+from analytics.training.config_weights import with_config_weights
 from analytics.training.label_book import LabelBook
 from analytics.training.label_outcomes import chosen_labels, with_label_outcomes
 from analytics.training.outcomes import RunOutcome, lent_outcomes, rank_outcomes
+from analytics.training.tracked import sampled_tables
 from analytics.training.weights import Weights, borrowed_weights, own_weights, with_weighted_total
 from analytics.training.writer import Writer
 
@@ -45,14 +48,15 @@ class Run:
         self.files = tuple(dict.fromkeys(log.path for log in self.sources))
         self.memo = Memo()
         merged = {writer: merge(writer.files, db) for writer in writers}
-        ranked = sorted(writers, key=lambda writer: _say_of(merged[writer]), reverse=True)
+        samples = sampled_tables(merged, db)
+        ranked = sorted(writers, key=lambda each: _say_of(merged[each], each in samples), reverse=True)
         self.ids = tuple(map(_id_of, ranked))  # any of them selects it, since more writers may join
         self.id = self.ids[0]
         main, *others = (merged[writer] for writer in ranked)
         self.settings, self.format = main.settings, main.roles.format
         self._borrowed: Weights | None = None
         if _needs_a_total(main):
-            self._borrowed = borrowed_weights(main, others, db)
+            self._borrowed = borrowed_weights(with_config_weights(main, others, self.config), others, db)
             main = with_weighted_total(main, self._borrowed, db)
         self.labels, self._chosen_labels = LabelBook(main, db, folder, labels_folder), chosen_labels(main)
         self._labelling = self.labels.read() if self._chosen_labels else None  # as its outcomes have it
@@ -80,7 +84,13 @@ class Run:
 
     @cached_property
     def weights(self) -> Weights:
-        return self._borrowed or own_weights(self.main, self.logs[1:], self.db)
+        main, *others = self.logs
+        main = with_config_weights(main, others, self.config) if main.roles.components else main
+        return self._borrowed or own_weights(main, others, self.db)
+
+    @cached_property
+    def config(self) -> Config:
+        return read_config(self.folder, self.sources)
 
     @cached_property
     def metrics(self) -> Metrics:
@@ -179,13 +189,14 @@ def runs_called(runs: Sequence[Run], name: str) -> list[Run]:
     return exact or [run for run in runs if run.answers_to(name)]
 
 
-def _say_of(log: Log) -> tuple[int, ...]:
+def _say_of(log: Log, is_sample: bool) -> tuple[int, ...]:
     """Rollouts say the most about a reward, then components, and episodes more than their means by step."""
     roles = log.roles
     is_held_out = not {"eval", "val", "test"}.isdisjoint(words(roles.total or ""))
     return (
         "reward" in roles.chosen and roles.total is not None,
         roles.is_rewarded,
+        not is_sample,
         roles.completion is not None,
         bool(roles.components),
         roles.total is not None and not is_held_out,

@@ -1,13 +1,16 @@
 """The runs that a tracker or an evaluator names, and the other files that belong to them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from analytics.database import Database
+from analytics.producers import trackers
 from analytics.readers.run_info import RunInfo
 from analytics.store.ingest import CachedFile
 from analytics.store.log import Log
 from analytics.tracker_folders import WANDB_RUN_FOLDER
+from analytics.training.writer import Writer
 
 Site = tuple[Path, str | None]  # a folder, and the run's label within it
 
@@ -49,3 +52,19 @@ class TrackedRuns:
             if run_id in self._by_id:
                 return self._by_id[run_id]
         return None
+
+
+def sampled_tables(logs: Mapping[Writer, Log], db: Database) -> set[Writer]:
+    """Rollouts that cover under half of a tracker's steps illustrate the run, and its history measures it."""
+    histories = (log for writer, log in logs.items() if writer.container in trackers.FORMATS)
+    totals = (
+        log.table.fields[log.roles.total] for log in histories if log.roles.total and log.roles.unit == "step"
+    )
+    steps = max((total.count for total in totals), default=0)
+
+    def covered(log: Log) -> int:
+        return int(db.rows(f"SELECT count(DISTINCT {log.step}) FROM {log.table.relation}")[0][0])
+
+    return {
+        writer for writer, log in logs.items() if steps and log.roles.completion and 2 * covered(log) < steps
+    }

@@ -17,6 +17,10 @@ class Writer:
         return self.files[0].roles
 
     @property
+    def container(self) -> str:
+        return self.files[0].member.file.dialect.container
+
+    @property
     def rows(self) -> int:
         return sum(log.table.rows for log in self.files)
 

@@ -1,0 +1,128 @@
+"""The result folders of Harbor and Terminal-Bench: a row for each trial, with the transcript beside it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from analytics.names import clean_text
+from analytics.readers.batch import Batch, Record
+from analytics.readers.chunks import START, Position
+from analytics.readers.dialect import Dialect
+from analytics.readers.loose import call_text, object_at, objects, scalars
+from analytics.readers.reader import Head, Reader
+from analytics.readers.run_info import RunInfo, flat_config
+from analytics.readers.text import UnreadableFile, read_text
+from analytics.tracker_folders import TERMINAL_BENCH_TRIAL
+
+
+class HarborReader(Reader):
+    """`<job>/<trial>/result.json`. A job has a run for each agent and model."""
+
+    containers = ("harbor",)
+
+    def sniff(self, head: Head) -> Dialect | None:
+        is_trial = b'"trial_name"' in head.data and b'"trial_results"' not in head.data
+        if head.path.name != "result.json" or not (is_trial and b'"agent_info"' in head.data):
+            return None
+        return head.tool_dialect("harbor", head.path.parent.parent)
+
+    def records(self, path: Path, dialect: Dialect, start: Position = START) -> Iterator[Batch]:
+        trial = _document(path)
+        agent, given = object_at(trial, "agent_info"), object_at(trial, "config")
+        model = object_at(agent, "model_info").get("name")
+        name = clean_text(
+            "--".join(str(part).rpartition("/")[2] for part in (agent.get("name"), model) if part)
+        )
+        config = {"agent": agent.get("name"), "agent_version": agent.get("version"), "model": model}
+        config |= {
+            "dataset": trial.get("source"),
+            "agent_kwargs": object_at(given, "agent", "kwargs") or None,
+        }
+        config |= scalars(given, "timeout_multiplier")
+        batch = Batch(run=name, info=RunInfo(name, config=flat_config(_filled(config))))
+        row = {"task": trial.get("task_name"), "trial": trial.get("trial_name")}
+        row["rewards"] = object_at(trial, "verifier_result", "rewards") or {"reward": None}
+        row["error"] = object_at(trial, "exception_info").get("exception_type")
+        row |= scalars(object_at(trial, "agent_result"), "n_input_tokens", "n_output_tokens", "cost_usd")
+        steps = [
+            path.parent / "steps" / Path(str(step.get("step_name"))).name
+            for step in objects(trial.get("step_results"))
+        ]
+        messages: list[Record] = []
+        for file in (folder / "agent/trajectory.json" for folder in steps or [path.parent]):
+            try:
+                messages += _messages(_document(file)) if file.is_file() else []
+            except UnreadableFile as error:
+                batch.problems.append((None, f"agent/trajectory.json: {error.problem.message}"))
+        first = next((at for at, each in enumerate(messages) if each["role"] == "assistant"), len(messages))
+        batch.add(
+            1, _filled(row | {"prompt": messages[:first] or None, "completion": messages[first:] or None})
+        )
+        yield batch
+
+
+class TerminalBenchReader(Reader):
+    """`<run>/<task>/<trial>/results.json`, or `<run>/results.json`, which holds every trial."""
+
+    containers = ("terminal-bench",)
+
+    def sniff(self, head: Head) -> Dialect | None:
+        marks = (b'"trial_name"', b'"task_id"', b'"instruction"')
+        if head.path.name != "results.json" or not all(mark in head.data for mark in marks):
+            return None
+        is_trial = TERMINAL_BENCH_TRIAL.fullmatch(head.path.parent.name)
+        return head.tool_dialect(
+            "terminal-bench", head.path.parent.parent.parent if is_trial else head.path.parent
+        )
+
+    def records(self, path: Path, dialect: Dialect, start: Position = START) -> Iterator[Batch]:
+        document, batch, run = _document(path), Batch(), dialect.run_folder or path.parent
+        if path.parent != run or "results" not in document:
+            batch.add(1, _terminal_row(document, path.parent))
+        for number, trial in enumerate(objects(document.get("results")), 1):
+            folder = run.joinpath(*(Path(str(trial.get(key))).name for key in ("task_id", "trial_name")))
+            batch.add(number, _terminal_row(trial, folder))
+        yield batch
+
+
+def _document(path: Path) -> Record:
+    try:
+        return object_at(json.loads(read_text(path)))
+    except (ValueError, RecursionError) as error:
+        raise UnreadableFile(
+            path, "the JSON is unfinished or damaged", getattr(error, "lineno", None)
+        ) from None
+
+
+def _filled(record: Record) -> Record:
+    return {name: value for name, value in record.items() if value is not None}
+
+
+def _messages(trajectory: Record) -> Iterator[Record]:
+    """The steps of the Agent Trajectory Interchange Format, as chat messages."""
+    for step in objects(trajectory.get("steps")):
+        thought = step.get("reasoning_content")
+        lines = [f"<think>{thought}</think>" if thought else "", _text(step.get("message"))]
+        lines += (call_text(call.get("function_name"), call) for call in objects(step.get("tool_calls")))
+        role = "assistant" if step.get("source") == "agent" else step.get("source")
+        yield {"role": role, "content": "\n".join(filter(None, lines))}
+        for result in objects(object_at(step, "observation").get("results")):
+            yield {"role": "tool", "content": _text(result.get("content"))}
+
+
+def _text(content: Any) -> str:
+    parts = (str(part.get("text") or f"[{part.get('type')}]") for part in objects(content))
+    return content if isinstance(content, str) else "\n".join(parts)
+
+
+def _terminal_row(trial: Record, folder: Path) -> Record:
+    tests = [status == "passed" for status in object_at(trial, "parser_results").values()]
+    row = {"task": trial.get("task_id"), "trial": trial.get("trial_name"), "prompt": trial.get("instruction")}
+    row["rewards"] = {"is_resolved": trial.get("is_resolved")}
+    row["test_share"] = sum(tests) / len(tests) if tests else None
+    row["error"] = None if trial.get("failure_mode") in ("unset", "none") else trial.get("failure_mode")
+    with suppress(UnreadableFile):
+        row["completion"] = read_text(folder / "panes/post-agent.txt").rstrip()
+    return _filled(row | scalars(trial, "total_input_tokens", "total_output_tokens"))

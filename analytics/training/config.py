@@ -1,0 +1,122 @@
+"""A run's config, from its logs and from the files beside them, and what differs between runs."""
+
+from __future__ import annotations
+
+import json
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from analytics.names import words
+from analytics.readers import limits
+from analytics.readers.loose import object_at, read_yaml
+from analytics.readers.run_info import flat_config
+from analytics.readers.text import UnreadableFile, read_text
+
+if TYPE_CHECKING:
+    from analytics.store.log import Log
+    from analytics.training.run import Run
+
+_FILE_NAME = re.compile(
+    r"((run|train|training|experiment|resolved)[-_])?(config|cfg|args|params|hparams|hyperparameters|metadata)"
+    r"\.(json|ya?ml|toml)"
+)
+_FOLDERS = ("", ".hydra", "files", "configs")  # `files` is W&B's
+_RESOLVED = "configs/resolved"  # verifiers and prime-rl name these for their commands
+# These tell any two runs apart, and say nothing of how they were trained.
+_BOOKKEEPING = {"dir", "folder", "id", "ids", "uuid", "time", "date", "timestamp", "host", "hostname", "port"}
+_BOOKKEEPING_KEYS = re.compile(
+    r"(^|\.)((run|exp|experiment|wandb)_name|(output|log|save)_path|name|avg_\w+)$"
+)
+
+
+@dataclass(frozen=True)
+class Config:
+    values: Mapping[str, str]  # nested keys are joined with "."
+    files: Mapping[str, str]  # where each key was read
+
+
+@dataclass(frozen=True)
+class ConfigDifference:
+    key: str
+    a: str | None  # None where that run's config lacks the key
+    b: str | None
+
+
+def read_config(folder: Path, sources: Sequence[Log]) -> Config:
+    """What a logger recorded comes before a file, which may have been edited since."""
+    logged = [
+        (log.path, info.config)
+        for log in sources
+        if (info := log.member.file.manifest.runs.get(log.member.parts[0].run or ""))
+    ]
+    # A tracker's folder is that of all its runs.
+    is_own_folder = any(
+        log.member.parts[0].run is None and log.place.home.is_relative_to(folder) for log in sources
+    )
+    is_tracked = any(
+        log.member.file.dialect.run_folder == folder and log.member.parts[0].run for log in sources
+    )
+    layers = [*(_beside(folder) if is_own_folder and not is_tracked else ()), *logged]
+    return Config(
+        {key: value for _, config in layers for key, value in config.items()},
+        {key: str(path) for path, config in layers for key in config},
+    )
+
+
+def config_differences(a: Run, b: Run) -> tuple[ConfigDifference, ...]:
+    """Nothing unless both have a config. Keys that both have come first, and bookkeeping last."""
+    before, after = a.config.values, b.config.values
+    keys = (
+        [key for key in {**before, **after} if before.get(key) != after.get(key)] if before and after else []
+    )
+    keys.sort(key=lambda key: (key not in before or key not in after, _is_bookkeeping(key), key))
+    return tuple(ConfigDifference(key, before.get(key), after.get(key)) for key in keys)
+
+
+def varying_keys(runs: Sequence[Run]) -> list[str]:
+    """Those that have more than one value among the runs, the most widely set first."""
+    pairs = Counter(pair for run in runs for pair in run.config.values.items())
+    values, holders = Counter(key for key, _ in pairs), Counter(key for key, _ in pairs.elements())
+    varying = (key for key, count in values.items() if count > 1 and not _is_bookkeeping(key))
+    return sorted(varying, key=lambda key: (-holders[key], key.count("."), key))
+
+
+def _is_bookkeeping(key: str) -> bool:
+    return bool(_BOOKKEEPING.intersection(words(key)[-1:]) or _BOOKKEEPING_KEYS.search(key)) and not {
+        "env",
+        "model",
+    }.intersection(words(key))
+
+
+def _beside(folder: Path) -> Iterator[tuple[Path, dict[str, str]]]:
+    """A file that cannot be read as a config is taken for something else of that name."""
+    named = (
+        path for below in _FOLDERS for path in (folder / below).glob("*.*") if _FILE_NAME.fullmatch(path.name)
+    )
+    for path in sorted((*named, *(folder / _RESOLVED).glob("*.json"))):
+        with suppress(UnreadableFile, ValueError, RecursionError, OSError):
+            if path.is_file() and path.stat().st_size <= limits.MIB:
+                config = object_at(_parsed(path))
+                if "architectures" not in config:  # a saved model's
+                    yield path, flat_config(_unwrapped(config))
+
+
+def _parsed(path: Path) -> Any:
+    if path.suffix in (".yaml", ".yml"):
+        return read_yaml(path)
+    return (json.loads if path.suffix == ".json" else tomllib.loads)(read_text(path))
+
+
+def _unwrapped(config: dict[str, Any]) -> dict[str, Any]:
+    """W&B's `config.yaml` has each value under `value`."""
+    if "_wandb" not in config:
+        return config
+    return {
+        key: held["value"] for key, held in config.items() if "value" in object_at(held) and key != "_wandb"
+    }

@@ -1,0 +1,9 @@
+artifact_location: /mlruns/0
+creation_time: 1798217542122
+effective_trace_archival_retention: null
+experiment_id: '0'
+last_update_time: 1798217542122
+lifecycle_stage: active
+name: Default
+trace_location: null
+workspace: default

@@ -1,0 +1,14 @@
+artifact_uri: /mlruns/595068904128627132/49d6ac63a00c4b9da0c3418afc4b0a07/artifacts
+end_time: 1798217544502
+entry_point_name: ''
+experiment_id: '595068904128627132'
+lifecycle_stage: active
+run_id: 49d6ac63a00c4b9da0c3418afc4b0a07
+run_name: hacked
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1798217543426
+status: 3
+tags: []
+user_id: someone

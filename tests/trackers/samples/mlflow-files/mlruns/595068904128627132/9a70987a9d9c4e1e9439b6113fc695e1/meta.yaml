@@ -1,0 +1,14 @@
+artifact_uri: /mlruns/595068904128627132/9a70987a9d9c4e1e9439b6113fc695e1/artifacts
+end_time: 1798217545125
+entry_point_name: ''
+experiment_id: '595068904128627132'
+lifecycle_stage: active
+run_id: 9a70987a9d9c4e1e9439b6113fc695e1
+run_name: healthy
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1798217544528
+status: 3
+tags: []
+user_id: someone

@@ -1,0 +1,15 @@
+artifact_uri: /mlruns/595068904128627132/e0794e6cf0884d2a9c4caac9abd2c332/artifacts
+deleted_time: 1798217545861
+end_time: 1798217545848
+entry_point_name: ''
+experiment_id: '595068904128627132'
+lifecycle_stage: deleted
+run_id: e0794e6cf0884d2a9c4caac9abd2c332
+run_name: deleted
+source_name: ''
+source_type: 4
+source_version: ''
+start_time: 1798217545150
+status: 3
+tags: []
+user_id: someone

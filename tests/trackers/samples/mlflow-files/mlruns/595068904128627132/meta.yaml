@@ -1,0 +1,9 @@
+artifact_location: /mlruns/595068904128627132
+creation_time: 1798217542203
+effective_trace_archival_retention: null
+experiment_id: '595068904128627132'
+last_update_time: 1798217542203
+lifecycle_stage: active
+name: sums
+trace_location: null
+workspace: default
