@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from analytics.files import Listing, Stamp, stamps
 from analytics.loading.request import Request
+from analytics.store import bundles
 from analytics.store.derived import Derived
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ def keep(snapshot: Snapshot, listed_at: int) -> None:
         return
     cached = [file.cached for file in snapshot.training_files.values() if file.cached]
     parts = [str(each.entry.folder / part.name) for each in cached for part in each.manifest.parts]
+    parts += [str(path) for each in cached for path in each.entry.folder.glob(f"*{bundles.SUFFIX}")]
     their_stamps, latest = stamps(parts), listed_at - CLOCK_TICK_NS
     settled = {
         given: {name: stamp if Stamp(*stamp).changed < latest else () for name, stamp in files.items()}

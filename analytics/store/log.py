@@ -102,7 +102,10 @@ def merge(logs: Sequence[Log], db: Database) -> Log:
     if len(logs) == 1 and not logs[0].roles.started:
         merged = replace(logs[0], table=copy.copy(logs[0].table))
     else:
-        members = [replace(log.member, started=log.roles.started or 0.0) for log in logs]
+        members = [
+            replace(log.member, started=log.roles.started) if log.roles.started else log.member
+            for log in logs
+        ]
         merged = _with_episode_ids(_as_logged(members, logs[0].settings, db), db)
     merged = _with_named_steps(merged)
     table, roles = merged.table, merged.roles

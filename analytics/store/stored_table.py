@@ -14,6 +14,7 @@ from analytics.producers.roles import Outline
 from analytics.readers.columns.naming import LIST, column_id
 from analytics.readers.tfevents import PURGE_STEP
 from analytics.sql import literal, literals, read_files
+from analytics.store import bundles
 from analytics.store.ingest import CachedFile
 from analytics.store.manifest import Part
 from analytics.summary import FieldSummary
@@ -28,7 +29,7 @@ class Member:
     started: float = 0.0
     place: Place | None = None
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Tells this file from the run's others, wherever the run's folder lies."""
         path = self.file.path
@@ -171,25 +172,45 @@ class StoredTable:
         return _first_of([f"t_{column_id(stored)}" for stored, own in self._spellings(name) if own.in_text])
 
     def _chained(self) -> str:
-        """One scan of all the parts, each of which looks up what it needs to know of its file."""
-        owners = [member for member in self.members for _ in member.parts]
-        paths = [member.file.entry.folder / part.name for member in self.members for part in member.parts]
-        starts = accumulate((member.rows for member in self.members), initial=0)
-        before = [start for member, start in zip(self.members, starts, strict=False) for _ in member.parts]
-        position = f'"row" + {_of_each_part(before)}' if len(self.members) > 1 else '"row"'
-        origin = {
-            "position": position,
-            "stored_position": position,
-            "file": _of_each_part([location(member.file.path) for member in owners]),
-            "file_key": _of_each_part([member.key for member in owners]),
-            "started": _of_each_part([member.started for member in owners]),
-            "named_step": _of_each_part([member.place.step if member.place else None for member in owners]),
-        }
-        columns = ", ".join(f"{sql} AS {name}" for name, sql in origin.items())
-        # Matching columns by name opens every part beforehand, which parts of one shape can be spared.
-        shapes = {part.columns for member in self.members for part in member.parts}
-        parts = read_files("read_parquet", paths, f"union_by_name={len(shapes) > 1}")
-        return f"(SELECT *, {columns} FROM {parts})"
+        """All the members' rows in order. Files for single steps, which never grow, are read in bundles."""
+        members, bundled, paths = self.members, 0, []
+        starts = list(accumulate((member.rows for member in members), initial=0))
+        for span in bundles.bundle_ranges(len(members)):
+            held = members[span.start : span.stop]
+            is_small = sum(part.size for each in held for part in each.parts) < bundles.MAX_MEAN_BYTES * len(
+                held
+            )
+            if not (is_small and all(each.place and each.place.step is not None for each in held)):
+                break
+            if not (path := bundles.bundle(_scan(held, starts[span.start :]), held[0].file.entry.folder)):
+                break
+            paths.append(path)
+            bundled = span.stop
+        rest = _scan(members[bundled:], starts[bundled:])
+        if not paths:
+            return f"({rest})"
+        return f"(FROM {read_files('read_parquet', paths, 'union_by_name=true')} UNION ALL BY NAME {rest})"
+
+
+def _scan(members: Sequence[Member], starts: Sequence[int]) -> str:
+    """One scan of all the parts, each of which looks up what it needs to know of its file."""
+    owners = [member for member in members for _ in member.parts]
+    paths = [member.file.entry.folder / part.name for member in members for part in member.parts]
+    before = [start for member, start in zip(members, starts, strict=False) for _ in member.parts]
+    position = f'"row" + {_of_each_part(before)}' if any(before) else '"row"'
+    origin = {
+        "position": position,
+        "stored_position": position,
+        "file": _of_each_part([location(member.file.path) for member in owners]),
+        "file_key": _of_each_part([member.key for member in owners]),
+        "started": _of_each_part([member.started for member in owners]),
+        "named_step": _of_each_part([member.place.step if member.place else None for member in owners]),
+    }
+    columns = ", ".join(f"{sql} AS {name}" for name, sql in origin.items())
+    # Matching columns by name opens every part beforehand, which parts of one shape can be spared.
+    shapes = {part.columns for member in members for part in member.parts}
+    parts = read_files("read_parquet", paths, f"union_by_name={len(shapes) > 1}")
+    return f"SELECT *, {columns} FROM {parts}"
 
 
 def _first_of(values: Sequence[str]) -> str:
