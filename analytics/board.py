@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from analytics.agents.harm.summary import Incidents
     from analytics.agents.lessons.results import Lessons
     from analytics.agents.workspace import Workspace
-    from analytics.findings.model import Findings
+    from analytics.findings.model import Finding, Findings
     from analytics.loading.frames import Input
     from analytics.loading.sources import Sources
     from analytics.results import Rows
@@ -130,20 +130,21 @@ class Board:
         fail_on: str | Sequence[str] = "error",
         require: str | Sequence[str] = (),
         progress: Callable[[str, float], object] | None = None,
+        so_far: Callable[[tuple[Finding, ...]], object] | None = None,
     ) -> Findings:
         """Runs every rule over every run and workspace, and gives the findings, worst first.
 
         The result's `failed` is true when a finding meets `fail_on`: a severity (`"error"`, `"warning"`
         or `"note"`, each taking in the worse ones), a rule's id, or a list of these. It is also true
-        when a rule in `require` could not run on every run. `progress` is called
-        with a label and the fraction done.
+        when a rule in `require` could not run on every run. `progress` is called with a label and the
+        fraction done and, during a long check, `so_far` with the findings that are ready.
         """
         from analytics.findings.engine import check
 
         if not self.training_runs and not self.workspaces:
             self._nothing_usable("No training log or agent record was found")
         fail_on, require = ([names] if isinstance(names, str) else names for names in (fail_on, require))
-        return check(self.training_runs, self.workspaces, fail_on, progress, require)
+        return check(self.training_runs, self.workspaces, fail_on, progress, require, so_far)
 
     def signals(
         self,

@@ -2,15 +2,15 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
-from functools import partial
-from operator import call
-from weakref import ref
+from itertools import chain
+from operator import attrgetter
 
 from analytics.agents.workspace import Workspace
 from analytics.errors import RewardboardError
+from analytics.files import stamps
 from analytics.findings.model import (
     SEVERITIES,
     Finding,
@@ -28,7 +28,8 @@ from analytics.training.run import Run
 from analytics.training.run_pairs import neighbouring_runs
 
 Progress = Callable[[str, float], object]
-_MOST_THREADS = 4
+_MAX_THREADS = 4
+_SECONDS_BETWEEN_REPORTS = 0.5
 _AGAINST_OUTCOMES = ("reward-outcome-divergence", "reward-outcome-gap", "reward-ranks-failure")
 
 
@@ -55,11 +56,12 @@ def check(
     fail_on: Sequence[str],
     progress: Progress | None,
     require: Sequence[str] = (),
+    so_far: Callable[[tuple[Finding, ...]], object] | None = None,
 ) -> Findings:
     settings = [run.settings for run in runs] + [each.settings for each in workspaces]
     refuse_unknown_rules(fail_on, require, settings)
     looks: dict[str, list[_Look]] = defaultdict(list)
-    for look in _look_everywhere(runs, workspaces, progress):
+    for look in _look_everywhere(runs, workspaces, progress, so_far):
         looks[look.rule.id].append(look)
     findings: list[Finding] = []
     muted: list[MutedFinding] = []
@@ -121,45 +123,54 @@ def refuse_unknown_rules(
 
 
 def _look_everywhere(
-    runs: Sequence[Run], workspaces: Sequence[Workspace], progress: Progress | None
-) -> Iterator[_Look]:
-    """Each place remembers its looks, so a growing log costs only its own."""
-    visits = [
-        *(partial(each.memo, "findings", partial(_look_at_workspace, each)) for each in workspaces),
-        *(partial(run.memo, "findings", partial(_look_at_run, run)) for run in runs),
-        *(
-            partial(b.memo, ("findings", ref(a)), partial(_look_at_pair, a, b))
-            for a, b in neighbouring_runs(runs)
-        ),
-    ]
+    runs: Sequence[Run],
+    workspaces: Sequence[Workspace],
+    progress: Progress | None,
+    so_far: Callable[[tuple[Finding, ...]], object] | None,
+) -> list[_Look]:
+    """Each place keeps its looks, so a growing log costs only its own."""
+    sightings: list[_Look] = []
+    places: list[Sequence[Run | Workspace]] = [*zip(workspaces), *zip(runs), *neighbouring_runs(runs)]
     # DuckDB and git work outside the interpreter's lock.
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        for done, looks in enumerate(pool.map(call, visits), 1):
-            if progress:
-                progress("Checking the rules", done / len(visits))
-            yield from looks
-
-
-def _look_at_run(run: Run) -> list[_Look]:
-    place = _Place((run.settings,), runs=(run.name,))
-    return [_look(rule, place, rule.on_run, run) for rule in RULES.values() if rule.on_run]
-
-
-def _look_at_pair(a: Run, b: Run) -> list[_Look]:
-    place = _Place((a.settings, b.settings), runs=(a.name, b.name))
-    return [_look(rule, place, rule.on_neighbours, a, b) for rule in RULES.values() if rule.on_neighbours]
-
-
-def _look_at_workspace(workspace: Workspace) -> list[_Look]:
-    place = _Place((workspace.settings,), workspace=workspace.name)
-    return [_look(rule, place, rule.on_workspace, workspace) for rule in RULES.values() if rule.on_workspace]
-
-
-def _look(rule: Rule, place: _Place, test: Callable[..., Iterable[Hit]], *data: Run | Workspace) -> _Look:
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
     try:
-        return _Look(rule, place, hits=tuple(test(*data)))
-    except CannotCheck as wanting:
-        return _Look(rule, place, wanting=str(wanting))
+        visits = [pool.submit(_visit, data, sightings) for data in places]
+        pending = set(visits)
+        while pending:
+            pending = wait(pending, _SECONDS_BETWEEN_REPORTS).not_done
+            if progress:
+                progress("Checking the rules", 1 - len(pending) / len(visits))
+            if so_far and pending:
+                so_far(_worst_first(list(sightings)))
+        return [look for visit in visits for look in visit.result()]
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _visit(data: Sequence[Run | Workspace], sightings: list[_Look]) -> list[_Look]:
+    """Of a workspace, a run or a pair of runs. Adds each look that has hits to `sightings` at once."""
+    runs, owner = [each for each in data if isinstance(each, Run)], data[-1]
+    names, settings = tuple(run.name for run in runs), tuple(each.settings for each in data)
+    place = _Place(settings, names, None if runs else owner.name)
+    test_of = attrgetter(("on_workspace", "on_run", "on_neighbours")[len(runs)])
+    rules = [rule for rule in RULES.values() if test_of(rule)]
+
+    def look(rule: Rule) -> tuple[tuple[Hit, ...], str | None]:
+        try:
+            hits = tuple(test_of(rule)(*data))
+        except CannotCheck as wanting:
+            return (), str(wanting)
+        sightings.extend([_Look(rule, place, hits)] if hits else ())
+        return hits, None
+
+    inputs = [rule.id for rule in rules], [(run.version, stamps(run.labels.files)) for run in runs]
+    seen = owner.kept(f"findings of {len(runs)}", lambda: [look(rule) for rule in rules], inputs)
+    return [_Look(rule, place, *each) for rule, each in zip(rules, seen, strict=True)]
+
+
+def _worst_first(looks: Sequence[_Look]) -> tuple[Finding, ...]:
+    by_rule = (_findings(rule, [each for each in looks if each.rule is rule])[0] for rule in RULES.values())
+    return tuple(sorted(chain(*by_rule), key=lambda finding: SEVERITIES.index(finding.severity)))
 
 
 def _findings(rule: Rule, looks: list[_Look]) -> tuple[list[Finding], list[MutedFinding]]:

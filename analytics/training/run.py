@@ -155,11 +155,13 @@ class Run:
 
     @cached_property
     def version(self) -> bytes:
-        """Changes with its name, its settings and any row of any of its files, since parts never change."""
+        """Changes with its name, its settings, labels that serve as outcomes, and any row of its files."""
         writers = [writer.files for writer in (*self.writers, *self.evaluations)]
         parts = [[part.name for log in logs for part in log.member.parts] for logs in writers]
         settings = {id(log.settings): log.settings for logs in writers for log in logs}
-        return digest((self.name, self.folder, len(self.writers), parts, list(settings.values())))
+        return digest(
+            (self.name, self.folder, len(self.writers), parts, [*settings.values()], self._labelling)
+        )
 
     @cached_property
     def _lent(self) -> list[RunOutcome]:

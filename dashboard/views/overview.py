@@ -1,7 +1,6 @@
 """What needs attention: the findings, worst first, with headline figures and the checks behind them."""
 
 from collections.abc import Sequence
-from time import monotonic
 
 import streamlit as st
 
@@ -23,8 +22,9 @@ from dashboard.ui.table import table
 
 _TONES: dict[str, page.Tone] = {"error": "bad", "warning": "warning", "note": "info"}
 _FIGURES = 6
+_EVIDENCE = "Evidence\xa0→"
 _MOST_CARDS_BESIDE_A_GLANCE = 2
-_SECONDS_BETWEEN_PROGRESS = 0.5
+_MAX_EARLY_FINDINGS = 5
 _SENTENCES_PER_CARD = 3
 _EXAMPLE = """
 {"task_id": "t1", "reward": 1.1, "reward_components": {"tests": 1.0, "format": 0.1}, "success": true}
@@ -38,10 +38,12 @@ def render() -> None:
         page.empty("No logs were found.", needs="a training log or an agent's records", example=_EXAMPLE)
         return
     st.html(f"<style>{asset('overview.css')}</style>")
-    result = _check()
-    _first_lines(result, board.training_runs)
+    top = st.container()
     workspace = select_workspace() if board.workspaces else None
     _figures(board.training_runs, workspace)
+    with top:
+        result = _check()
+        _first_lines(result, board.training_runs)
     page.problems(board.problems)
     cards = by_rule(result)
     for findings in cards:
@@ -54,18 +56,19 @@ def render() -> None:
 
 
 def _check() -> Findings:
-    """Shows a bar only once there is a wait."""
-    with st.spinner("Checking the rules"):
-        bar, due = st.empty(), monotonic() + _SECONDS_BETWEEN_PROGRESS
+    """Once there is a wait, shows how far it has come and what it has found."""
+    place, done = st.empty(), [0.0]
 
-        def show(_: str, fraction: float) -> None:
-            nonlocal due
-            if monotonic() > due:
-                bar.progress(fraction)
-                due = monotonic() + _SECONDS_BETWEEN_PROGRESS
+    def show(findings: Sequence[Finding]) -> None:
+        with place.container():
+            found = f"{fmt.count(len(findings), 'finding')} so far" if findings else "nothing found so far"
+            st.progress(done[-1], f"Still checking: {found}.")
+            for each in findings[:_MAX_EARLY_FINDINGS]:
+                badge = page.badge(each.severity, _TONES[each.severity])
+                st.html(f"<p>{badge} {html(each.message)} {routes.anchor(_EVIDENCE, each.link)}</p>")
 
-        result = live.board().check(progress=show)
-        bar.empty()
+    result = live.board().check(progress=lambda _, share: done.append(share), so_far=show)
+    place.empty()
     return result
 
 
@@ -132,7 +135,7 @@ def _sentence(finding: Finding, worst: Finding) -> str:
     )
     several = finding.workspace and len(live.board().workspaces) > 1
     place = page.badge(fmt.shorten(finding.workspace or "")) if several else ""
-    evidence = routes.anchor("Evidence\xa0→", finding.link)
+    evidence = routes.anchor(_EVIDENCE, finding.link)
     return f"<p>{milder} {place} {html(finding.message)} {evidence}</p>"
 
 

@@ -3,9 +3,12 @@
 import json
 import shutil
 import subprocess
+import threading
 
 import pytest
 
+from analytics.findings.rule import Rule
+from analytics.findings.rules import RULES
 from analytics.loading import saved_snapshots
 from rewardboard import load
 
@@ -65,9 +68,18 @@ def test_reopening_reads_no_file_and_computes_nothing(logs, monkeypatch):
         "training.catalogue._catalogue",
         "agents.sessions.reading.read_sessions",
         "agents.bandit.analyses.compare_variants",
+        "training.bins._read",
     ):
         monkeypatch.setattr(f"analytics.{function}", lambda *_, name=function, **__: pytest.fail(name))
     assert answers(logs) == first
+
+
+def label_some(folder):
+    write(folder / "run/rewardboard.toml", '[fields.episodes]\noutcomes = ["label:good"]\n')
+    for step in range(3):
+        answers(folder)
+        run = load(folder).training_runs[0]
+        run.labels.write([run.episodes.id_of(8 * step + n) for n in range(1, 9)], "good", None, "me")
 
 
 CHANGES = {
@@ -83,6 +95,7 @@ CHANGES = {
     "a journal": lambda at: write(at / "agent/notes/s0.txt", "All went well.\n"),
     "a missing journal": lambda at: write(at / "agent/notes/s5.txt", "Blocked by a lock.\n"),
     "a session": lambda at: write(at / "agent/state/session-records.jsonl", map(session, range(7))),
+    "a label that serves as the outcome": label_some,
     "a review": lambda at: load(at).record_incident("data_loss", session="s1", author="me"),
 }
 
@@ -125,3 +138,19 @@ def test_a_result_follows_a_branch_in_a_folder_of_branches(logs):
     assert [load(repo).workspace().kept("answer", lambda n=n: n) for n in (1, 2)] == [1, 1]
     git("commit", "-qm", "Two", "--allow-empty")
     assert load(repo).workspace().kept("answer", lambda: 3) == 3
+
+
+def test_what_is_found_is_told_while_the_rest_is_checked(logs, monkeypatch):
+    told, seen = threading.Event(), []
+    last = Rule(
+        "slow", "note", "Slow", "Wait.", on_run=lambda _: () if told.wait(60) else pytest.fail("untold")
+    )
+    monkeypatch.setitem(RULES, last.id, last)
+    write(logs / "dead/log.jsonl", [{"reward": n, "components": {"a": n, "b": 0}} for n in range(500)])
+
+    def note(findings):
+        seen.extend(findings)
+        if any(each.rule == "dead-signal" for each in findings):
+            told.set()
+
+    assert load(logs / "dead").check(so_far=note).findings[0].message in {each.message for each in seen}
