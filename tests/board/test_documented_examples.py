@@ -1,5 +1,6 @@
 import doctest
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 import rewardboard
 from analytics.settings.reading import parse_settings
 from dashboard.cli.main import COMMANDS
+from tests.support.commands import run_command
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -36,6 +38,14 @@ def test_sql_examples(board, query):
 @pytest.mark.parametrize("text", blocks("toml"))
 def test_settings_examples(text):
     assert parse_settings(text).document
+
+
+def test_the_guides_commands_run_on_the_demo(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    guides = re.findall("```sh\n(.*?)```", (ROOT / "docs/guides.md").read_text(encoding="utf-8"), re.DOTALL)
+    commands = [shlex.split(line, comments=True)[1:] for block in guides for line in block.splitlines()]
+    codes = {" ".join(words): run_command(*words).code for words in commands if words[0] in COMMANDS}
+    assert {command: code for command, code in codes.items() if code} == {"check demo/runs/v3-reward-hack": 1}
 
 
 def test_the_sql_page_lists_every_table_with_its_columns(board):
