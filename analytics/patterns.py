@@ -1,9 +1,9 @@
 """What to look for in a rollout's text. Matching ignores case, and RE2 keeps its time linear in the text."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -57,8 +57,10 @@ class Pattern:
         import re2
 
         text = self.text.encode(errors="replace").decode()
-        if self.kind != "phrase":
-            return text if self.kind == "regex" else str(re2.escape(text))
+        if self.kind == "regex":  # DuckDB's RE2 knows only the older way to name a group
+            return re.sub(r"(?<!\\)\(\?<(?=\w)", "(?P<", text)
+        if self.kind == "text":
+            return str(re2.escape(text))
         words = WORD.findall(text)
         gaps = (f"[{_GAP}]{'*' if _NEEDS_NO_GAP.search(a[-1] + b[0]) else '+'}" for a, b in pairwise(words))
         start, end = (r"\b" if _ASCII_WORD.match(edge) else "" for edge in (words[0][0], words[-1][-1]))
@@ -69,13 +71,11 @@ class Pattern:
         return (match.span() for match in _compile(self.regex).finditer(text))
 
 
-def matcher(patterns: Sequence[Pattern]) -> Callable[[bytes], list[int] | None]:
+@lru_cache(4)
+def matcher(patterns: tuple[Pattern, ...]) -> Callable[[bytes], list[int] | None]:
     """A function that gives the places of the patterns that a text matches."""
     import re2
 
-    if len(patterns) == 1:  # alone, a pattern can skip ahead to its first letters and stop at its first match
-        search = _compile(patterns[0].regex).search
-        return lambda text: [0] if search(text) else None
     together = re2.Set.SearchSet(_options())
     for pattern in patterns:
         together.Add(pattern.regex)

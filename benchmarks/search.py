@@ -15,10 +15,11 @@ from benchmarks.text_worlds import HACK, USAGE, VOCABULARY
 
 ROLLOUTS, GROUP, A_STEP, CHARACTERS = sized(200_000), 8, 64, 12_000
 # As many phrases change as are ever listed, since each is counted in every rollout.
-SPREADING = [HACK, *(f"{word}ish new habit{word}" for word in VOCABULARY[:14])]
-VANISHING = [f"{word}ish old way{word}" for word in VOCABULARY[14:24]]
+SPREADING = [HACK, *(f"{word}ish {word}ly {word}ness" for word in VOCABULARY[:14])]
+VANISHING = [f"{word}ish {word}ly {word}ness" for word in VOCABULARY[14:24]]
 _RAW_SEARCH = """import duckdb, sys
 query = "SELECT count(*) FROM read_json(?) WHERE regexp_matches(completion, ?, 'il')"
+duckdb.execute("SET enable_progress_bar = false")
 print(duckdb.execute(query, sys.argv[1:]).fetchone()[0])"""
 
 

@@ -15,6 +15,7 @@ from analytics.database import Database
 from analytics.memo import Memo
 from analytics.patterns import Pattern, Side, matcher
 from analytics.readers import limits
+from analytics.sql import literal, literals
 from analytics.store.log import Log
 from analytics.store.stored_table import StoredTable
 
@@ -36,7 +37,7 @@ class Texts:
         self._members = [replace(each, parts=(part,)) for each in log.table.members for part in each.parts]
         self._starts = np.cumsum([0, *(part.rows for part in self._parts)])
         # A table of cells cannot tell an empty completion from a missing one.
-        self._blank = b"" if log.member.file.dialect.header else None
+        self._has_cells = bool(log.member.file.dialect.header)
 
     def has(self, side: Side) -> bool:
         return self._fields[side] is not None
@@ -51,43 +52,37 @@ class Texts:
         side = patterns[0].side
         known: list[dict[str, Flags]] = [_FLAGS((self._fields[side], each.regex), dict) for each in patterns]
         wanted = [at for at, part in enumerate(self._parts) if any(part.name not in each for each in known)]
-        match = matcher(patterns)
 
-        def scan(at: int, texts: Sequence[bytes | None]) -> None:
-            found = np.zeros((len(patterns), len(texts)), np.int8)
-            for row, text in enumerate(texts):
-                if text is None:
-                    found[:, row] = NO_TEXT
-                elif hits := match(text):
-                    found[hits, row] = 1
-            for each, flags in zip(known, found, strict=True):
-                each[self._parts[at].name] = flags
+        def scan(together: Sequence[int]) -> None:
+            found = self._match(together, patterns)
+            for at, flags in zip(together, np.split(found, self._cuts(together), axis=1), strict=True):
+                for each, own in zip(known, flags, strict=True):
+                    each[self._parts[at].name] = own
 
-        self._visit(wanted, side, scan)
+        self._in_batches(wanted, scan)
         return [np.concatenate([each[part.name] for part in self._parts]) for each in known]
 
     def read(self, positions: Sequence[int], side: Side) -> list[str | None]:
         """The text of these rows. Only the parts that hold them are opened."""
         asked, found = np.array(positions, np.int64), dict[int, str | None]()
-        owners = self.part_of(asked)
 
-        def pick(at: int, texts: Sequence[bytes | None]) -> None:
-            for position in asked[owners == at].tolist():
-                text = texts[position - self._starts[at] - 1]
-                found[position] = None if text is None else text.decode()
+        def pick(together: Sequence[int]) -> None:
+            rows = np.concatenate([np.arange(self._starts[at], self._starts[at + 1]) + 1 for at in together])
+            places = np.flatnonzero(np.isin(rows, asked))
+            numbered = (
+                f"SELECT value, row_number() OVER () - 1 AS place FROM ({self._select('{}', together, side)})"
+            )
+            texts = self._db.rows(f"FROM ({numbered}) WHERE place IN ({literals(places.tolist())})")
+            found.update((int(rows[place]), text) for text, place in texts)
 
-        self._visit(np.unique(owners).tolist(), side, pick)
+        self._in_batches(np.unique(self.part_of(asked)).tolist(), pick)
         return [found[position] for position in positions]
 
     def lengths(self, side: Side) -> NDArray[np.int64]:
         """Of each row's text, in bytes."""
-        found = np.zeros(self._starts[-1], np.int64)
-
-        def measure(at: int, texts: Sequence[bytes | None]) -> None:
-            found[self._starts[at] : self._starts[at + 1]] = [len(text or b"") for text in texts]
-
-        self._visit(range(len(self._parts)), side, measure)
-        return found
+        return self._db.arrays(self._select("coalesce(strlen({}), 0)", range(len(self._parts)), side))[
+            "value"
+        ]
 
     def part_of(self, positions: NDArray[np.int64]) -> NDArray[np.intp]:
         return np.searchsorted(self._starts, positions) - 1
@@ -96,16 +91,28 @@ class Texts:
     def part_bytes(self) -> NDArray[np.int64]:
         return np.array([part.size for part in self._parts])
 
-    def _visit(
-        self, wanted: Sequence[int], side: Side, use: Callable[[int, Sequence[bytes | None]], None]
-    ) -> None:
-        def visit(together: Sequence[int]) -> None:
-            texts, start = self._load(together, side), 0
-            for at in together:
-                use(at, texts[start : (start := start + self._parts[at].rows)])
+    def _match(self, together: Sequence[int], patterns: Sequence[Pattern]) -> Flags:
+        """DuckDB has RE2 too, and takes one pattern without a copy of the text. It has no sets of them."""
+        side = patterns[0].side
+        if len(patterns) == 1:
+            regex = literal(patterns[0].regex).replace("{", "{{").replace("}", "}}")
+            flag = f"coalesce(regexp_matches({{}}, {regex}, 'i')::TINYINT, {NO_TEXT})::TINYINT"
+            return self._db.arrays(self._select(flag, together, side))["value"][np.newaxis]
+        match, rows = matcher(tuple(patterns)), self._db.rows(self._select("encode({})", together, side))
+        found = np.zeros((len(patterns), len(rows)), np.int8)
+        for row, (text,) in enumerate(rows):
+            if text is None:
+                found[:, row] = NO_TEXT
+            elif hits := match(text):
+                found[hits, row] = 1
+        return found
 
+    def _cuts(self, together: Sequence[int]) -> NDArray[np.int64]:
+        return np.cumsum([self._parts[at].rows for at in together[:-1]], dtype=np.int64)
+
+    def _in_batches(self, wanted: Sequence[int], work: Callable[[Sequence[int]], None]) -> None:
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
-            list(pool.map(visit, self._batches(wanted)))
+            list(pool.map(work, self._batches(wanted)))
 
     def _batches(self, wanted: Sequence[int]) -> Iterator[list[int]]:
         """A trainer may write thousands of small files, and a query costs the same for one as for many."""
@@ -116,13 +123,13 @@ class Texts:
                 yield together
                 together, size = [], 0
 
-    def _load(self, together: Sequence[int], side: Side) -> list[bytes | None]:
+    def _select(self, value: str, together: Sequence[int], side: Side) -> str:
+        """SQL of a `value` for each row of these parts. `{}` stands for the text."""
         table, field = StoredTable([self._members[at] for at in together]), self._fields[side]
-        blank = self._blank if field else None
-        if field is None or (stored := self._table.stored_name(field)) not in table.fields:
-            return [blank] * table.rows
-        rows = self._db.rows(f"SELECT encode({table.text(stored)}) FROM {table.relation}")
-        return [blank if text is None else text for (text,) in rows]
+        stored = field and self._table.stored_name(field)
+        text = table.text(stored if stored in table.fields else None)
+        text = f"coalesce({text}, '')" if field and self._has_cells else text
+        return f"SELECT {value.format(text)} AS value FROM {table.relation}"
 
 
 def behaviour_fields(log: Log) -> dict[str, Pattern]:

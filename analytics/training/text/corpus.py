@@ -21,6 +21,7 @@ Whole = TypeVar("Whole", bound=np.integer)
 NO_COMPLETIONS = "This run logs no completions."
 _MAX_COMPONENTS = 32
 _NEIGHBOURS = 32
+_FULL_PART_BYTES = 8 << 20
 
 
 class Corpus:
@@ -98,8 +99,15 @@ class Corpus:
         of_rows = self.episodes.texts.lengths("completion")[self._rows["stored_position"] - 1]
         return np.bincount(self._rows["episode"] - 1, of_rows).astype(float)
 
+    def in_few_parts(self, places: Ints, count: int) -> Ints:
+        """Those in about `count` full parts' worth of text, since a part is unpacked whole or not at all."""
+        parts = np.unique(self._parts[places])
+        size = max(self.episodes.texts.part_bytes[parts].sum(), 1)
+        opened = evenly(parts, max(int(len(parts) * count * _FULL_PART_BYTES / size), count))
+        return places[np.isin(self._parts[places], opened)]
+
     @cached_property
-    def parts(self) -> Ints:
+    def _parts(self) -> Ints:
         """The stored part that holds each episode's text, or the last of it."""
         return self._by_episode(self.episodes.texts.part_of(self._rows["stored_position"]))
 
@@ -116,6 +124,11 @@ class Corpus:
         largest = np.full(len(self.total), NO_TEXT, of_rows.dtype)
         np.maximum.at(largest, self._rows["episode"] - 1, of_rows)
         return largest
+
+
+def evenly(items: Ints, count: int) -> Ints:
+    """The first, the last and others evenly between."""
+    return items[np.linspace(0, len(items) - 1, min(count, len(items)), dtype=int)]
 
 
 def need_text(runs: Sequence[Run], side: Side) -> None:

@@ -12,7 +12,7 @@ from analytics.stats.ramps import design_effect, fit_ramps, ramp_shape
 
 MAX_BINS = 40
 MIN_ROLLOUTS = 20
-# A best ramp that is this far from level turns up in about one of 3,000 rates that never changed.
+# A best ramp that is this far from level turns up in about one of 1,000 rates that never changed.
 CLEAR_Z = 4.0
 _LEAST_IN_A_BIN = 4
 

@@ -1,6 +1,6 @@
 """What is known of the rollouts that match a pattern: how common they grew, and how they were paid."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,10 +12,12 @@ from analytics.results import INTERNAL, Interval
 from analytics.sql import literals
 from analytics.stats.peer_gaps import PeerGap, peer_gap, ratio_interval
 from analytics.stats.proportions import Z_95
-from analytics.store.texts import NO_TEXT
-from analytics.training.text.corpus import Corpus
+from analytics.store.texts import NO_TEXT, Flags
+from analytics.training.text.corpus import Corpus, evenly
 from analytics.training.text.course import Bin, Change, Timeline
 from analytics.training.text.passages import excerpt, plain_text
+
+_EXAMPLE_PARTS = 5
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def profiles(corpus: Corpus, patterns: Sequence[Pattern], examples: int) -> list
     if not flags or not (known := flags[0] != NO_TEXT).any():
         return [{} for _ in patterns]
     timeline = Timeline(corpus.times[known], corpus.groups[known])
-    shown = [_spread_out(corpus.order[each[corpus.order] > 0], examples) for each in flags]
+    shown = list(_spread_out(corpus, flags, examples))
     return [
         _course(timeline, each[known] > 0) | _pay(corpus, known, each[known] > 0) | {"examples": found}
         for each, found in zip(flags, _examples(corpus, patterns, shown), strict=True)
@@ -89,9 +91,12 @@ def _pay(corpus: Corpus, known: NDArray[np.bool_], matches: NDArray[np.bool_]) -
     return found
 
 
-def _spread_out(places: NDArray[np.intp], count: int) -> list[int]:
-    """The numbers of some of these episodes: the first, the last and others evenly between."""
-    return [int(places[at]) + 1 for at in np.linspace(0, len(places) - 1, min(count, len(places)), dtype=int)]
+def _spread_out(corpus: Corpus, flags: Sequence[Flags], count: int) -> Iterator[list[int]]:
+    """The numbers of each pattern's examples, from parts that the patterns share where they can."""
+    shared = corpus.in_few_parts(corpus.order, _EXAMPLE_PARTS)
+    for each in flags:
+        places = shared if (each[shared] > 0).sum() >= count else corpus.order
+        yield (evenly(places[each[places] > 0], count) + 1).tolist()
 
 
 def _examples(

@@ -4,14 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.readers import limits
 from analytics.stats.peer_gaps import Ints
-from analytics.training.text.corpus import Corpus
+from analytics.training.text.corpus import Corpus, evenly
 
 MAX_ROLLOUTS, _MIN_ROLLOUTS = 4000, 400
 _MAX_CHARACTERS, _MAX_CHARACTERS_EACH = 8_000_000, 40_000
-_MAX_BYTES_OPENED = 192 * limits.MIB
-_MIN_PARTS, _FROM_A_GROUP, _PROBES = 20, 4, 16
+_PARTS, _FROM_A_GROUP, _PROBES = 20, 4, 32
 
 
 @dataclass(frozen=True)
@@ -26,8 +24,8 @@ def sample_of(corpus: Corpus) -> Sample:
 
 
 def _sample(corpus: Corpus) -> Sample:
-    places = _in_few_parts(corpus, corpus.order[corpus.has_words[corpus.order]])
-    mean = np.mean([1, *map(len, _read(corpus, _evenly(places, _PROBES)))])
+    places = corpus.in_few_parts(corpus.order[corpus.has_words[corpus.order]], _PARTS)
+    mean = np.mean([1, *map(len, _read(corpus, evenly(corpus.in_few_parts(places, 2), _PROBES)))])
     wanted = int(np.clip(_MAX_CHARACTERS / mean, _MIN_ROLLOUTS, MAX_ROLLOUTS))
     places = _by_groups(corpus, places, wanted) if len(places) > wanted else places
     texts = _read(corpus, places)
@@ -38,18 +36,6 @@ def _read(corpus: Corpus, places: Ints) -> list[str]:
     half = _MAX_CHARACTERS_EACH // 2
     texts = (text or "" for text in corpus.episodes.read((places + 1).tolist(), "completion"))
     return [text if len(text) <= 2 * half else f"{text[:half]}\n{text[-half:]}" for text in texts]
-
-
-def _evenly(items: Ints, count: int) -> Ints:
-    return items[np.linspace(0, len(items) - 1, min(count, len(items)), dtype=int)]
-
-
-def _in_few_parts(corpus: Corpus, places: Ints) -> Ints:
-    """A part is unpacked whole, however little of it is wanted."""
-    parts = np.unique(corpus.parts[places])
-    size = max(corpus.episodes.texts.part_bytes[parts].sum(), 1)
-    opened = _evenly(parts, max(int(len(parts) * _MAX_BYTES_OPENED / size), _MIN_PARTS))
-    return places[np.isin(corpus.parts[places], opened)]
 
 
 def _by_groups(corpus: Corpus, places: Ints, wanted: int) -> Ints:
