@@ -12,6 +12,7 @@ from typing import NamedTuple
 from analytics.errors import Problem, RewardboardError
 from analytics.plugins import installed
 from analytics.tracker_folders import (
+    CONFIG_FILE,
     DATABASE_SUFFIXES,
     MLFLOW_RUN_FILE,
     artifact_folders,
@@ -168,5 +169,9 @@ def may_be_read(name: str) -> bool:
     lower = name.lower()
     is_other_kind = "." in lower and lower.rpartition(".")[2] in _NEVER_TABLES and "tfevents" not in lower
     if is_other_kind:
-        return lower == MLFLOW_RUN_FILE or installed().reader_for(name) is not None
+        return (
+            lower == MLFLOW_RUN_FILE
+            or CONFIG_FILE.fullmatch(name) is not None  # it may give the weights
+            or installed().reader_for(name) is not None
+        )
     return lower not in _NEVER_LOGS and not _BACKUP.search(lower)

@@ -9,6 +9,10 @@ DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 MLFLOW_RUN_FILE = "meta.yaml"
 WANDB_RUN_FOLDER = re.compile(r"(?:offline-)?run-\d{8}_\d{6}-(.+)")
 TERMINAL_BENCH_TRIAL = re.compile(r".+\.\d+-of-\d+\..+")
+CONFIG_FILE = re.compile(
+    r"((run|train|training|experiment|resolved)[-_])?(config|cfg|args|params|hparams|hyperparameters|metadata)"
+    r"\.(json|ya?ml|toml)"
+)
 
 _WANDB_COPIES = {"media", "wandb-summary.json", "wandb-metadata.json", "output.log", "requirements.txt"}
 _HARBOR_PARTS = {"agent", "verifier", "trial.log", "config.json"}

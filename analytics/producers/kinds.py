@@ -77,6 +77,8 @@ def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
         if kind := _kind_by_name(path):
             return Probe(found, kind, settings)
         return Probe(found, Kind.UNREADABLE, settings, problem=error.problem) if is_hinted(found) else None
+    if path.suffix in (".yaml", ".yml", ".toml") and dialect.header and not found.named:
+        return None  # a config, whose lines may pass for a table's
     if dialect.container in ("jsonl", "json") and any(transcript_format(path, each) for each in records[:20]):
         return Probe(found, Kind.TRANSCRIPT, settings, dialect)
     names = dict.fromkeys(dialect.header.names if dialect.header else ())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import tomllib
 from collections import Counter
@@ -17,16 +18,13 @@ from analytics.readers import limits
 from analytics.readers.loose import object_at, read_yaml
 from analytics.readers.run_info import flat_config
 from analytics.readers.text import UnreadableFile, read_text
+from analytics.tracker_folders import CONFIG_FILE
 
 if TYPE_CHECKING:
     from analytics.store.log import Log
     from analytics.training.run import Run
 
-_FILE_NAME = re.compile(
-    r"((run|train|training|experiment|resolved)[-_])?(config|cfg|args|params|hparams|hyperparameters|metadata)"
-    r"\.(json|ya?ml|toml)"
-)
-_FOLDERS = ("", ".hydra", "files", "configs")  # `files` is W&B's
+_FOLDERS = (".hydra", "files", "configs")  # `files` is W&B's
 _RESOLVED = "configs/resolved"  # verifiers and prime-rl name these for their commands
 # These tell any two runs apart, and say nothing of how they were trained.
 _BOOKKEEPING = {"dir", "folder", "id", "ids", "uuid", "time", "date", "timestamp", "host", "hostname", "port"}
@@ -48,21 +46,26 @@ class ConfigDifference:
     b: str | None
 
 
-def read_config(folder: Path, sources: Sequence[Log]) -> Config:
+def config_files(folder: Path, sources: Sequence[Log]) -> list[Path]:
+    """None in a folder that a tracker, or a table with a column of runs, shares among its runs."""
+    if all(log.member.parts[0].run or not log.place.home.is_relative_to(folder) for log in sources):
+        return []
+    if any(log.member.file.dialect.run_folder == folder and log.member.parts[0].run for log in sources):
+        return []
+    own = _names_in(folder)
+    listed = {folder: own} | {folder / name: _names_in(folder / name) for name in _FOLDERS if name in own}
+    found = [place / name for place, names in listed.items() for name in names if CONFIG_FILE.fullmatch(name)]
+    return sorted((*found, *((folder / _RESOLVED).glob("*.json") if "configs" in own else ())))
+
+
+def read_config(files: Sequence[Path], sources: Sequence[Log]) -> Config:
     """What a logger recorded comes before a file, which may have been edited since."""
     logged = [
         (log.path, info.config)
         for log in sources
         if (info := log.member.file.manifest.runs.get(log.member.parts[0].run or ""))
     ]
-    # A tracker's folder is that of all its runs.
-    is_own_folder = any(
-        log.member.parts[0].run is None and log.place.home.is_relative_to(folder) for log in sources
-    )
-    is_tracked = any(
-        log.member.file.dialect.run_folder == folder and log.member.parts[0].run for log in sources
-    )
-    layers = [*(_beside(folder) if is_own_folder and not is_tracked else ()), *logged]
+    layers = [*_readable(files), *logged]
     return Config(
         {key: value for _, config in layers for key, value in config.items()},
         {key: str(path) for path, config in layers for key in config},
@@ -94,12 +97,15 @@ def _is_bookkeeping(key: str) -> bool:
     }.intersection(words(key))
 
 
-def _beside(folder: Path) -> Iterator[tuple[Path, dict[str, str]]]:
+def _names_in(folder: Path) -> list[str]:
+    with suppress(OSError):
+        return os.listdir(folder)  # noqa: PTH208
+    return []
+
+
+def _readable(files: Sequence[Path]) -> Iterator[tuple[Path, dict[str, str]]]:
     """A file that cannot be read as a config is taken for something else of that name."""
-    named = (
-        path for below in _FOLDERS for path in (folder / below).glob("*.*") if _FILE_NAME.fullmatch(path.name)
-    )
-    for path in sorted((*named, *(folder / _RESOLVED).glob("*.json"))):
+    for path in files:
         with suppress(UnreadableFile, ValueError, RecursionError, OSError):
             if path.is_file() and path.stat().st_size <= limits.MIB:
                 config = object_at(_parsed(path))

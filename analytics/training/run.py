@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from analytics.database import Database
 from analytics.errors import Problem
+from analytics.files import stamps
 from analytics.locations import location
 from analytics.memo import Memo
 from analytics.names import words
@@ -17,7 +18,7 @@ from analytics.store.derived import Derived, digest
 from analytics.store.episodes import Episodes
 from analytics.store.log import Log, merge
 from analytics.store.metrics import Metrics
-from analytics.training.config import Config, read_config
+from analytics.training.config import Config, config_files, read_config
 from analytics.training.config_weights import with_config_weights
 from analytics.training.label_book import LabelBook
 from analytics.training.label_outcomes import chosen_labels, with_label_outcomes
@@ -47,6 +48,7 @@ class Run:
         self.sources = tuple(log for writer in writers for log in writer.files)
         self.files = tuple(dict.fromkeys(log.path for log in self.sources))
         self.memo = Memo()
+        self._config_files = self._stamped_config_files()
         merged = {writer: merge(writer.files, db) for writer in writers}
         samples = sampled_tables(merged, db)
         ranked = sorted(writers, key=lambda each: _say_of(merged[each], each in samples), reverse=True)
@@ -90,7 +92,7 @@ class Run:
 
     @cached_property
     def config(self) -> Config:
-        return read_config(self.folder, self.sources)
+        return read_config([*self._config_files], self.sources)
 
     @cached_property
     def metrics(self) -> Metrics:
@@ -107,7 +109,9 @@ class Run:
 
     @property
     def is_outdated(self) -> bool:
-        """Whether labels that serve as its outcomes have changed."""
+        """Whether its config files, or labels that serve as its outcomes, have changed."""
+        if self._config_files != self._stamped_config_files():
+            return True
         return self._labelling is not None and self._labelling != self.labels.read()
 
     @property
@@ -121,6 +125,10 @@ class Run:
             *labelling.problems,
             *(Problem(str(self.main.path), None, each) for each in lacks),
         ]
+
+    def _stamped_config_files(self) -> dict[Path, object]:
+        files = config_files(self.folder, self.sources)
+        return dict(zip(files, stamps(files), strict=True))
 
     def _weight_problems(self) -> list[Problem]:
         if (
@@ -142,6 +150,8 @@ class Run:
             self.folder,
             *(place for path in self.files for place in (path.parent, path, path.with_suffix(""))),
         }
+        infos = (log.member.file.manifest.runs.get(log.member.parts[0].run or "") for log in self.sources)
+        labels |= {info.name for info in infos if info and info.name}
         paths = (place / (label or "") for place in places for label in labels)
         return any(f"/{path.as_posix()}".endswith(f"/{name}") for path in paths)
 
@@ -160,7 +170,15 @@ class Run:
         parts = [[part.name for log in logs for part in log.member.parts] for logs in writers]
         settings = {id(log.settings): log.settings for logs in writers for log in logs}
         return digest(
-            (self.name, self.folder, len(self.writers), parts, [*settings.values()], self._labelling)
+            (
+                self.name,
+                self.folder,
+                self._config_files,
+                len(self.writers),
+                parts,
+                [*settings.values()],
+                self._labelling,
+            )
         )
 
     @cached_property

@@ -2,10 +2,12 @@ import json
 
 import pytest
 
+from analytics.loading.saved_snapshots import MIN_FILES
 from analytics.readers.run_info import flat_config
 from analytics.training.config import ConfigDifference, varying_keys
 from rewardboard import load
 from tests.support.logs import write_log
+from tests.support.pages import draw_page
 from tests.trackers import planted
 
 ROLLOUTS = [row for step in range(1, 5) for row in planted.completions(step)]
@@ -57,3 +59,19 @@ def test_credentials_are_left_out_and_endless_yaml_is_cut():
         endless = [endless] * 100
     config = flat_config({"env": {"OPENAI_API_KEY": "sk"}, "max_token": 5, "list": endless})
     assert list(config) == ["max_token", "list"]
+
+
+def test_a_config_that_appears_or_changes_is_noticed(tmp_path, monkeypatch):
+    monkeypatch.setattr("analytics.loading.saved_snapshots.CLOCK_TICK_NS", 0)
+    for step in range(1, MIN_FILES + 1):  # enough for the next load to begin from the saved one
+        write_log(tmp_path / "completions" / f"{step}.jsonl", planted.completions(step))
+    load(tmp_path)
+    for weight in (2, 30):
+        (tmp_path / "config.yaml").write_text(f"reward_weights: [1, {weight}]")
+        assert {each.weight for each in load(tmp_path).signals().runs[0].signals} == {1, weight}
+
+
+def test_the_runs_page_shows_what_varies(sample):
+    app = draw_page("runs", [sample("wandb")])
+    assert [box.value for box in app.multiselect if box.label == "Config columns"] == [["beta"]]
+    assert "Their configs differ in 1 key" in [each.label for each in app.expander]

@@ -18,6 +18,7 @@ from dashboard.ui.chart import Click, chart
 from dashboard.ui.columns import Column
 from dashboard.ui.selectors import run_ids
 from dashboard.ui.table import table
+from dashboard.views.runs.config import show_config_differences
 from dashboard.views.runs.ranges import RANGE_PARAMS, asked_steps, choose_ranges
 
 _OUTCOME_COLUMNS = 4
@@ -75,6 +76,7 @@ def show_comparison(runs: Sequence[Run], a: Run, b: Run, *, with_verdict: bool) 
     _charts(shown, a, b)
     if caveats := comparison_text.caveats(shown):
         page.caption(" ".join(caveats))
+    show_config_differences(overall, a, b)
     _details(overall, shown, a, b)
     return verdict
 

@@ -8,6 +8,7 @@ from dashboard.text import formatting as fmt
 from dashboard.ui import page, routes, url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
+from dashboard.views.runs.config import choose_config_columns
 from dashboard.views.runs.selection import MAX_CHARTS, Groups, Selection
 
 _METRIC_COLUMNS = 3
@@ -33,6 +34,7 @@ def show_runs(runs: Sequence[Run], groups: Groups, selection: Selection) -> None
     columns = [
         Column("Run", lambda run: run.name, colour=colour, detail=lambda run: _kind(run, scattered)),
         *([Column("Group", lambda run: group_of.get(run.name))] if groups else []),
+        *choose_config_columns(runs),
         Column("Logged", _length, text=_length_text, link=_episodes_link),
         total("mean"),
         total("max"),

@@ -1,0 +1,61 @@
+"""Runs' configs: as columns of the table of runs, and what differs between two."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from operator import attrgetter
+
+import streamlit as st
+
+from analytics.training.comparison import Comparison
+from analytics.training.config import varying_keys
+from analytics.training.run import Run
+from dashboard.text import formatting as fmt
+from dashboard.ui import page, url
+from dashboard.ui.columns import Column
+from dashboard.ui.table import table
+
+_USUAL_COLUMNS = 3
+_SHOWN_AT_ONCE = 10
+_VALUE_CHARACTERS = 28
+
+
+def choose_config_columns(runs: Sequence[Run]) -> list[Column]:
+    """Offers every key, and begins with some that vary."""
+    keys = sorted({key for run in runs for key in run.config.values})
+    if not keys:
+        return []
+    with page.controls():
+        usual = varying_keys(runs)[:_USUAL_COLUMNS]
+        chosen = url.multiselect("Config columns", keys, "config_key", default=usual, select_all=False)
+    return [_column(key) for key in chosen]
+
+
+def show_config_differences(comparison: Comparison, a: Run, b: Run) -> None:
+    if a is b or not (a.config.values or b.config.values):
+        return
+    if not (a.config.values and b.config.values):
+        page.caption(f"No config was found for {(b if a.config.values else a).name}, so none is compared.")
+    elif not comparison.config:
+        page.caption("The two runs' configs are the same.")
+    else:
+        label = f"Their configs differ in {fmt.count(len(comparison.config), 'key')}"
+        with st.expander(label, expanded=len(comparison.config) <= _SHOWN_AT_ONCE):
+            columns = [Column(name.capitalize(), attrgetter(name)) for name in ("key", "a", "b")]
+            search = "Search keys" if len(comparison.config) > _SHOWN_AT_ONCE else None
+            table(comparison.config, columns, key="config", search=search, page_size=_SHOWN_AT_ONCE)
+
+
+def _column(key: str) -> Column:
+    def value(run: Run) -> float | str | None:
+        """Numbers sort as numbers, and are shown as they were set."""
+        text = run.config.values.get(key)
+        with suppress(ValueError):
+            return float(text or "")
+        return text
+
+    def shown(run: Run) -> str:
+        return fmt.shorten(run.config.values.get(key) or fmt.cell(None), _VALUE_CHARACTERS)
+
+    return Column(
+        key if len(key) <= _VALUE_CHARACTERS else f"…{key[1 - _VALUE_CHARACTERS :]}", value, shown, help=key
+    )
