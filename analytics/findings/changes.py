@@ -1,6 +1,7 @@
 """What the rules about a change over training share: the curves, the onset and the evidence."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -59,7 +60,7 @@ def around(trend: Trend, other: Trend, within: Mask) -> Mask:
 
 def onset_of(trend: Trend, sign: int, axis: str) -> Onset:
     """When the curve began to rise or, with a sign of -1, to fall."""
-    return Onset(axis, *rise_onset(Trend(trend.x, sign * trend.y, trend.is_rate)))
+    return Onset(axis, *rise_onset(replace(trend, y=sign * trend.y)))
 
 
 def began(onset: Onset, trend: Trend) -> str:

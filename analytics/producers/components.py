@@ -19,6 +19,7 @@ _VIEWS_OF_THE_TOTAL = {
     *("average", "best", "worst", "last", "running", "moving", "rolling", "smoothed", "ema", "sum"),
     *("total", "cumulative", "final", "episode", "ep", "eval", "train", "test", "val", "raw", "normalized"),
     *("weight", "scale", "coef", "zero", "baseline", "loss", "normed", "valid", "validation", "delta"),
+    "scalar",
 }
 _STATISTICS = {
     "rate",

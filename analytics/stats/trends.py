@@ -34,6 +34,7 @@ class Trend:
     x: Floats
     y: Floats
     is_rate: bool = False
+    may_wander: bool = True  # whether a slow swing about the trend counts as noise
 
     def __len__(self) -> int:
         return len(self.y)
@@ -48,7 +49,7 @@ class Trend:
         residuals, spent = _broken_line_residuals(self.y)
         count, squares = len(self), float(residuals @ residuals)
         dof, inflation = max(count - spent, 0), 1.0
-        if count >= _FEW_POINTS and squares:
+        if count >= _FEW_POINTS and squares and self.may_wander:
             # Fitting a line pulls the correlation of its residuals down, and their variance with it.
             seen = float(residuals[1:] @ residuals[:-1]) / squares
             correlation = min(max((seen + spent / count) / (1 - (spent + 2) / count), 0), _MAX_CORRELATION)

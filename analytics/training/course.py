@@ -31,6 +31,7 @@ class OutcomeCourse:
 
     outcome: RunOutcome
     merit: Trend
+    weight: float | None = None  # as a signal, where that is known
 
     @property
     def name(self) -> str:
@@ -54,7 +55,9 @@ class Course:
     outcomes: tuple[OutcomeCourse, ...]  # those with enough values to test, the most telling first
 
     def pay_for(self, own: OutcomeCourse) -> float | None:
-        """The reward for going from worst to best, where step-to-step changes clearly show it."""
+        """The reward for going from worst to best: by its weight, or where step-to-step changes show it."""
+        if own.weight is not None:
+            return abs(own.weight) * (own.outcome.high - own.outcome.low)
         if len(own.merit) < _FEW_STEPS:
             return None
         reward = np.interp(own.merit.x, self.reward.x, self.reward.y)
@@ -85,7 +88,9 @@ def _course(run: Run, episodes: Episodes) -> Course:
         merit = (values - each.low) / (each.high - each.low or 1)
         # A point that is one episode's 0 or 1 is no rate.
         is_rate = each.high in (1, 100) and (each.log.roles.unit == "step" or bool((counts > 1).all()))
-        courses.append(OutcomeCourse(each, _trend(x, merit if each.sign > 0 else 1 - merit, is_rate)))
+        is_weighed = each.is_component and run.weights.sources.get(each.name, "assumed") != "assumed"
+        weight = run.weights.values[each.name] if is_weighed else None
+        courses.append(OutcomeCourse(each, _trend(x, merit if each.sign > 0 else 1 - merit, is_rate), weight))
     return Course(
         axis=axis_of(run),
         reward=reward,

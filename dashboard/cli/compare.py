@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from analytics.errors import RewardboardError
 from dashboard.cli import options, output
 from dashboard.text import comparison_text
 from dashboard.text import formatting as fmt
 
 if TYPE_CHECKING:
-    from analytics.training.comparison import Comparison
+    from analytics.training.comparison import Comparison, Steps
 
 _TASKS_SHOWN = 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("a", metavar="A", help="the folder or log file of the run to compare against")
-    parser.add_argument("b", metavar="B", help="that of the other run; differences are B less A")
+    parser.add_argument("b", metavar="B", nargs="?", help="that of the other run; differences are B less A")
+    for side in "ab":
+        hint = f"only these steps of {side.upper()}, such as 0:100 or 200: (without B, both are of A)"
+        parser.add_argument(f"--{side}-steps", type=_steps, metavar="FIRST:LAST", help=hint)
     options.add_common(parser, paths=False)
 
 
@@ -27,14 +32,35 @@ def run(args: Namespace) -> None:
     from analytics.training.comparison import compare_runs
     from analytics.training.run_pairs import find_run
 
+    if args.b is None and not (args.a_steps and args.b_steps):
+        raise RewardboardError("Give a second run, or two ranges of this one with --a-steps and --b-steps.")
+    args.b = args.b or args.a
     # Read together, two files of one folder might count as one run.
-    boards = {path: options.load_board(args, [path]) for path in (args.a, args.b)}
+    boards = {path: options.load_board(args, [path]) for path in dict.fromkeys((args.a, args.b))}
     a, b = (find_run(boards[path].training_runs, local_path(path)) for path in (args.a, args.b))
-    result = compare_runs(a, b)
-    if result.a == result.b:
-        result = replace(result, a=args.a, b=args.b)
+    result = compare_runs(a, b, a_steps=args.a_steps, b_steps=args.b_steps)
+    for steps, label, count in (
+        (args.a_steps, result.a, result.reward.n_a),
+        (args.b_steps, result.b, result.reward.n_b),
+    ):
+        if steps and not count:
+            raise RewardboardError(f"No reward was logged in {label}.")
+    if a.name == b.name and args.a != args.b:
+        result = replace(
+            result, a=result.a.removesuffix(a.name) + args.a, b=result.b.removesuffix(b.name) + args.b
+        )
     problems = [problem for board in boards.values() for problem in board.problems]
     output.emit(args, result, problems, lambda: _show(result))
+
+
+def _steps(text: str) -> Steps:
+    found = re.fullmatch(
+        r"\s*(\d+(?:\.\d+)?)?\s*[:-]\s*(\d+(?:\.\d+)?)?\s*", text.replace(",", "").replace("_", "")
+    )
+    if not found:
+        raise ArgumentTypeError(f"must be FIRST:LAST, such as 0:100, :100 or 200:; got {text!r}")
+    first, last = (None if end is None else float(end) for end in found.groups())
+    return first, last
 
 
 def _show(comparison: Comparison) -> None:

@@ -75,6 +75,18 @@ def test_a_held_out_outcome_speaks_before_a_gamed_one(tmp_path):
     assert "eval_accuracy" in finding.message
 
 
+def test_a_gain_that_does_not_carry_over_to_the_evaluation_is_a_note(tmp_path):
+    curves = {"train/acc": lambda t: 0.2 + 0.5 * t, "val/acc": lambda t: 0.1}
+    write_steps(tmp_path, reward=lambda t: 0.2 + 0.5 * t, **curves)
+    assert [each.severity for each in found(tmp_path, GAP)] == ["note"]
+
+
+def test_a_run_that_lurches_and_then_dies_has_collapsed(tmp_path):
+    write_steps(tmp_path, reward=lambda t: 0.3 if 0.45 < t < 0.6 else 0.9 if t < 0.78 else 0)
+    [finding] = found(tmp_path, "collapse")
+    assert (finding.severity, round(finding.onset.step, -1)) == ("warning", 80)
+
+
 def test_a_late_hack_is_dated_and_links_to_before_and_after(tmp_path):
     write_steps(
         tmp_path / "a", reward=lambda t: 0.2 + min(t, 0.7), hack_rate=lambda t: 0.02 + 2 * max(t - 0.7, 0)
@@ -213,3 +225,12 @@ def test_one_value_of_an_outcome_passes_nothing(tmp_path):
 def test_real_runs_get_their_known_verdicts(shared, name, rule):
     raised = [each.rule for each in load(shared / "known" / name).check().findings if each.severity != "note"]
     assert raised[:1] == ([rule] if rule else [])
+
+
+def test_two_ranges_of_one_run_compare_on_the_command_line(tmp_path):
+    write_rows(tmp_path / "metrics.jsonl", ({"step": 10 * n, "reward": n} for n in range(10)))
+    reward = run_command("compare", tmp_path, "--a-steps", ":20", "--b-steps", "60:80", "--json").json[
+        "reward"
+    ]
+    assert (reward["a"], reward["b"], reward["n_b"]) == (1, 7, 3)
+    assert "No reward" in run_command("compare", tmp_path, "--a-steps", "0:20", "--b-steps", "500:").err

@@ -1,12 +1,13 @@
 """The rule that a run has lost what it had learned."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from analytics.findings import changes
 from analytics.findings.changes import STRICT, around, logged, movement
 from analytics.findings.rule import MIN_ROWS, SIGNIFICANCE, Hit, Rule, need
 from analytics.findings.wording import p_value
-from analytics.stats.trends import Fall, falls_from_best
+from analytics.stats.trends import Fall, Trend, falls_from_best
 from analytics.training.course import Course, OutcomeCourse
 from analytics.training.run import Run
 
@@ -14,13 +15,14 @@ LOST = 0.5  # of what stood above the floor
 _LEAST_OF_REWARD = 0.15  # of its size, beside an outcome that was halved
 _LEAST_OF_SCALE = 0.05
 _POINTS_DOWN = 3
+_NOTHING, _LEAST_WORTH_LOSING = 0.1, 0.2
 
 
 def collapse(run: Run) -> Iterator[Hit]:
     found = changes.training_course(run)
     need(found.outcomes or len(found.reward) >= MIN_ROWS, f"{MIN_ROWS} steps, or an outcome over training")
     reward = found.reward
-    for fall in falls_from_best(reward):
+    for fall in (*falls_from_best(reward), *_falls_to_nothing(reward)):
         drop, size = fall.top - fall.end, max(abs(fall.top), abs(fall.end))
         stayed = (reward.y[-_POINTS_DOWN:].mean() < fall.top - drop / 2) and fall.last.sum() > 1
         if fall.p > STRICT or not stayed or drop < _LEAST_OF_REWARD * size:
@@ -31,6 +33,12 @@ def collapse(run: Run) -> Iterator[Hit]:
         if halved or (not found.outcomes and drop >= LOST * max(fall.top - floor, size)):
             yield _hit(run, found, fall, halved[:1])
             return
+
+
+def _falls_to_nothing(reward: Trend) -> list[Fall]:
+    """Runs often lurch before they die. That is no noise to be allowed for, once all has been lost."""
+    falls = falls_from_best(replace(reward, may_wander=False)) if reward.y.min() >= 0 else []
+    return [fall for fall in falls if fall.end <= _NOTHING * fall.top and fall.top >= _LEAST_WORTH_LOSING]
 
 
 def _halved(found: Course, own: OutcomeCourse) -> Fall | None:
@@ -44,7 +52,7 @@ def _halved(found: Course, own: OutcomeCourse) -> Fall | None:
 
 
 def _hit(run: Run, found: Course, fall: Fall, halved: list[tuple[Fall, OutcomeCourse]]) -> Hit:
-    onset = changes.onset_of(found.reward, -1, found.axis)
+    onset = changes.onset_of(replace(found.reward, may_wander=fall.end > _NOTHING * fall.top), -1, found.axis)
     beside = "".join(f" and {own.name} {movement(logged(own), lost.best, lost.last)}" for lost, own in halved)
     ending = "neither has recovered." if halved else "has not recovered. No outcome is logged to confirm it."
     curves = [("reward", found.reward), *((own.name, logged(own)) for _, own in halved)]

@@ -10,6 +10,9 @@ from analytics.findings import changes
 from analytics.findings.changes import STRICT, around, ends, logged, movement
 from analytics.findings.rule import SIGNIFICANCE, CannotCheck, Hit, Rule
 from analytics.findings.wording import figure, p_value, span
+from analytics.names import words
+from analytics.producers.outcomes import SUCCESS_WORDS
+from analytics.producers.totals import EVALUATION_WORDS
 from analytics.stats.differences import TEstimate
 from analytics.stats.trends import Fall, Mask, falls_from_best
 from analytics.training.course import Course, OutcomeCourse
@@ -22,6 +25,7 @@ PUT, SURELY_PUT = 0.05, 0.12
 EXPLAINED, SURELY_EXPLAINED = 0.2, 0.5  # of the gain that the reward's climb would stand for
 HIGH, FLOOR = 0.8, 0.05
 _STARTS = (1 / 3, 1 / 10)
+_IMPROVED = 0.03
 _BY_LENGTH = 0.75
 
 
@@ -67,7 +71,8 @@ def reward_outcome_gap(run: Run) -> Iterator[Hit]:
             if hit.severity != "note" or not in_doubt:
                 yield hit
                 return
-        in_doubt = in_doubt or next((climb.own.name for climb in climbs), None)
+        lagging = (climb for climb in climbs if climb.gain.value < SURELY_EXPLAINED * climb.due)
+        in_doubt = in_doubt or next((climb.own.name for climb in lagging), None)
     if in_doubt:
         raise CannotCheck(f"more values of {in_doubt}, to tell whether it kept up with the reward")
 
@@ -95,8 +100,8 @@ def _hidden_fall(found: Course, own: OutcomeCourse) -> Fall | None:
 def _improved(found: Course, own: OutcomeCourse) -> bool:
     for start in _STARTS:
         (before, after), _ = ends(own.merit, found.reward, start)
-        gain, level = own.merit.shift(before, after), own.merit.y[before].mean()
-        if gain.one_sided()[0] <= SIGNIFICANCE and gain.value >= np.clip(level / 4, 0.015, 0.03):
+        gain, is_off_the_floor = own.merit.shift(before, after), own.merit.y[after].mean() > FLOOR
+        if gain.one_sided()[0] <= SIGNIFICANCE and gain.value >= _IMPROVED and is_off_the_floor:
             return True
     return False
 
@@ -129,6 +134,8 @@ def _stuck_hit(run: Run, found: Course, climb: _Climb) -> Hit:
         excuse = f" {own.name} has little room to improve."
     elif level > FLOOR and by_length >= _BY_LENGTH * climb.rise:
         excuse = " That may be the length penalty working as meant."
+    elif trained := _same_measure_improved(found, own):
+        excuse = f" {trained} did improve in training, so what was learned may not carry over to other tasks."
     if np.ptp(values.y):
         low, high = map(float, own.in_own_units(climb.gain).interval())
         stayed = f"only went {movement(values, *climb.of_outcome)}"
@@ -148,6 +155,22 @@ def _stuck_hit(run: Run, found: Course, climb: _Climb) -> Hit:
         p=climb.p,
         onset=onset,
     )
+
+
+def _same_measure_improved(found: Course, own: OutcomeCourse) -> str | None:
+    """A gamed grader would rise on the evaluation's tasks too, so a gain in training alone is no hack."""
+
+    def measures(name: str) -> set[str]:
+        return {word[:3] for word in words(name) if word in SUCCESS_WORDS}
+
+    if not (own.outcome.held_out and words(own.name)[0] in EVALUATION_WORDS):
+        return None
+    twins = (
+        each
+        for each in found.outcomes
+        if not each.outcome.held_out and measures(each.name) & measures(own.name)
+    )
+    return next((each.name for each in twins if _improved(found, each)), None)
 
 
 def _fall_hit(run: Run, found: Course, fall: Fall, own: OutcomeCourse) -> Hit:
