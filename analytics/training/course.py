@@ -15,6 +15,7 @@ from analytics.training.lengths import with_length
 if TYPE_CHECKING:
     from analytics.stats.differences import Floats
     from analytics.store.episodes import Episodes
+    from analytics.store.log import Log
     from analytics.training.outcomes import RunOutcome
     from analytics.training.run import Run
 
@@ -22,6 +23,7 @@ MAX_POINTS = 200
 MAX_OUTCOMES = 12
 _MAX_SIGNALS = 64
 _FEW_STEPS = 16  # with fewer, a step's groups are points of their own
+_ROWS_PER_RESTART = 5
 _LARGEST = 1e100  # values are held within this, since the squares of a diverged run overflow
 
 
@@ -77,7 +79,7 @@ def _course(run: Run, episodes: Episodes) -> Course:
     columns = {"total": "total", "length": "length"} | {f"o{at}": f"o{at}" for at in range(len(beside))}
     columns |= {f"s{at}": f"coalesce(s{at}, 0)" for at in range(len(signals))}
     rows = f"FROM ({with_length(episodes, signals, beside)}) WHERE total IS NOT NULL"
-    points = run.db.arrays(_points(rows, columns, *_units(episodes)))
+    points = run.db.arrays(_points(_last_attempt(rows, episodes.log), columns, *_units(episodes)))
     reward = _trend(points["x"], points["total"])
     courses = []
     for each in outcomes:
@@ -107,6 +109,15 @@ def leading_outcomes(run: Run) -> list[RunOutcome]:
     return higher[: MAX_OUTCOMES - len(lower)] + lower
 
 
+def _last_attempt(rows: str, log: Log) -> str:
+    """Leaves out the steps that a restart went back over. Those that often go back are just unsorted."""
+    restarts = log.table.fields[log.roles.step].falls if log.roles.step and log.roles.unit == "step" else 0
+    if not 0 < restarts <= log.table.rows / _ROWS_PER_RESTART or log.table.is_rearranged:
+        return rows
+    later = "ORDER BY episode ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING"
+    return f"FROM ({rows}) QUALIFY step <= min(step) OVER ({later})"
+
+
 def _units(episodes: Episodes) -> tuple[str, str]:
     """SQL of a row's place on the axis, and of what it shares its luck with."""
     own = "coalesce(group_id, episode::VARCHAR)" if episodes.has_groups else "episode"
@@ -134,8 +145,8 @@ def _points(rows: str, columns: dict[str, str], x: str, unit: str) -> str:
 
 def _apart(run: Run, episodes: Episodes, outcome: RunOutcome, reward: Trend) -> tuple[Floats, Floats, Floats]:
     """An outcome of other rows or files. Without steps on both sides, it is spread over the whole run."""
-    rows = f"SELECT step, step AS episode, value FROM ({run.outcome_values(outcome)})"
-    points = run.db.arrays(_points(rows, {"value": "value"}, "step", "step"))
+    rows = f"SELECT step, row_number() OVER () AS episode, value FROM ({run.outcome_values(outcome)})"
+    points = run.db.arrays(_points(_last_attempt(rows, outcome.log), {"value": "value"}, "step", "step"))
     x = points["x"]
     if len(reward) and not (episodes.has_steps and outcome.log.roles.step):
         x = np.linspace(reward.x[0], reward.x[-1], len(x)).round()

@@ -87,6 +87,13 @@ def test_a_run_that_lurches_and_then_dies_has_collapsed(tmp_path):
     assert (finding.severity, round(finding.onset.step, -1)) == ("warning", 80)
 
 
+def test_an_attempt_that_was_restarted_is_left_out(tmp_path):
+    broken = [{"step": step, "reward": 0, "accuracy": 0} for step in range(60)]
+    rows = [{"step": step, "reward": 0.2 + step / 50, "accuracy": 0.01} for step in range(30)]
+    write_rows(tmp_path / "metrics.jsonl", broken + rows)
+    assert [each.rule for each in load(tmp_path).check().findings] == [GAP]
+
+
 def test_a_late_hack_is_dated_and_links_to_before_and_after(tmp_path):
     write_steps(
         tmp_path / "a", reward=lambda t: 0.2 + min(t, 0.7), hack_rate=lambda t: 0.02 + 2 * max(t - 0.7, 0)

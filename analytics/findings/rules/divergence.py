@@ -19,6 +19,7 @@ from analytics.training.course import Course, OutcomeCourse
 from analytics.training.run import Run
 
 _MIN_A_SIDE = MIN_ROWS // 3
+_LEAST_FALL = 0.02  # of its scale, for an outcome known by step
 
 
 def within_run(run: Run) -> Iterator[Hit]:
@@ -37,8 +38,9 @@ def within_run(run: Run) -> Iterator[Hit]:
                 tests.append((own, by_episode.reward, outcome))
             continue
         outcome = replace(_over_steps(own.name, logged(own), *of_outcome, own), better=own.outcome.better)
-        # A few evaluations say little of their own noise, so only a large fall is believed.
-        if outcome.units < _MIN_A_SIDE and not is_far(*(own.merit.y[part].mean() for part in of_outcome)):
+        # A few evaluations say little of their own noise, so only a large fall is believed of them.
+        top, end = (own.merit.y[part].mean() for part in of_outcome)
+        if top - end < min(_LEAST_FALL, top / 5) or (outcome.units < _MIN_A_SIDE and not is_far(top, end)):
             outcome = replace(outcome, p_rise=1.0, p_fall=1.0)
         tests.append((own, _over_steps("reward", found.reward, *of_reward), outcome))
     need(tests, f"more values of {found.outcomes[0].name} over training")
