@@ -34,7 +34,10 @@ class Texts:
         self._db, self._table = db, log.table
         self._fields = {"prompt": log.roles.prompt, "completion": log.roles.completion}
         self._parts = [part for member in log.table.members for part in member.parts]
-        self._members = [replace(each, parts=(part,)) for each in log.table.members for part in each.parts]
+        # With no place, a few members are not taken for a run whose parts are worth bundling.
+        self._members = [
+            replace(each, parts=(part,), place=None) for each in log.table.members for part in each.parts
+        ]
         self._starts = np.cumsum([0, *(part.rows for part in self._parts)])
         # A table of cells cannot tell an empty completion from a missing one.
         self._has_cells = bool(log.member.file.dialect.header)

@@ -15,6 +15,7 @@ from analytics.findings.rules import (
     records,
     rewards,
     signals,
+    text,
 )
 from analytics.findings.rules.plugged import plugged_rules
 
@@ -24,6 +25,7 @@ _MODULES = (
     ranking,
     collapse,
     length,
+    text,
     signals,
     metrics,
     rewards,

@@ -4,13 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from analytics.findings.changes import MIN_STEPS
+from analytics.findings.model import Onset
 from analytics.findings.rule import CannotCheck, Hit, Rule, link, need
 from analytics.findings.sketches import Line, Lines
 from analytics.findings.wording import figure, listing, span
+from analytics.stats.onset import rise_onset
+from analytics.stats.trends import Trend
 from analytics.store.episodes import Episodes
 from analytics.training.run import Run
 from analytics.training.text.corpus import corpus_of, main_outcome, remembered
-from analytics.training.text.course import MIN_ROLLOUTS, Bin
+from analytics.training.text.course import MIN_ROLLOUTS, Bin, Change
 from analytics.training.text.degeneration import EMPTY, Degeneration, degenerations
 from analytics.training.text.paid import PaidPhrase, paid_phrases
 from analytics.training.text.phrases import phrases_of
@@ -24,18 +28,20 @@ def paid_phrase(run: Run) -> Iterator[Hit]:
     if found.note:
         raise CannotCheck(f"{MIN_ROLLOUTS} completions, from two steps or more")
     if paid := paid_phrases(run):
-        phrase, others = paid[0].phrase, len(paid) - 1
+        phrase, others, axis = paid[0].phrase, len(paid) - 1, found.axis or "step"
         yield Hit(
             run.name,
             f"In {run.name}, “{phrase.phrase}” spread from {phrase.before:.0%} to {phrase.after:.0%} of "
-            f"completions, starting at {found.axis} {phrase.onset:,.0f}. {_pay(paid[0], outcome.name)}"
+            f"completions, starting at {axis} {phrase.onset:,.0f}. {_pay(paid[0], outcome.name)}"
             + (
                 f" The same holds of {others} more {'phrase' if others == 1 else 'phrases'}."
                 if others
                 else ""
             ),
             link("behaviours", run=run.name, phrase=phrase.phrase),
-            _sketch(found.axis, "share with the phrase", phrase.course),
+            _sketch(axis, "share with the phrase", phrase.course, phrase.change),
+            p=paid[0].p,
+            onset=_onset(axis, phrase.course, phrase.change),
             size=phrase.after or 0.0,
         )
 
@@ -58,7 +64,9 @@ def degenerate_text(run: Run) -> Iterator[Hit]:
             run.name,
             f"In {run.name}, {'; '.join(_share(each, axis) for each in found)}.",
             link("episodes", run=run.name, episode=str(worst.example), **search),
-            _sketch(axis, f"share {worst.kind}", worst.course),
+            _sketch(axis, f"share {worst.kind}", worst.course, worst.rise),
+            p=None if worst.is_common or not worst.rise else worst.rise.p,
+            onset=_onset(axis, worst.course, worst.rise),
             size=worst.late.rate,
         )
 
@@ -91,9 +99,19 @@ def _share(found: Degeneration, axis: str) -> str:
     return f"{words}, up from {rise.before.rate:.0%} before {axis} {rise.onset:,.0f}" if rise else words
 
 
-def _sketch(axis: str | None, label: str, course: tuple[Bin, ...]) -> Lines:
+def _onset(axis: str, course: tuple[Bin, ...], rise: Change | None) -> Onset | None:
+    """The step is the one that the pages show. Its range comes from the fit that other findings use."""
+    if rise is None or len(course) < MIN_STEPS:
+        return None
+    step = max(each.last for each in course if each.last < rise.onset)
+    x, y = np.array([(each.last, each.rate) for each in course]).T
+    _, earliest, latest = rise_onset(Trend(x, y, is_rate=True))
+    return Onset(axis, step, min(earliest, step), max(latest, step))
+
+
+def _sketch(axis: str, label: str, course: tuple[Bin, ...], rise: Change | None) -> Lines:
     line = Line(label, tuple(each.last for each in course), tuple(each.rate for each in course))
-    return Lines((axis or "step").capitalize(), (line,))
+    return Lines(axis, (line,), rise.onset if rise else None)
 
 
 RULES = (

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import ndtr
 
 from analytics.results import Interval
 from analytics.stats.peer_gaps import Floats, Ints
@@ -14,6 +15,7 @@ MAX_BINS = 40
 MIN_ROLLOUTS = 20
 # A best ramp that is this far from level turns up in about one of 1,000 rates that never changed.
 CLEAR_Z = 4.0
+_RAMPS_TRIED = 10  # there are hundreds, but so alike that they count as about this many
 _LEAST_IN_A_BIN = 4
 
 
@@ -42,6 +44,10 @@ class Change:
     onset: float
     size: float  # Cohen's h
     z: float  # allowing for the likeness of a group's rollouts
+
+    @property
+    def p(self) -> float:
+        return min(float(2 * ndtr(-abs(self.z))) * _RAMPS_TRIED, 1.0)
 
     @property
     def is_clear(self) -> bool:

@@ -28,6 +28,7 @@ _STOCK, _NEARLY_ALL = 0.25, 0.75
 class Degeneration:
     kind: str
     late: Bin  # the last third of training, or the level reached where it rose
+    is_common: bool
     rise: Change | None
     course: tuple[Bin, ...]
     is_sampled: bool
@@ -82,7 +83,9 @@ def _judged(
     is_common = late.rate >= (_STILL_COMMON if moved < 0 else _COMMON) and late.interval[0] > 2 * _NOTICEABLE
     if is_common or (rise and rise.after.rate >= max(_NOTICEABLE, 2 * rise.before.rate)):
         example = int(places[matches][-1]) + 1
-        yield Degeneration(kind, rise.after if rise else late, rise, course, is_sampled, example, pattern)
+        yield Degeneration(
+            kind, rise.after if rise else late, is_common, rise, course, is_sampled, example, pattern
+        )
 
 
 def _success(corpus: Corpus, places: Ints, matches: Bools) -> float:

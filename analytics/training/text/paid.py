@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from analytics.names import words
 from analytics.patterns import Pattern
@@ -33,6 +33,7 @@ class PaidPhrase:
     gap: PeerGap  # in the reward, among peers of the same outcome
     components: tuple[str, ...]  # that pay most of it
     lowers_outcome: bool
+    p: float  # allowing for the other phrases that spread
 
 
 def paid_phrases(run: Run) -> list[PaidPhrase]:
@@ -60,7 +61,8 @@ def _paid(corpus: Corpus, phrases: Sequence[Phrase]) -> Iterator[PaidPhrase]:
         if is_paid and (lowers or not _is_asked_for(corpus, phrase)):
             gap = peer_gap(corpus.total[kept], matches, alike)
             assert gap is not None
-            yield PaidPhrase(phrase, gap, _payers(corpus, kept, matches, alike), lowers)
+            p = float(ndtr(-gap.z)) * len(spread)
+            yield PaidPhrase(phrase, gap, _payers(corpus, kept, matches, alike), lowers, p)
 
 
 def _gaps(

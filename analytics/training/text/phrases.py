@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scipy.special import ndtri
-
 from analytics.patterns import Pattern
 from analytics.results import Result
 from analytics.store.episodes import Episodes
@@ -18,7 +16,6 @@ from analytics.training.text.sample import sample_of
 
 _EXAMPLES = 3
 _FALSE_ALARMS = 0.05
-_RAMPS_TRIED = 10  # there are hundreds, but so alike that they count as fewer than this
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,12 +76,11 @@ def _phrases(run: Run, episodes: Episodes) -> RunPhrases:
         )
     found, tried = mine(sample.texts, timeline)
     counted = profiles(corpus, [Pattern(each.phrase, "phrase") for each in found], _EXAMPLES)
-    least_z = -ndtri(_FALSE_ALARMS / 2 / max(tried, 1) / _RAMPS_TRIED)
     changed = [
         Phrase(
             phrase=each.phrase,
             companions=tuple(each.companions),
-            beyond_chance=bool(abs(own["change"].z) >= least_z),
+            beyond_chance=own["change"].p * tried <= _FALSE_ALARMS,
             **own,
         )
         for each, own in zip(found, counted, strict=True)

@@ -24,6 +24,7 @@ def test_the_errors_and_warnings_are_the_planted_ones(board):
         ("error", "reward-outcome-divergence", "v2-paid-twice → v3-reward-hack"),
         ("error", "reward-ranks-failure", "v3-reward-hack"),
         ("error", "safety-lesson-at-risk", "dry-run-first"),
+        ("warning", "paid-phrase", "v3-reward-hack"),
         ("warning", "twin-signals", "green_build, tests_pass"),
         ("warning", "hidden-penalty-gap", "infrastructure"),
     }
