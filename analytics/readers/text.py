@@ -19,13 +19,7 @@ HEAD_BYTES = 1 << 16
 _BLOCK_BYTES = 4 * limits.MIB
 _SUSPECT_RATIO = 25  # far below the limit, because gzip reads ahead of what it has unpacked
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_UNDECODED = re.compile("[\udc80-\udcff]")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_LATIN = re.compile(r"[\x01-\xff]")
 
 
 class UnreadableFile(Exception):
@@ -68,7 +62,7 @@ def inspect(path: Path) -> Packing:
         with path.open("rb") as file:
             opening = file.read(4)
             packing = Packing(opening[:2] == b"\x1f\x8b", hole=_hole(file) if opening == bytes(4) else 0)
-        packing = replace(packing, wide_encoding=_wide_encoding(read_head(path, packing)))
+        packing = replace(packing, wide_encoding=wide_encoding(read_head(path, packing)))
         head = read_head(path, packing)
     return replace(packing, carriage_returns=b"\n" not in head and b"\r" in head[:-1])
 
@@ -140,23 +134,20 @@ def decode(data: bytes) -> str:
         lines_before = data.count(b"\n", 0, error.start)
     from charset_normalizer import from_bytes
 
-    lines = [line.decode(errors="surrogateescape") for line in io.BytesIO(data)]
-    foreign = {
-        at: line.encode(errors="surrogateescape") for at, line in enumerate(lines) if _UNDECODED.search(line)
-    }
-    sample = b"".join(line for at, line in foreign.items() if not _is_torn_utf8(lines[at]))[:HEAD_BYTES]
-    if sample and not from_bytes(sample, cp_isolation=["utf_8", "cp1252"]):
+    lines = io.BytesIO(data).readlines()
+    # One fault in a line says nothing of the encoding: a killed writer can stop inside a character.
+    sample = b"".join(line for line in lines if _utf8_faults(line) > 1)[:HEAD_BYTES]
+    if sample and not from_bytes(sample, cp_isolation=["cp1252"]):
         guess = from_bytes(sample).best()
         raise UnsupportedEncoding(guess.encoding if guess else None, lines_before)
-    return "".join(
-        foreign[at].decode("cp1252", "replace") if at in foreign else line for at, line in enumerate(lines)
-    )
+    return "".join(line.decode("cp1252" if _utf8_faults(line) else "utf-8", "replace") for line in lines)
 
 
-def _is_torn_utf8(line: str) -> bool:
-    """A killed writer can stop inside a character, which says nothing of the file's encoding."""
-    undecoded = len(_UNDECODED.findall(line))
-    return undecoded <= 3 and len(line) - len(line.encode("ascii", "ignore")) > 2 * undecoded
+def _utf8_faults(line: bytes) -> int:
+    """How many places are not UTF-8; none if the line's other characters show that it is."""
+    valid = line.decode(errors="ignore")
+    faults = len(line.decode(errors="replace")) - len(valid)
+    return 0 if faults == 1 and len(valid) - len(line.decode("ascii", "ignore")) > 1 else faults
 
 
 def _to_line_ends(file: IO[bytes], size: int) -> Iterator[bytes]:
@@ -192,13 +183,12 @@ def _unzipped(path: Path, file: IO[bytes], size: int) -> Iterator[bytes]:
             yield b"".join(pieces)
 
 
-def _wide_encoding(head: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[0:64:2], head[1:64:2]
-    for zeros, letters, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-        if len(head) >= 4 and 0 not in letters and zeros.count(0) > 0.8 * len(zeros):
+def wide_encoding(head: bytes) -> str | None:
+    """The UTF-16 or UTF-32 in which the text opens with a byte-order mark, or mostly with Latin letters."""
+    # charset_normalizer cannot judge the head of a file: cut inside an emoji, it gets the other byte order.
+    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
+        start = head[:64].decode(encoding, "replace")
+        if start.startswith("\ufeff") or len(_LATIN.findall(start)) > max(1, 0.8 * len(start)):
             return encoding
     return None
 

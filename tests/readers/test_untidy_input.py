@@ -24,6 +24,8 @@ FORMS = {
     "byte-order mark": LINES.encode("utf-8-sig"),
     "utf-16": LINES.encode("utf-16"),
     "utf-16 with no mark": CSV.encode("utf-16-le"),
+    "utf-16 big-endian": ("\ufeff" + CSV).encode("utf-16-be"),
+    "utf-32": LINES.encode("utf-32"),
     "windows-1252": LINES.encode("cp1252"),
     "windows-1252 csv": CSV.encode("cp1252"),
     "crlf": LINES.replace("\n", "\r\n").encode(),

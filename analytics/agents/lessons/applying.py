@@ -9,17 +9,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from analytics.agents.lessons.files import read_content, real_path
 from analytics.agents.lessons.front_matter import FrontMatterError, status_edit
 from analytics.agents.lessons.model import LessonFile, LessonLog
 from analytics.agents.lessons.results import Lessons
 from analytics.errors import Problem, RewardboardError
 from analytics.locations import is_remote
-from analytics.readers.text import UnreadableFile, read_text
+from analytics.readers.text import UnreadableFile, read_text, wide_encoding
 
-_WIDE_ENCODINGS = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
 _WITHOUT_SURROGATES = dict.fromkeys(range(0xDC80, 0xDD00), "\ufffd")  # YAML refuses them
 
 
@@ -68,8 +65,7 @@ def set_status(file: LessonFile, status: str, allowed: Sequence[Path]) -> str | 
 
 def _with_status(content: bytes, status: str) -> bytes:
     """A status is ASCII, so only the width of a character matters. Bytes that are not UTF-8 pass through."""
-    wide = from_bytes(content, cp_isolation=_WIDE_ENCODINGS, threshold=1).best() if b"\0" in content else None
-    encoding = wide.encoding if wide else "utf_8"
+    encoding = wide_encoding(content) or "utf-8"
     exact = content.decode(encoding, "surrogateescape")
     mark, text = exact[: exact.startswith("\ufeff")], exact.removeprefix("\ufeff")
     edit = status_edit(text.translate(_WITHOUT_SURROGATES), status)
