@@ -60,7 +60,9 @@ def test_a_damaged_file_never_raises(tmp_path_factory, seed, edits):
     path = tmp_path_factory.mktemp("fuzz") / "log"
     path.write_bytes(seed)
     table = read_table(path)
-    assert table.rows or table.problems or table.awaiting
+    lines = [each.line for each in (*table.rows, *table.problems) if each.line is not None]
+    assert set(lines) <= set(range(1, len(seed.splitlines()) + 2))
+    assert len(table.rows) <= max(seed.count(b"{"), len(seed.splitlines()))
     with contextlib.suppress(RewardboardError):
         board = load(path)
         assert sum(source.rows for source in board.sources().sources) == len(table.rows)
