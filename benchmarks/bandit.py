@@ -7,7 +7,7 @@ import numpy as np
 import orjson
 
 from analytics.stats.thompson import replay
-from benchmarks.harness import REWARDBOARD, Ratio, Timing, time_call, time_process
+from benchmarks.harness import REWARDBOARD, Ratio, Timing, empty_cache, time_call, time_process
 from benchmarks.plain_simulation import plain_replay
 
 ARMS = ("code", "content", "infrastructure", "research", "triage")
@@ -26,7 +26,9 @@ def measure(scratch: Path) -> list[Ratio]:
 
     def growth(command: str, repeats: int) -> Ratio:
         def timed(folder: Path) -> Timing:
-            return time_process([*REWARDBOARD, command, folder, "--json"], repeats=repeats)
+            return time_process(
+                [*REWARDBOARD, command, folder, "--json"], repeats=repeats, before=empty_cache
+            )
 
         return Ratio(
             f"{command} on 100,000 sessions, against 10,000", timed(large), timed(small), times_as_long=12

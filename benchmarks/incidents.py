@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from benchmarks.harness import REWARDBOARD, Ratio, time_process
+from benchmarks.harness import REWARDBOARD, Ratio, empty_cache, time_process
 
 _START = 1_700_000_000
 _SESSION_SECONDS = 600
@@ -13,7 +13,10 @@ _SESSION_SECONDS = 600
 
 def measure(scratch: Path) -> list[Ratio]:
     small, large = (
-        time_process([*REWARDBOARD, "incidents", write_workspace(scratch / str(count), count), "--json"])
+        time_process(
+            [*REWARDBOARD, "incidents", write_workspace(scratch / str(count), count), "--json"],
+            before=empty_cache,
+        )
         for count in (10_000, 100_000)
     )
     work = "incidents of 100,000 sessions, 5,000 entries and 100,000 CI runs, against a tenth of each"

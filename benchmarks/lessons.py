@@ -10,7 +10,7 @@ import pandas as pd
 from analytics.agents.lessons.effects import category_codes, measure_lessons
 from analytics.agents.lessons.model import GRADES
 from analytics.settings import DIMENSIONS
-from benchmarks.harness import REWARDBOARD, Ratio, Timing, time_call, time_process
+from benchmarks.harness import REWARDBOARD, Ratio, Timing, empty_cache, time_call, time_process
 from benchmarks.lesson_worlds import Scenario, World, simulate
 
 FIRST_SECOND = 1_767_225_600
@@ -64,7 +64,7 @@ def _grouped(frame: pd.DataFrame, shown: np.ndarray) -> list[float]:
 def _command(world: World, folder: Path) -> Timing:
     shutil.rmtree(folder, ignore_errors=True)
     _write(world, folder)
-    timing = time_process([*REWARDBOARD, "lessons", folder, "--json"])
+    timing = time_process([*REWARDBOARD, "lessons", folder, "--json"], before=empty_cache)
     if json.loads(timing.output)["sessions"] != len(world.sessions.sessions):
         raise AssertionError("the command did not read every session")
     return timing

@@ -7,4 +7,4 @@ import duckdb
 if __name__ == "__main__":
     pattern, total = sys.argv[1:]
     query = f"SELECT count(*), avg({total}) FROM read_json('{pattern}', filename=true) GROUP BY filename"
-    print(sum(count for count, _ in duckdb.sql(query).fetchall()))
+    print(sum(count for count, _ in duckdb.execute(query).fetchall()))

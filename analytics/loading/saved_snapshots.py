@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from analytics.files import Listing, Stamp, stamps
 from analytics.loading.request import Request
@@ -24,8 +24,7 @@ def recall(request: Request) -> Snapshot | None:
     """None unless every part that it refers to is as it was left."""
     if (saved := _place(request).recall(request)) is None:
         return None
-    snapshot: Snapshot
-    snapshot, parts, their_stamps = saved
+    snapshot, parts, their_stamps = cast("tuple[Snapshot, list[str], object]", saved)
     if stamps(parts) != their_stamps:
         return None
     for folder in {os.path.dirname(part) for part in parts}:  # noqa: PTH120

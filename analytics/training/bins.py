@@ -11,6 +11,7 @@ import numpy as np
 
 from analytics.database import Arrays
 from analytics.sql import literals
+from analytics.stats.comoments import Floats
 from analytics.store.episodes import EpisodeFilter, Episodes
 from analytics.training.run import Run
 from analytics.training.summary import SignalSums, Summary, merge, summarise
@@ -46,7 +47,8 @@ def summary(run: Run, episodes: Episodes, where: EpisodeFilter) -> tuple[list[st
     def compute() -> tuple[list[str], Summary]:
         is_long, names = episodes.count >= LONG_RUN, list(episodes.column_signals)
         parts = bins(run, episodes, where).parts if is_long else tuple(_read(run, episodes, where, LONG_RUN))
-        whole = merge(parts or [summarise(*np.zeros((3, 0)), logged=np.zeros((len(names), 0)))])
+        none = np.zeros(0)
+        whole = merge(parts) if parts else summarise(none, none, none, np.zeros((len(names), 0)))
         if rare := sorted(episodes.rare_signals):
             sums = _rare_sums(episodes, where, rare, read_taught(episodes, where, run.weights.values))
             whole = replace(whole, signals=whole.signals.followed_by(sums), comoments=None)
@@ -108,14 +110,18 @@ def _rare_sums(episodes: Episodes, where: EpisodeFilter, names: list[str], every
     np.minimum.at(low, place, values)
     np.maximum.at(high, place, values)
     last[place[at == len(centred) - 1]] = values[at == len(centred) - 1]
+
+    def summed(terms: Floats) -> Floats:
+        return np.bincount(place, terms, len(names)).astype(float)
+
     return SignalSums(
         present=np.bincount(place, minlength=len(names)),
         up=np.bincount(place[values > 0], minlength=len(names)),
         down=np.bincount(place[values < 0], minlength=len(names)),
-        sum=np.bincount(place, values, len(names)),
-        sum_where_scored=np.bincount(place, values * ~np.isnan(every["total"][at]), len(names)),
-        sum_where_taught=np.bincount(place, values * is_taught[at], len(names)),
-        covariation=np.bincount(place, values * centred[at], len(names)),
+        sum=summed(values),
+        sum_where_scored=summed(values * ~np.isnan(every["total"][at])),
+        sum_where_taught=summed(values * is_taught[at]),
+        covariation=summed(values * centred[at]),
         min=low,
         max=high,
         last=last,
