@@ -6,6 +6,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 
@@ -34,7 +35,7 @@ COMMANDS = {
     "simulate": "replay the bandit under each reward variant",
     "incidents": "list what broke, and which session did it",
     "rework": "show whose commits were later reverted or fixed",
-    "ci": "list the stretches in which CI was red",
+    "ci": "list the periods in which CI was red",
     "detectors": "score the harm detectors against the ledger",
     "review": "confirm, reject or reassign an incident",
     "lessons": "show which lessons earn their place",
@@ -77,14 +78,9 @@ def _tune_process() -> None:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    if arguments[:1] in (["-h"], ["--help"]):
-        print(_overview())
-        return 0
-    if arguments[:1] == ["--version"]:
-        from importlib.metadata import version
-
-        print(f"rewardboard {version('rewardboard')}")
-        return 0
+    if arguments[:1] in (["-h"], ["--help"], ["--version"]):
+        _overview_parser().parse_args(arguments[:1])  # prints and exits
+    # Subparsers cannot run the command: they have no default, and allow no options between paths.
     name, rest = split_command(arguments)
     command = import_module(f"dashboard.cli.{name}")
     parser = argparse.ArgumentParser(f"rewardboard {name}", description=COMMANDS[name], allow_abbrev=False)
@@ -99,7 +95,8 @@ def split_command(arguments: list[str]) -> tuple[str, list[str]]:
         return "serve", arguments
     first = arguments[words[0]]
     if first not in COMMANDS:
-        _refuse_misspelt_command(first)
+        if not os.path.lexists(first) and (close := get_close_matches(first, COMMANDS, n=1, cutoff=0.75)):
+            raise RewardboardError(f"{first} does not exist as a path or a command. Did you mean {close[0]}?")
         return "serve", arguments
     options = {argument.split("=")[0] for argument in arguments if argument.startswith("-")}
     if len(words) == 1 and first != "serve" and Path(first).exists() and options <= _SERVE_OPTIONS:
@@ -115,19 +112,17 @@ def _positions_of_words(arguments: list[str]) -> list[int]:
     ]
 
 
-def _refuse_misspelt_command(word: str) -> None:
-    from difflib import get_close_matches
+def _overview_parser() -> argparse.ArgumentParser:
+    from importlib.metadata import version
 
-    if not os.path.lexists(word) and (close := get_close_matches(word, COMMANDS, n=1, cutoff=0.75)):
-        raise RewardboardError(f"{word} does not exist as a path or a command. Did you mean {close[0]}?")
-
-
-def _overview() -> str:
-    commands = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
-    return (
-        "usage: rewardboard [PATH ...] [--port N] [--host H] [--no-browser]\n"
-        "       rewardboard COMMAND PATH ... [--json]\n\n"
-        "Tells you when your reward is lying, from the logs that you already write.\n\n"
-        f"commands:\n{commands}\n\n"
-        "rewardboard COMMAND --help lists a command's options; rewardboard --version prints the version."
+    parser = argparse.ArgumentParser(
+        "rewardboard",
+        "%(prog)s [PATH ...] [--port N] [--host H] [--no-browser]\n       %(prog)s COMMAND PATH ... [--json]",
+        "Tells you when your reward is lying, from the logs that you already write.",
+        "rewardboard COMMAND --help lists a command's options.",
     )
+    parser.add_argument("--version", action="version", version=f"rewardboard {version('rewardboard')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
