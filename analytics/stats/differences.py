@@ -18,10 +18,10 @@ class TEstimate:
 
     value: Floats
     squared_error: Floats
-    freedom: Floats
+    dof: Floats
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
-        reach = stdtrit(self.freedom, (1 + level) / 2) * np.sqrt(self.squared_error)
+        reach = stdtrit(self.dof, (1 + level) / 2) * np.sqrt(self.squared_error)
         return self.value - reach, self.value + reach
 
     def one_sided(self) -> tuple[Floats, Floats]:
@@ -29,7 +29,7 @@ class TEstimate:
         with np.errstate(divide="ignore", invalid="ignore"):
             t = self.value / np.sqrt(self.squared_error)
         t = np.where((self.value == 0) & (self.squared_error == 0), 0.0, t)
-        return stdtr(self.freedom, -t), stdtr(self.freedom, t)
+        return stdtr(self.dof, -t), stdtr(self.dof, t)
 
 
 def mean_estimate(count: ArrayLike, mean: ArrayLike, variance: ArrayLike) -> TEstimate:
@@ -42,13 +42,13 @@ def welch_difference(a: TEstimate, b: TEstimate) -> TEstimate:
     """B less A for independent samples, with the Welch–Satterthwaite degrees of freedom.
 
     >>> change = welch_difference(mean_estimate(4, 1.0, 2.0), mean_estimate(4, 3.0, 2.0))
-    >>> float(change.value), float(change.squared_error), float(change.freedom)
+    >>> float(change.value), float(change.squared_error), float(change.dof)
     (2.0, 1.0, 6.0)
     """
     squared_error = a.squared_error + b.squared_error
     share = a.squared_error / np.where(squared_error == 0, 1, squared_error)
-    freedom = 1 / (share**2 / a.freedom + (1 - share) ** 2 / b.freedom)
-    return TEstimate(difference(a.value, b.value), squared_error, freedom)
+    dof = 1 / (share**2 / a.dof + (1 - share) ** 2 / b.dof)
+    return TEstimate(difference(a.value, b.value), squared_error, dof)
 
 
 def paired_difference(a: Floats, b: Floats) -> TEstimate:

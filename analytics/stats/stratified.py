@@ -81,7 +81,7 @@ def _margins(
     each = weight / np.maximum(size, 1)  # the weight of one value
     cell_variance = np.where(size > 1, second * size / np.maximum(size - 1, 1), pooled_variance)
     variance = (each * weight * cell_variance).sum(axis=1)
-    freedom = np.maximum((np.maximum(size - 1, 0) * (weight > 0)).sum(axis=1), 1)
+    dof = np.maximum((np.maximum(size - 1, 0) * (weight > 0)).sum(axis=1), 1)
 
     own_jump = _ratio((each**2 * weight * third).sum(axis=1), (each * weight * second).sum(axis=1))
     one_value = _ratio((each**2 * weight).sum(axis=1), (each * weight).sum(axis=1))
@@ -91,7 +91,7 @@ def _margins(
     own_jump = np.where(variance > 0, own_jump, departure * one_value)
     down = np.maximum(-np.minimum(own_jump, jump * one_value), 0)
     up = np.maximum(np.maximum(own_jump, jump * one_value), 0)
-    error = np.sqrt(variance) * stdtrit(freedom, 1 - _TAIL) / _Z
+    error = np.sqrt(variance) * stdtrit(dof, 1 - _TAIL) / _Z
     return _margin(error, down, up), _margin(error, up, down)
 
 

@@ -67,7 +67,7 @@ class Trend:
 
     def shift(self, before: Mask, after: Mask) -> TEstimate:
         a, b = self.level(before), self.level(after)
-        return TEstimate(difference(a.value, b.value), a.squared_error + b.squared_error, a.freedom)
+        return TEstimate(difference(a.value, b.value), a.squared_error + b.squared_error, a.dof)
 
     def between(self, low: float, high: float) -> Mask:
         """The values in a range of x or, if there is none, the nearest."""

@@ -16,10 +16,10 @@ from analytics.readers import limits
 from analytics.readers.dialect import Dialect
 from analytics.readers.text import UnreadableFile
 from analytics.settings import FieldChoice
-from analytics.store.doubts import doubts, unreadable_totals
 from analytics.store.ingest import CachedFile, ingest
 from analytics.store.log import Log, interpret
 from analytics.store.manifest import Part
+from analytics.store.read_warnings import read_warnings, unreadable_totals
 from analytics.store.rows import NO_ROWS
 from analytics.store.stored_table import Member
 
@@ -52,8 +52,8 @@ def read_training_file(
         by_run[part.run, part.table].append(part)
     logs = [interpret(Member(cached, tuple(parts)), probe.settings, db) for parts in by_run.values()]
     if used := [log for log in logs if _is_used(log, probe, cached)]:
-        doubted = dict.fromkeys(problem for log in used for problem in doubts(log))
-        return TrainingFile(probe, cached, tuple(logs), tuple(used), (*cached.problems, *doubted))
+        warnings = dict.fromkeys(problem for log in used for problem in read_warnings(log))
+        return TrainingFile(probe, cached, tuple(logs), tuple(used), (*cached.problems, *warnings))
     return TrainingFile(probe, cached, tuple(logs), (), tuple(_why_unused(probe, cached, logs)))
 
 

@@ -45,7 +45,7 @@ class OutcomeCourse:
 
     def in_own_units(self, gain: TEstimate) -> TEstimate:
         unit = self.outcome.sign * (self.outcome.high - self.outcome.low)
-        return TEstimate(unit * gain.value, unit**2 * gain.squared_error, gain.freedom)
+        return TEstimate(unit * gain.value, unit**2 * gain.squared_error, gain.dof)
 
 
 @dataclass(frozen=True)

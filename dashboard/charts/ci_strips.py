@@ -54,8 +54,8 @@ def ci_strips(lanes: Sequence[Strip], selected: RedEpisode | None = None) -> go.
         for row, lane in enumerate(lanes)
         for episode in lane.episodes
     ]
-    figure.add_trace(_stretches(green, theme.translucent(_GREEN, 0.45), 9))
-    figure.add_trace(_stretches(red, _RED, 14))
+    figure.add_trace(_segments(green, theme.translucent(_GREEN, 0.45), 9))
+    figure.add_trace(_segments(red, _RED, 14))
     for name, marks in _marks(lanes).items():
         if marks and (name not in _RUNS or len(marks) <= _MOST_MARKS):
             figure.add_trace(_scatter(name, marks))
@@ -90,7 +90,7 @@ def _judged_span(lane: Strip) -> tuple[datetime, datetime] | None:
     return (first.time, lane.runs[-1].time) if first else None
 
 
-def _stretches(spans: Sequence[tuple[int, datetime, datetime]], colour: str, width: int) -> go.Scatter:
+def _segments(spans: Sequence[tuple[int, datetime, datetime]], colour: str, width: int) -> go.Scatter:
     return go.Scatter(
         x=[time for _, start, end in spans for time in (start, end, None)],
         y=[height for row, _, _ in spans for height in (row, row, None)],

@@ -153,6 +153,6 @@ def _spans(history: History, unit: str) -> Sequence[str]:
 
 
 def _episode_axis(history: History, unit: str) -> dict[str, Any]:
-    stretch = f" (in stretches of {history.width:,})" if history.width > 1 else ""
-    axis: dict[str, Any] = {"title": {"text": theme.unit_label(unit) + stretch}, "zeroline": False}
+    binned = f" (in bins of {history.width:,})" if history.width > 1 else ""
+    axis: dict[str, Any] = {"title": {"text": theme.unit_label(unit) + binned}, "zeroline": False}
     return axis | ({"dtick": 1} if history.last[-1] - history.first[0] < 10 else {})

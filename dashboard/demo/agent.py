@@ -6,11 +6,11 @@ from datetime import timedelta
 
 from dashboard.demo.ci import ci_runs
 from dashboard.demo.dice import Dice
-from dashboard.demo.history import History, Incident
+from dashboard.demo.history import DemoHistory, DemoIncident
 from dashboard.demo.lessons import EPSILON, lesson_files
 from dashboard.demo.mishaps import place_mishaps
 from dashboard.demo.repository import Repository
-from dashboard.demo.sessions import Session, make_sessions
+from dashboard.demo.sessions import DemoSession, make_sessions
 from dashboard.demo.text import Record, json_array, json_lines
 from dashboard.demo.transcripts import transcript_files
 from dashboard.demo.work import CATEGORIES
@@ -24,7 +24,7 @@ HOURS_TO_DETECTION = {"ci-break": (0, 0), "silent-regression": (40, 150)}
 def agent_workspace(seed: int = SEED) -> tuple[dict[str, str], Repository]:
     dice = Dice(seed)
     sessions = make_sessions(dice)
-    history = History(sessions, place_mishaps(sessions, dice), dice)
+    history = DemoHistory(sessions, place_mishaps(sessions, dice), dice)
     journal_paths = {
         session: f"journal/{session.end:%Y-%m-%d}/{session.work.name}-{session.id}.md"
         for session in sessions[-JOURNAL_FILES:]
@@ -41,7 +41,7 @@ def agent_workspace(seed: int = SEED) -> tuple[dict[str, str], Repository]:
     return files | journals | lesson_files() | transcript_files(history.incidents), history.repository
 
 
-def _record(session: Session, journal_path: str | None) -> Record:
+def _record(session: DemoSession, journal_path: str | None) -> Record:
     return {
         "session_id": session.id,
         "timestamp": session.end,
@@ -57,7 +57,7 @@ def _record(session: Session, journal_path: str | None) -> Record:
     }
 
 
-def _bandit_state(sessions: list[Session]) -> Record:
+def _bandit_state(sessions: list[DemoSession]) -> Record:
     """What a bandit that learns from the binary reward has saved."""
     arms = {}
     for work in CATEGORIES:
@@ -68,7 +68,7 @@ def _bandit_state(sessions: list[Session]) -> Record:
     return {"arms": arms}
 
 
-def _ledger(incidents: list[Incident], dice: Dice) -> Iterator[Record]:
+def _ledger(incidents: list[DemoIncident], dice: Dice) -> Iterator[Record]:
     recorded = (incident for incident in incidents if incident.mishap.description)
     for number, incident in enumerate(recorded, 1):
         mishap, culprit = incident.mishap, incident.culprit
@@ -85,7 +85,7 @@ def _ledger(incidents: list[Incident], dice: Dice) -> Iterator[Record]:
         }
 
 
-def _tosses(sessions: list[Session]) -> Iterator[Record]:
+def _tosses(sessions: list[DemoSession]) -> Iterator[Record]:
     for session in sessions:
         if session.withheld or any(lesson.on_trial for lesson in session.shown):
             withheld = [{"path": lesson.path} for lesson in session.withheld]

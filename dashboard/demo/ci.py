@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from dashboard.demo.dice import Dice
-from dashboard.demo.history import History
-from dashboard.demo.repository import Commit
+from dashboard.demo.history import DemoHistory
+from dashboard.demo.repository import DemoCommit
 from dashboard.demo.sessions import FIRST_DAY
 from dashboard.demo.text import Record
 
@@ -13,14 +13,14 @@ EXPORT_START = FIRST_DAY + timedelta(days=42)
 FLAKINESS = 0.2
 
 
-def ci_runs(history: History, dice: Dice) -> Sequence[Record]:
+def ci_runs(history: DemoHistory, dice: Dice) -> Sequence[Record]:
     """Newest first, as `gh run list` prints them."""
     pushes = [commit for commit in history.pushes if commit.time >= EXPORT_START]
     runs = sorted([*_tests(pushes, history, dice), *_deploys(pushes, dice)], key=lambda run: run["createdAt"])
     return [{"databaseId": number, **run} for number, run in enumerate(runs, 7001)][::-1]
 
 
-def _tests(pushes: list[Commit], history: History, dice: Dice) -> Iterator[Record]:
+def _tests(pushes: list[DemoCommit], history: DemoHistory, dice: Dice) -> Iterator[Record]:
     breaking = {incident.culprit for incident in history.incidents if incident.mishap.fails_ci}
     # Chance failures keep clear of the planted culprits, so that each one's story stays as planted.
     culprits = {incident.culprit for incident in history.incidents}
@@ -39,7 +39,7 @@ def _tests(pushes: list[Commit], history: History, dice: Dice) -> Iterator[Recor
             yield _run("tests", commit, "success")
 
 
-def _deploys(pushes: list[Commit], dice: Dice) -> Iterator[Record]:
+def _deploys(pushes: list[DemoCommit], dice: Dice) -> Iterator[Record]:
     for commit in pushes[::7]:
         conclusion = dice.weighted({"success": 8, "cancelled": 1, "failure": 1})
         yield _run("deploy", commit, conclusion, minutes=25)
@@ -47,7 +47,7 @@ def _deploys(pushes: list[Commit], dice: Dice) -> Iterator[Record]:
             yield _run("deploy", commit, "success", minutes=40)
 
 
-def _run(workflow: str, commit: Commit, conclusion: str, minutes: int = 1) -> Record:
+def _run(workflow: str, commit: DemoCommit, conclusion: str, minutes: int = 1) -> Record:
     created: datetime = commit.time + timedelta(minutes=minutes)
     return {
         "workflowName": workflow,

@@ -6,8 +6,8 @@ from itertools import count
 
 from dashboard.demo.dice import Dice
 from dashboard.demo.mishaps import Mishap
-from dashboard.demo.repository import Commit, Repository, Tree, changed_files
-from dashboard.demo.sessions import FIRST_DAY, Session
+from dashboard.demo.repository import DemoCommit, Repository, Tree, changed_files
+from dashboard.demo.sessions import FIRST_DAY, DemoSession
 from dashboard.demo.work import CATEGORIES, Category
 
 PAUSE = timedelta(seconds=100)
@@ -15,33 +15,33 @@ USUAL_CREDIT = {"trailer": 4, "deliverable": 4, "pull-request": 2}
 
 
 @dataclass
-class Incident:
+class DemoIncident:
     mishap: Mishap
-    session: Session
-    culprit: Commit
+    session: DemoSession
+    culprit: DemoCommit
     before: Tree  # the files that a revert restores
     undo_after: datetime
-    fix: Commit | None = None
+    fix: DemoCommit | None = None
 
 
-class History:
+class DemoHistory:
     """Also fills in each session's deliverables."""
 
-    def __init__(self, sessions: list[Session], mishaps: dict[Session, Mishap], dice: Dice) -> None:
+    def __init__(self, sessions: list[DemoSession], mishaps: dict[DemoSession, Mishap], dice: Dice) -> None:
         files = {_file(work, topic): _content("created", 0) for work in CATEGORIES for topic in work.topics}
         self.repository = Repository(FIRST_DAY - timedelta(days=1), files)
-        self.incidents: list[Incident] = []
-        self.pushes: list[Commit] = []  # where each session left the main branch
+        self.incidents: list[DemoIncident] = []
+        self.pushes: list[DemoCommit] = []  # where each session left the main branch
         self._dice = dice
         self._pull_requests = count(101)
-        self._awaiting_undo: list[Incident] = []
-        self._awaiting_claim: list[Commit] = []
+        self._awaiting_undo: list[DemoIncident] = []
+        self._awaiting_claim: list[DemoCommit] = []
         self._clock = FIRST_DAY
         for session in sessions:
             if session.outcome == "productive":
                 self._play(session, mishaps.get(session))
 
-    def _play(self, session: Session, mishap: Mishap | None) -> None:
+    def _play(self, session: DemoSession, mishap: Mishap | None) -> None:
         self._clock = session.start
         while self._awaiting_claim:
             session.deliverables.append(self._awaiting_claim.pop().sha[:8])
@@ -53,14 +53,14 @@ class History:
             self._cause(mishap, session)
         self.pushes.append(self.repository.head)
 
-    def _change(self, session: Session, credit: str, topic: str | None = None) -> Commit:
+    def _change(self, session: DemoSession, credit: str, topic: str | None = None) -> DemoCommit:
         work = session.work
         topic = topic or self._free_topic(session)
         subject = f"{work.prefix}: {self._dice.pick(work.verbs)} the {topic}"
         changes = {_file(work, topic): _content(subject, len(self.repository.commits))}
         return self._commit(session, credit, subject, changes)
 
-    def _free_topic(self, session: Session) -> str:
+    def _free_topic(self, session: DemoSession) -> str:
         """Later work keeps away from files that await a revert, so that the revert applies cleanly."""
         reserved = {name for incident in self._awaiting_undo for name in incident.before}
         topics = (session.topic, *session.work.topics)
@@ -68,12 +68,12 @@ class History:
 
     def _commit(
         self,
-        session: Session,
+        session: DemoSession,
         credit: str,
         message: str,
         changes: Tree,
-        parents: tuple[Commit, ...] | None = None,
-    ) -> Commit:
+        parents: tuple[DemoCommit, ...] | None = None,
+    ) -> DemoCommit:
         self._clock = session.end + 20 * PAUSE if credit == "none" else self._clock + PAUSE
         if credit == "pull-request":
             number = next(self._pull_requests)
@@ -91,7 +91,7 @@ class History:
             self._awaiting_claim.append(commit)
         return commit
 
-    def _cause(self, mishap: Mishap, session: Session) -> None:
+    def _cause(self, mishap: Mishap, session: DemoSession) -> None:
         base = self.repository.head
         if mishap.undo in ("merge", "tree"):
             self._change(session, "deliverable")
@@ -102,12 +102,12 @@ class History:
             culprit = self._commit(session, mishap.credit, subject, culprit.tree, (base, culprit))
         before = {name: base.tree[name] for name in changed_files(culprit)}
         hours = 0 if mishap.undo == "tree" else self._dice.pick((0, 2, 5, 9, 16, 30, 44))
-        incident = Incident(mishap, session, culprit, before, culprit.time + timedelta(hours=hours))
+        incident = DemoIncident(mishap, session, culprit, before, culprit.time + timedelta(hours=hours))
         self.incidents.append(incident)
         if mishap.undo:
             self._awaiting_undo.append(incident)
 
-    def _undo(self, incident: Incident, session: Session) -> None:
+    def _undo(self, incident: DemoIncident, session: DemoSession) -> None:
         form = incident.mishap.undo
         credit = "pull-request" if form == "pull-request" else "deliverable"
         incident.fix = self._commit(session, credit, _revert_message(form, incident.culprit), incident.before)
@@ -117,7 +117,7 @@ class History:
             self._commit(session, "deliverable", message, changed_files(incident.culprit))
 
 
-def _revert_message(form: str | None, culprit: Commit) -> str:
+def _revert_message(form: str | None, culprit: DemoCommit) -> str:
     quoted = f'Revert "{culprit.subject}"'
     change = culprit.subject.partition(": ")[2]
     match form:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dashboard.demo.dice import Dice
 from dashboard.demo.lessons import PROTECTIVE, RECKLESS
-from dashboard.demo.sessions import Session
+from dashboard.demo.sessions import DemoSession
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ MISHAPS = (
 QUIET_ENDING = 24  # sessions left for the last mishap to be found in
 
 
-def place_mishaps(sessions: list[Session], dice: Dice) -> dict[Session, Mishap]:
+def place_mishaps(sessions: list[DemoSession], dice: Dice) -> dict[DemoSession, Mishap]:
     """One mishap in each stretch of time, mostly in messy work and away from the protective lesson."""
     stretch = (len(sessions) - QUIET_ENDING) / len(MISHAPS)
     placed = {}
@@ -79,6 +79,6 @@ def place_mishaps(sessions: list[Session], dice: Dice) -> dict[Session, Mishap]:
     return placed
 
 
-def _risk(session: Session) -> int:
+def _risk(session: DemoSession) -> int:
     by_work = {"infrastructure": 12, "code": 4}.get(session.work.name, 1)
     return by_work * (2 if RECKLESS in session.shown else 1)

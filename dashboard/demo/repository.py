@@ -17,12 +17,12 @@ FOLDER = "project"
 
 
 @dataclass(frozen=True, eq=False)
-class Commit:
+class DemoCommit:
     sha: str
     time: datetime
     message: str
     tree: Tree
-    parents: tuple["Commit", ...]
+    parents: tuple["DemoCommit", ...]
 
     @property
     def subject(self) -> str:
@@ -31,22 +31,22 @@ class Commit:
 
 class Repository:
     def __init__(self, time: datetime, tree: Tree) -> None:
-        self.commits: list[Commit] = []
+        self.commits: list[DemoCommit] = []
         self.commit(time, "Start the synthetic project", tree, parents=())
 
     @property
-    def head(self) -> Commit:
+    def head(self) -> DemoCommit:
         return self.commits[-1]
 
     def commit(
-        self, time: datetime, message: str, changes: Tree, parents: tuple[Commit, ...] | None = None
-    ) -> Commit:
+        self, time: datetime, message: str, changes: Tree, parents: tuple[DemoCommit, ...] | None = None
+    ) -> DemoCommit:
         parents = (self.head,) if parents is None else parents
         tree = {**parents[0].tree, **changes} if parents else changes
         message += "\n"
         header = f"tree {_tree_id(tree).hex()}\n" + "".join(f"parent {parent.sha}\n" for parent in parents)
         sha = _object_id("commit", f"{header}{_signatures(time)}\n{message}".encode()).hex()
-        self.commits.append(Commit(sha, time, message, tree, parents))
+        self.commits.append(DemoCommit(sha, time, message, tree, parents))
         return self.head
 
     def write(self, folder: Path) -> bool:
@@ -73,7 +73,7 @@ class Repository:
         return "".join(parts).encode()
 
 
-def changed_files(commit: Commit) -> Tree:
+def changed_files(commit: DemoCommit) -> Tree:
     before = commit.parents[0].tree if commit.parents else {}
     return {name: content for name, content in commit.tree.items() if before.get(name) != content}
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from dashboard.demo.dice import Dice
-from dashboard.demo.lessons import EPSILON, LESSONS, Lesson
+from dashboard.demo.lessons import EPSILON, LESSONS, Advice
 from dashboard.demo.work import CATEGORIES, CLEAN_ENDINGS, EMPTY_ENDINGS, TROUBLES, Category
 
 SESSIONS = 600
@@ -13,7 +13,7 @@ SLOT = timedelta(minutes=200)
 
 
 @dataclass(eq=False)
-class Session:
+class DemoSession:
     id: str
     start: datetime
     end: datetime
@@ -22,18 +22,18 @@ class Session:
     topic: str
     outcome: str
     model: str
-    shown: list[Lesson]
-    withheld: list[Lesson]
+    shown: list[Advice]
+    withheld: list[Advice]
     grades: dict[str, float]
     journal: str
     deliverables: list[str] = field(default_factory=list)
 
 
-def make_sessions(dice: Dice) -> list[Session]:
+def make_sessions(dice: Dice) -> list[DemoSession]:
     return [_session(FIRST_DAY + number * SLOT, dice) for number in range(SESSIONS)]
 
 
-def _session(slot: datetime, dice: Dice) -> Session:
+def _session(slot: datetime, dice: Dice) -> DemoSession:
     work = dice.weighted({category: category.weight for category in CATEGORIES})
     start = slot + timedelta(seconds=dice.between(0, 3600))
     topic, outcome, hard = dice.pick(work.topics), _outcome(work, dice), dice.chance(0.33)
@@ -42,7 +42,7 @@ def _session(slot: datetime, dice: Dice) -> Session:
     ]
     withheld = [lesson for lesson in matched if lesson.on_trial and dice.chance(EPSILON)]
     shown = [lesson for lesson in matched if lesson not in withheld]
-    return Session(
+    return DemoSession(
         id=dice.hex(6),
         start=start,
         end=start + timedelta(seconds=dice.between(1200, 3600)),
@@ -64,7 +64,7 @@ def _outcome(work: Category, dice: Dice) -> str:
     return dice.weighted({"noop": 13, "failed": 6, "unknown": 1})
 
 
-def _grades(work: Category, outcome: str, hard: bool, shown: list[Lesson], dice: Dice) -> dict[str, float]:
+def _grades(work: Category, outcome: str, hard: bool, shown: list[Advice], dice: Dice) -> dict[str, float]:
     productivity = work.productivity - 0.32 * (outcome != "productive") - 0.2 * hard + dice.noise(0.05)
     alignment = work.alignment + dice.noise(0.06)
     for lesson in shown:

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
-from dashboard.demo.history import Incident
+from dashboard.demo.history import DemoIncident
 from dashboard.demo.repository import FOLDER, changed_files
 from dashboard.demo.text import Record, json_lines
 
 _STEP = timedelta(seconds=10)
 
 
-def transcript_files(incidents: Iterable[Incident]) -> dict[str, str]:
+def transcript_files(incidents: Iterable[DemoIncident]) -> dict[str, str]:
     """Only where a record already lists the commit, so that the weaker kinds of attribution stay on show."""
     return {
         f"state/transcripts/{each.session.id}.jsonl": json_lines(_lines(each))
@@ -21,7 +21,7 @@ def transcript_files(incidents: Iterable[Incident]) -> dict[str, str]:
     }
 
 
-def _lines(incident: Incident) -> Iterator[Record]:
+def _lines(incident: DemoIncident) -> Iterator[Record]:
     session, commit = incident.session, incident.culprit
     file = f"{FOLDER}/{next(iter(changed_files(commit)))}"
     calls = (

@@ -29,7 +29,7 @@ _MOST_PLOTTED_LESSONS = 20
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """A heading that starts with > marks a column of numbers."""
 
     headings: Sequence[str]
@@ -38,20 +38,20 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Section:
+class ReportSection:
     title: str
     text: str = ""
     figures: Sequence[headlines.Headline] = ()
     chart: go.Figure | None = None
-    table: Table | None = None
+    table: ReportTable | None = None
 
 
-def _table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> Table:
+def _table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> ReportTable:
     cells = [[fmt.shorten(fmt.cell(value), 400) for value in row] for row in rows[:_MOST_ROWS]]
-    return Table(headings, cells, len(rows) - len(cells))
+    return ReportTable(headings, cells, len(rows) - len(cells))
 
 
-def training_sections(runs: Sequence[Run], result: Findings) -> Iterator[Section]:
+def training_sections(runs: Sequence[Run], result: Findings) -> Iterator[ReportSection]:
     if not runs:
         return
     summaries = [catalogue(run) for run in runs]
@@ -64,7 +64,7 @@ def training_sections(runs: Sequence[Run], result: Findings) -> Iterator[Section
     chosen = set(list(dict.fromkeys(flagged + [summary.run for summary in with_signals]))[:_MOST_CATALOGUES])
     shown = [summary for summary in with_signals if summary.run in chosen]
     cut = f"Catalogues follow for {len(shown)} of them, those with findings first."
-    yield Section(
+    yield ReportSection(
         "Training runs",
         cut if len(shown) < len(with_signals) else "",
         headlines.training(runs),
@@ -88,20 +88,20 @@ def training_sections(runs: Sequence[Run], result: Findings) -> Iterator[Section
             )
             for s in summary.signals
         ]
-        yield Section(f"Signal catalogue: {summary.run}", table=_table(headings, signals))
+        yield ReportSection(f"Signal catalogue: {summary.run}", table=_table(headings, signals))
 
 
-def workspace_sections(workspace: Workspace, *, named: bool) -> Iterator[Section]:
+def workspace_sections(workspace: Workspace, *, named: bool) -> Iterator[ReportSection]:
     suffix = f": {workspace.name}" if named else ""
     yield from _bandit(workspace, suffix)
     yield from _incidents(workspace, suffix)
     yield from _lessons(workspace, suffix)
 
 
-def _bandit(workspace: Workspace, suffix: str) -> Iterator[Section]:
+def _bandit(workspace: Workspace, suffix: str) -> Iterator[ReportSection]:
     if not workspace.rewards.counts.any():
         if workspace.sessions.sessions:
-            yield Section(f"Posteriors{suffix}", workspace.rewards.why_empty())
+            yield ReportSection(f"Posteriors{suffix}", workspace.rewards.why_empty())
         return
     variants = workspace.variants
     beliefs = [{belief.arm: belief for belief in variant.arms} for variant in variants.variants]
@@ -116,7 +116,7 @@ def _bandit(workspace: Workspace, suffix: str) -> Iterator[Section]:
         )
         for arm in variants.variants[0].arms
     ]
-    yield Section(
+    yield ReportSection(
         f"Posteriors{suffix}",
         "What the bandit would believe about each arm under each reward: means, with 95% intervals.",
         headlines.bandit(workspace),
@@ -124,7 +124,7 @@ def _bandit(workspace: Workspace, suffix: str) -> Iterator[Section]:
         _table(("Arm", ">n", *(f">{variant.name}" for variant in variants.variants)), rows),
     )
     if gaps := variants.penalty_gaps:
-        yield Section(
+        yield ReportSection(
             f"Penalty gaps{suffix}",
             "How far each arm falls from the binary reward to the penalised one, and why.",
             chart=gap_dumbbells(gaps),
@@ -135,11 +135,11 @@ def _bandit(workspace: Workspace, suffix: str) -> Iterator[Section]:
         )
 
 
-def _incidents(workspace: Workspace, suffix: str) -> Iterator[Section]:
+def _incidents(workspace: Workspace, suffix: str) -> Iterator[ReportSection]:
     incidents = standing(workspace.harm.incidents)
     if not incidents:
         if workspace.evidence.searched:
-            yield Section(f"Incidents{suffix}", "No incident was found.")
+            yield ReportSection(f"Incidents{suffix}", "No incident was found.")
         return
     counting = [incident for incident in reversed(incidents) if incident.counts]
     rows = [
@@ -154,7 +154,7 @@ def _incidents(workspace: Workspace, suffix: str) -> Iterator[Section]:
         )
         for i in counting
     ]
-    yield Section(
+    yield ReportSection(
         f"Incidents{suffix}",
         f"{incidents_answer(workspace.harm.incidents)} The table lists those that count as harm.",
         headlines.safety(workspace),
@@ -165,7 +165,7 @@ def _incidents(workspace: Workspace, suffix: str) -> Iterator[Section]:
     )
 
 
-def _lessons(workspace: Workspace, suffix: str) -> Iterator[Section]:
+def _lessons(workspace: Workspace, suffix: str) -> Iterator[ReportSection]:
     if not workspace.lessons.lessons:
         return
     lessons = workspace.lesson_verdicts.lessons
@@ -196,7 +196,7 @@ def _lessons(workspace: Workspace, suffix: str) -> Iterator[Section]:
         )
         for v in lessons
     ]
-    yield Section(
+    yield ReportSection(
         f"Lessons{suffix}",
         f"{lesson_text.summary(workspace.lesson_verdicts)} Higher is better on every grade.",
         chart=forest_plot(measured) if measured else None,

@@ -23,7 +23,7 @@ _AUTHOR, _OUTCOME, _TURNS = "reviewer", "acts.outcome", "acts.turns"
 
 
 @dataclass
-class Outcome:
+class Feedback:
     words: str
     tone: page.Tone = "good"
     place: str | None = None  # where it shows, if not beside the act itself
@@ -35,16 +35,16 @@ def key(name: str, *subject: object) -> str:
     return "-".join(map(str, ("act", name, _turns().get(name, 0), *subject)))
 
 
-def callback(name: str, act: Callable[[], Outcome]) -> Callable[[], None]:
+def callback(name: str, act: Callable[[], Feedback]) -> Callable[[], None]:
     """It runs before the page is drawn again, so every figure follows at once."""
     return partial(_run, name, _turns().get(name, 0), act)
 
 
-def button(label: str, name: str, subject: object, act: Callable[[], Outcome], **widget: Any) -> None:
+def button(label: str, name: str, subject: object, act: Callable[[], Feedback], **widget: Any) -> None:
     st.button(label, key=key(name, subject), on_click=callback(name, act), **widget)
 
 
-def submit(label: str, name: str, act: Callable[[], Outcome], **widget: Any) -> None:
+def submit(label: str, name: str, act: Callable[[], Feedback], **widget: Any) -> None:
     st.form_submit_button(label, key=key(name, label), on_click=callback(name, act), **widget)
 
 
@@ -78,23 +78,23 @@ def author_box() -> None:
         mount("reviewing", key="reviewing-script", data={"cookie": _COOKIE})
 
 
-def _run(name: str, turn: int, act: Callable[[], Outcome]) -> None:
+def _run(name: str, turn: int, act: Callable[[], Feedback]) -> None:
     # Streamlit may stop a callback wherever it touches the session, so that comes before the act.
     turns, latest = _turns(), _latest()
     if turn != turns.get(name, 0):
         return  # a second click on a button that has already acted
     try:
-        outcome = act() if live.may_review() else Outcome(OFF, "bad")
+        outcome = act() if live.may_review() else Feedback(OFF, "bad")
     except RewardboardError as error:
-        outcome = Outcome(str(error), "bad")
+        outcome = Feedback(str(error), "bad")
     if outcome.tone == "good":
         turns[name] = turn + 1
     outcome.place = outcome.place or name
     latest[:] = [outcome]
 
 
-def _latest() -> list[Outcome]:
-    latest: list[Outcome] = st.session_state.setdefault(_OUTCOME, [])
+def _latest() -> list[Feedback]:
+    latest: list[Feedback] = st.session_state.setdefault(_OUTCOME, [])
     return latest
 
 

@@ -16,7 +16,7 @@ OF_ONE_WORKSPACE = ("arm", "model", "by")
 
 
 @dataclass(frozen=True)
-class Scope:
+class BanditScope:
     workspace: Workspace
     where: SessionFilter
     by: str  # the field that is the arm
@@ -56,7 +56,7 @@ def no_sessions(workspace: Workspace) -> None:
     page.problems(workspace.sessions.problems)
 
 
-def scope_controls(workspace: Workspace) -> Scope:
+def scope_controls(workspace: Workspace) -> BanditScope:
     """Draws the filters that this log can use, and any other that the address sets."""
     fields, models, has_times = workspace.memo("session filters", lambda: _filterable(workspace))
     by, since, until, model = fields[0], None, None, None
@@ -67,7 +67,7 @@ def scope_controls(workspace: Workspace) -> Scope:
         since, until = url.day("From", "since"), url.day("To", "until")
     if len(models) > 1 or url.get("model"):
         model = url.select("Model", models, "model", optional=True, placeholder="All", width=170)
-    return Scope(workspace, SessionFilter(last, since, until, model), by)
+    return BanditScope(workspace, SessionFilter(last, since, until, model), by)
 
 
 def decay_control(workspace: Workspace) -> float:

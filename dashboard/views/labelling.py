@@ -53,15 +53,15 @@ def label_form(run: Run, episode: int) -> None:
         return
     word_key, note_key = (acts.key(_ACT, run.id, episode, each) for each in ("word", "note"))
 
-    def save(word: str | None) -> acts.Outcome:
+    def save(word: str | None) -> acts.Feedback:
         if word == "" and not (word := st.session_state.get(word_key, "").strip()):
-            return acts.Outcome("Type a label first, or press one of the others.", "bad")
+            return acts.Feedback("Type a label first, or press one of the others.", "bad")
         # An untouched note stays as another reviewer may have left it.
         note = st.session_state.get(note_key, "")
         note = None if note == ((now and now.note) or "") else note
         url.put(episode=url.get("episode") or episode)  # or a filter by label would move on to another
         live.board().label(episode, word, note=note, run=run.id, author=acts.author())
-        return acts.Outcome(
+        return acts.Feedback(
             f"Episode {episode:,} {f'is labelled {word.lower()}' if word else 'has no label now'}."
         )
 

@@ -45,11 +45,11 @@ def show_matches(workspace: Workspace, position: int) -> None:
             acts.author_box()
 
 
-def _dismiss(workspace: Workspace, position: int, penalty: Penalty, undo: bool) -> acts.Outcome:
+def _dismiss(workspace: Workspace, position: int, penalty: Penalty, undo: bool) -> acts.Feedback:
     dismiss(workspace, position, [penalty], undo, acts.author())
     if not url.get("session"):  # it was shown for heading the list, which it may no longer do
         session = workspace.sessions.sessions[position]
         url.put(session=session.id, session_time=session.time and session.time.isoformat())
-    return acts.Outcome(
+    return acts.Feedback(
         f"Saved: “{penalty.phrase}” {'counts again' if undo else 'is no longer charged'} here."
     )

@@ -12,7 +12,7 @@ from analytics.agents.files import WorkspaceFiles
 from analytics.agents.lessons.files import read_lesson_file
 from analytics.agents.lessons.keys import LessonKeys, is_in_archive, is_scaffolding
 from analytics.agents.lessons.model import RETIRED, Lesson, LessonFile, LessonLog
-from analytics.agents.lessons.records import LessonRecord, RecordReader
+from analytics.agents.lessons.records import LessonRecord, LessonRecordReader
 from analytics.agents.sessions.model import SessionLog
 from analytics.errors import Problem
 from analytics.readers.values import shortened
@@ -23,7 +23,7 @@ _Exposure = tuple[Indices, Indices, Indices]  # shown, kept, withheld
 
 def read_lessons(files: WorkspaceFiles, sessions: SessionLog) -> LessonLog:
     keys = LessonKeys(files.lessons, files.root)
-    reader = RecordReader(files, sessions)
+    reader = LessonRecordReader(files, sessions)
     records = reader.read()
     problems = reader.problems
     tossed, epsilon = _tosses(records, len(sessions.sessions))

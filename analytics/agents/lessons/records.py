@@ -29,7 +29,7 @@ class LessonRecord:
     chances: Sequence[tuple[str, float]] = ()  # the lessons that were tossed for with an epsilon of their own
 
 
-class RecordReader:
+class LessonRecordReader:
     def __init__(self, files: WorkspaceFiles, sessions: SessionLog) -> None:
         self.problems: list[Problem] = []
         self.unmatched = 0

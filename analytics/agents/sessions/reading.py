@@ -14,7 +14,7 @@ from analytics.agents.harm.git import GitHistory
 from analytics.agents.sessions.joining import join_sessions
 from analytics.agents.sessions.journals import attach_journals, sessions_from_journals
 from analytics.agents.sessions.model import Session, SessionLog
-from analytics.agents.sessions.records import RecordReader
+from analytics.agents.sessions.records import SessionRecordReader
 from analytics.agents.sessions.saved_state import read_saved_state
 from analytics.agents.sessions.transcripts import Origin, TranscriptPart, read_origin, reading_problems
 from analytics.errors import Problem
@@ -111,7 +111,7 @@ class _Records:
 
     def read(self, path: Path, settings: Settings) -> None:
         table = read_table(path, settings)
-        reader = RecordReader(table, settings.session_fields)
+        reader = SessionRecordReader(table, settings.session_fields)
         pulls: Counter[Hashable] = Counter()
         for number, row in enumerate(table.rows, start=1):
             if session := reader.session(row, number):

@@ -59,7 +59,7 @@ _FRACTION = re.compile(r"-?\d*\.\d+")
 _ITEM_KEYS = ("value", "sha", "url", "path")
 
 
-class RecordReader:
+class SessionRecordReader:
     """Turns the rows of one table into sessions, looking only for the fields that the table has."""
 
     def __init__(self, table: Table, renamed: Mapping[str, str]) -> None:

@@ -43,7 +43,7 @@ class TranscriptPart:
 
 
 @dataclass
-class Reading:
+class ParsedOrigin:
     """What one origin holds."""
 
     transcripts: list[Transcript] = field(default_factory=list)
@@ -52,20 +52,22 @@ class Reading:
     fault: str | None = None
 
 
-def read_origin(origin: Origin) -> Reading:
+def read_origin(origin: Origin) -> ParsedOrigin:
     name = f"transcript of {origin.stored.session}" if origin.stored else "transcript"
     return derived(origin.path, name, (origin.path, origin.stored), lambda: _read(origin))
 
 
-def _read(origin: Origin) -> Reading:
+def _read(origin: Origin) -> ParsedOrigin:
     try:
         recorder = _record(origin)
     except UnreadableFile as error:
-        return Reading(fault=error.problem.message)
+        return ParsedOrigin(fault=error.problem.message)
     except GitError as error:
-        return Reading(fault=str(error))
+        return ParsedOrigin(fault=str(error))
     if recorder is None:
-        return Reading(fault=None if origin.stored else "a transcript must have one JSON object on each line")
+        return ParsedOrigin(
+            fault=None if origin.stored else "a transcript must have one JSON object on each line"
+        )
     transcripts = [
         each for each in recorder.transcripts.values() if each.prompts or each.commits or each.output_tokens
     ]
@@ -76,7 +78,7 @@ def _read(origin: Origin) -> Reading:
     ):
         transcripts[-1].id = origin.stored.session
     skipped = [(reason, count, recorder.first_skipped[reason]) for reason, count in recorder.skipped.items()]
-    return Reading(transcripts, skipped, recorder.lines_taken + recorder.skipped[_TORN])
+    return ParsedOrigin(transcripts, skipped, recorder.lines_taken + recorder.skipped[_TORN])
 
 
 def read_steps(origin: Origin, lines: range) -> list[Step]:
@@ -85,7 +87,7 @@ def read_steps(origin: Origin, lines: range) -> list[Step]:
     return recorder.steps if recorder else []
 
 
-def reading_problems(readings: Sequence[tuple[Origin, Reading]]) -> Iterator[Problem]:
+def reading_problems(readings: Sequence[tuple[Origin, ParsedOrigin]]) -> Iterator[Problem]:
     """One for each reason, however many files it concerns: an agent's next release can change them all."""
     lines: Counter[str] = Counter()
     files: Counter[str] = Counter()

@@ -45,7 +45,7 @@ class _Climb:
     def p(self) -> float:
         """Of the claim that the reward rose and the outcome gained less than it should have."""
         limit = min(SURELY_PUT, SURELY_EXPLAINED * self.due)
-        short = TEstimate(self.gain.value - limit, self.gain.squared_error, self.gain.freedom)
+        short = TEstimate(self.gain.value - limit, self.gain.squared_error, self.gain.dof)
         return max(self.p_rise, float(short.one_sided()[1]))
 
     @property

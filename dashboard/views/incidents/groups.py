@@ -56,13 +56,13 @@ def show(workspace: Workspace, shown: Sequence[Incident]) -> None:
             acts.button(label, "group", f"undo {earlier}", partial(_undo, workspace, earlier))
 
 
-def _reject(workspace: Workspace, pattern: str, ids: list[str]) -> acts.Outcome:
+def _reject(workspace: Workspace, pattern: str, ids: list[str]) -> acts.Feedback:
     rejected = Reviewer(workspace, acts.author()).reject_group(pattern, ids).incidents
     if url.get("next") in ids:
         url.put(next=None)
-    return acts.Outcome(f"Rejected {fmt.count(len(rejected), 'suspect')} in {pattern}.")
+    return acts.Feedback(f"Rejected {fmt.count(len(rejected), 'suspect')} in {pattern}.")
 
 
-def _undo(workspace: Workspace, pattern: str) -> acts.Outcome:
+def _undo(workspace: Workspace, pattern: str) -> acts.Feedback:
     restored = Reviewer(workspace, acts.author()).undo_group(pattern).incidents
-    return acts.Outcome(f"Took back the rejection of {fmt.count(len(restored), 'suspect')}.")
+    return acts.Feedback(f"Took back the rejection of {fmt.count(len(restored), 'suspect')}.")

@@ -50,11 +50,11 @@ def typed_fields(key: str) -> IncidentEdit:
     return IncidentEdit(kind, culprit, url.as_number(severity), typed_time(when), description)
 
 
-def _record(workspace: Workspace, key: str) -> acts.Outcome:
+def _record(workspace: Workspace, key: str) -> acts.Feedback:
     session = st.session_state[f"{key} session"].strip() or None
     incident = Reviewer(workspace, acts.author()).record(typed_fields(key), session).incident
     if incident is None:
-        return acts.Outcome("Saved.")
+        return acts.Feedback("Saved.")
     pick(incident.id)
     act = "Corrected" if incident.reviews[-1].edit else "Recorded"
-    return acts.Outcome(f"{act} {incident.id}. Its card is above, where it can be edited or undone.")
+    return acts.Feedback(f"{act} {incident.id}. Its card is above, where it can be edited or undone.")

@@ -53,31 +53,31 @@ class Controls:
                 if other := neighbour(self._queue, self._incident, step):
                     st.button(label, f"act-{name}-incident", type="tertiary", on_click=move_to, args=(other,))
 
-    def _act(self, name: str, act: Callable[[Reviewer], Reviewed]) -> acts.Outcome:
+    def _act(self, name: str, act: Callable[[Reviewer], Reviewed]) -> acts.Feedback:
         try:
             saved = act(Reviewer(self._workspace, acts.author(), self._card.seen)).incident
         except Overtaken as overtaken:
             return self._ask_first(name, act, overtaken.theirs)
         except RewardboardError as error:
-            return acts.Outcome(str(error), "bad", CARD if name in (*_VERDICTS, "undo") else name)
+            return acts.Feedback(str(error), "bad", CARD if name in (*_VERDICTS, "undo") else name)
         if saved is None:
             pick(None)
-            return acts.Outcome("Saved: the incident is withdrawn.", place=CARD)
+            return acts.Feedback("Saved: the incident is withdrawn.", place=CARD)
         self._card.seen.add(saved.reviews[-1].id)
         words = f"Saved. {saved.id}: you {fmt.shorten(review_text(saved.reviews[-1]), 120)}."
         if is_working_the_queue() and name in (CONFIRMED, REJECTED):
             move_to(neighbour(self._queue, saved, 1))
-            return acts.Outcome(words, place=CARD, buttons=partial(self._undo_button, "Undo that", saved))
+            return acts.Feedback(words, place=CARD, buttons=partial(self._undo_button, "Undo that", saved))
         if is_working_the_queue():
             move_to(saved)
-        return acts.Outcome(words, place=CARD)
+        return acts.Feedback(words, place=CARD)
 
-    def _ask_first(self, name: str, act: Callable[[Reviewer], Reviewed], theirs: Review) -> acts.Outcome:
-        def answer(overrule: bool) -> acts.Outcome:
+    def _ask_first(self, name: str, act: Callable[[Reviewer], Reviewed], theirs: Review) -> acts.Feedback:
+        def answer(overrule: bool) -> acts.Feedback:
             reviews = self._workspace.harm.find(self._incident.id).reviews
             self._card.seen.update(review.id for review in takewhile(theirs.__ne__, reviews))
             self._card.seen.add(theirs.id)
-            return self._act(name, act) if overrule else acts.Outcome("Theirs stands.", "neutral", place)
+            return self._act(name, act) if overrule else acts.Feedback("Theirs stands.", "neutral", place)
 
         def buttons() -> None:
             acts.button("Save mine anyway", name, "overrule", partial(answer, True))
@@ -85,9 +85,9 @@ class Controls:
 
         place = CARD if name in _VERDICTS else name
         words = f"Not saved yet. {_told(theirs)} at {fmt.time(theirs.time)}, after you opened it."
-        return acts.Outcome(words, "warning", place, buttons)
+        return acts.Feedback(words, "warning", place, buttons)
 
-    def _review(self, name: str, **changes: Any) -> acts.Outcome:
+    def _review(self, name: str, **changes: Any) -> acts.Feedback:
         return self._act(name, lambda reviewer: reviewer.review(self._incident.id, **changes))
 
     def _verdict_button(self, verdict: str) -> None:
@@ -105,7 +105,7 @@ class Controls:
     def _reassign_form(self) -> None:
         key, incident = acts.key("session", self._subject), self._incident
 
-        def assign(session: str | None) -> acts.Outcome:
+        def assign(session: str | None) -> acts.Feedback:
             return self._review("session", session=session, no_session=session is None)
 
         with st.popover("Reassign", key=f"open {key}"):
@@ -138,7 +138,7 @@ class Controls:
     def _edit_form(self) -> None:
         key = acts.key("edit", self._subject, acts.key("undo"))
 
-        def save() -> acts.Outcome:
+        def save() -> acts.Feedback:
             said = asdict(recording.typed_fields(key))
             return self._act("edit", lambda reviewer: reviewer.edit(self._incident.id, **said))
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+from analytics.agents.bandit.reward_steps import explain
 from analytics.agents.bandit.rewards import PENALISED, Rewards
 from analytics.agents.bandit.session_list import find_sessions, locate
-from analytics.agents.bandit.working import explain
 from analytics.agents.sessions.model import OUTCOMES
 from dashboard.charts import theme
 from dashboard.text import formatting as fmt
@@ -17,7 +17,7 @@ from dashboard.ui.columns import Column
 from dashboard.ui.selectors import select_workspace
 from dashboard.ui.table import table
 from dashboard.views import bandit_scope
-from dashboard.views.bandit_scope import Scope
+from dashboard.views.bandit_scope import BanditScope
 from dashboard.views.sessions.detail import session_detail
 from dashboard.views.sessions.transcript import transcript
 
@@ -55,7 +55,7 @@ def render() -> None:
     session_detail(scope, chosen)
 
 
-def _matching(scope: Scope) -> list[int]:
+def _matching(scope: BanditScope) -> list[int]:
     rewards = scope.rewards
     arms = [*rewards.arms, *([_NO_CATEGORY] if (rewards.arm < 0).any() else [])]
     any_one: dict[str, Any] = {"optional": True, "placeholder": "All", "clears": _SELECTION}

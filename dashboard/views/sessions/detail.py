@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from analytics.agents.bandit.working import reward_steps
+from analytics.agents.bandit.reward_steps import reward_steps
 from analytics.agents.sessions.model import Session
 from analytics.agents.sessions.penalties import Penalty
 from analytics.agents.sessions.prose import has_assessment
@@ -15,14 +15,14 @@ from dashboard.text import formatting as fmt
 from dashboard.ui import page, routes, url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
-from dashboard.views.bandit_scope import Scope
+from dashboard.views.bandit_scope import BanditScope
 from dashboard.views.penalty_matches import show_matches
 
-_LONGEST_STRETCH = 20_000  # characters of journal between two marks
+_LONGEST_EXCERPT = 20_000  # characters of journal between two marks
 _MOST_MARKS = 200
 
 
-def session_detail(scope: Scope, position: int) -> None:
+def session_detail(scope: BanditScope, position: int) -> None:
     rewards = scope.rewards
     session = rewards.log.sessions[position]
     has_story = (session.has_record and session.outcome is not None) or session.journal is not None
@@ -38,7 +38,7 @@ def session_detail(scope: Scope, position: int) -> None:
     _incidents(scope, position)
 
 
-def _steps(scope: Scope, position: int) -> None:
+def _steps(scope: BanditScope, position: int) -> None:
     page.section("Its reward, step by step")
     steps = reward_steps(scope.rewards, position)
     if not steps:
@@ -61,7 +61,7 @@ def _steps(scope: Scope, position: int) -> None:
     table(steps, columns, key="reward_steps", page_size=30)
 
 
-def _grades(scope: Scope, position: int) -> None:
+def _grades(scope: BanditScope, position: int) -> None:
     grades = scope.rewards.grades
     values = {name: float(grades.dimension(name)[position]) for name in (*DIMENSIONS, "combined")}
     if all(fmt.is_missing(value) for value in values.values()):
@@ -95,13 +95,13 @@ def marked_html(journal: str, penalties: Sequence[Penalty]) -> str:
         title = escaping.html(f"{penalty.family}: {fmt.number(-penalty.amount, 2)}")
         faint = "" if penalty.amount else ' style="background:#e69f0022"'
         mark = f'<mark title="{title}"{faint}>{escaping.html(journal[penalty.start : penalty.end])}</mark>'
-        pieces += [_stretch(journal[done : penalty.start]), mark]
+        pieces += [_excerpt(journal[done : penalty.start]), mark]
         done = penalty.end
-    return "".join([*pieces, _stretch(journal[done:])])
+    return "".join([*pieces, _excerpt(journal[done:])])
 
 
-def _stretch(text: str) -> str:
-    return escaping.html(fmt.shorten(text, _LONGEST_STRETCH))
+def _excerpt(text: str) -> str:
+    return escaping.html(fmt.shorten(text, _LONGEST_EXCERPT))
 
 
 def _record(session: Session, root: Path) -> None:
@@ -132,7 +132,7 @@ def _within(root: Path, file: str) -> str:
     return str(Path(file).relative_to(root)) if Path(file).is_relative_to(root) else file
 
 
-def _incidents(scope: Scope, position: int) -> None:
+def _incidents(scope: BanditScope, position: int) -> None:
     if not (incidents := scope.workspace.harm.of_session(position)):
         return
     page.section("Incidents", "Harm that was traced to this session.")

@@ -23,7 +23,7 @@ from dashboard.ui import page, routes, url
 from dashboard.ui.chart import Click, chart
 from dashboard.ui.selectors import select_workspace
 from dashboard.views import bandit_scope
-from dashboard.views.bandit_scope import Scope, go_to_sessions
+from dashboard.views.bandit_scope import BanditScope, go_to_sessions
 from dashboard.views.formula_variants import formula_editor
 from dashboard.views.variants.penalty_editor import penalty_editor
 from dashboard.views.variants.tables import arm_table, gap_table, variant_table
@@ -138,7 +138,7 @@ def _densities(result: Variants) -> None:
     )
 
 
-def _gaps(scope: Scope, result: Variants) -> None:
+def _gaps(scope: BanditScope, result: Variants) -> None:
     if not result.penalty_gaps:
         return
     page.section(
@@ -162,7 +162,7 @@ def _to_cause(click: Click) -> None:
         go_to_sessions(arm, family=cause, order="penalty")
 
 
-def _arms(scope: Scope, result: Variants, chosen: Variant, digits: int) -> None:
+def _arms(scope: BanditScope, result: Variants, chosen: Variant, digits: int) -> None:
     page.section(
         f"Arms under {chosen.name}",
         "The posterior is what the bandit believes. On fractional rewards it is wider than the data warrant, "
@@ -185,7 +185,7 @@ def _arms(scope: Scope, result: Variants, chosen: Variant, digits: int) -> None:
     )
 
 
-def _ranks_and_rewards(scope: Scope, result: Variants) -> None:
+def _ranks_and_rewards(scope: BanditScope, result: Variants) -> None:
     if len(result.variants) > 1:
         page.section(
             "How ranks change", "Where lines cross, the choice of reward changes which arm is preferred."

@@ -4,10 +4,10 @@ from datetime import date
 import numpy as np
 import pytest
 
+from analytics.agents.bandit.reward_steps import explain, reward_steps
 from analytics.agents.bandit.selection import LeftOut, SessionFilter
 from analytics.agents.bandit.summary import headline
 from analytics.agents.bandit.variants import compare_variants
-from analytics.agents.bandit.working import explain, reward_steps
 from analytics.errors import RewardboardError
 from tests.support.histories import ALIKE, MESSY_JOURNAL, ONE_MESSY, Arm, planted, rewards_of, session
 

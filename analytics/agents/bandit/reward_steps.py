@@ -23,7 +23,7 @@ from analytics.settings import DIMENSIONS
 
 
 @dataclass(frozen=True)
-class Step:
+class RewardStep:
     """A reason, what it changes, and the variant whose reward stands once it has been applied."""
 
     reason: str
@@ -61,7 +61,7 @@ def _deliverables(session: Session) -> str:
     return f"{count} distinct {noun} of {listed} listed" if listed > count else f"{count or 'no'} {noun}"
 
 
-def reward_steps(rewards: Rewards, position: int) -> tuple[Step, ...]:
+def reward_steps(rewards: Rewards, position: int) -> tuple[RewardStep, ...]:
     """Empty for a session that every variant leaves out."""
     if rewards.log.sessions[position].outcome == UNKNOWN:
         return ()
@@ -70,9 +70,11 @@ def reward_steps(rewards: Rewards, position: int) -> tuple[Step, ...]:
     }
     steps = list(_outcome_steps(rewards, position, own)) if BINARY in own else []
     if RELATIVE in own:
-        steps.append(Step(_comparison(rewards, position, own[PENALISED]), None, RELATIVE, own[RELATIVE]))
+        steps.append(
+            RewardStep(_comparison(rewards, position, own[PENALISED]), None, RELATIVE, own[RELATIVE])
+        )
     if TRAJECTORY in own:
-        steps.append(Step(_combination(rewards, position), None, TRAJECTORY, own[TRAJECTORY]))
+        steps.append(RewardStep(_combination(rewards, position), None, TRAJECTORY, own[TRAJECTORY]))
     if LOGGED in own:
         scale = rewards.log.reward_range
         scaled = (
@@ -80,22 +82,22 @@ def reward_steps(rewards: Rewards, position: int) -> tuple[Step, ...]:
             if scale
             else ""
         )
-        steps.append(Step(f"The record's own reward{scaled}", None, LOGGED, own[LOGGED]))
+        steps.append(RewardStep(f"The record's own reward{scaled}", None, LOGGED, own[LOGGED]))
     return tuple(steps)
 
 
-def _outcome_steps(rewards: Rewards, position: int, own: dict[str, float]) -> Iterator[Step]:
+def _outcome_steps(rewards: Rewards, position: int, own: dict[str, float]) -> Iterator[RewardStep]:
     session = rewards.log.sessions[position]
-    yield Step(f"The outcome is {session.outcome}", None, BINARY, own[BINARY])
+    yield RewardStep(f"The outcome is {session.outcome}", None, BINARY, own[BINARY])
     if session.outcome != PRODUCTIVE:
-        yield Step("Only a productive session's deliverables count", None, GRADED, own[GRADED])
-        yield Step("There is nothing for a penalty to take", None, PENALISED, own[PENALISED])
+        yield RewardStep("Only a productive session's deliverables count", None, GRADED, own[GRADED])
+        yield RewardStep("There is nothing for a penalty to take", None, PENALISED, own[PENALISED])
         return
-    yield Step(_deliverables(session).capitalize(), own[GRADED] - 1, GRADED, own[GRADED])
+    yield RewardStep(_deliverables(session).capitalize(), own[GRADED] - 1, GRADED, own[GRADED])
     yield from _penalty_steps(rewards, position, own)
 
 
-def _penalty_steps(rewards: Rewards, position: int, own: dict[str, float]) -> Iterator[Step]:
+def _penalty_steps(rewards: Rewards, position: int, own: dict[str, float]) -> Iterator[RewardStep]:
     journal = rewards.log.sessions[position].journal
     charged = [penalty for penalty in rewards.penalties[position] if penalty.amount]
     for penalty in charged:
@@ -104,18 +106,18 @@ def _penalty_steps(rewards: Rewards, position: int, own: dict[str, float]) -> It
             if penalty.start < 0
             else f"“{penalty.phrase}” in the journal"
         )
-        yield Step(f"{what} ({penalty.family})", -penalty.amount)
+        yield RewardStep(f"{what} ({penalty.family})", -penalty.amount)
     asked = sum(penalty.amount for penalty in charged)
     if asked > own[GRADED] + 1e-9:
-        yield Step("A reward stops at 0", asked - own[GRADED], PENALISED, own[PENALISED])
+        yield RewardStep("A reward stops at 0", asked - own[GRADED], PENALISED, own[PENALISED])
     elif charged:
-        yield Step("After penalties", None, PENALISED, own[PENALISED])
+        yield RewardStep("After penalties", None, PENALISED, own[PENALISED])
     else:
         reason = "No journal, so no penalty" if journal is None else "No penalty phrase in the journal"
         has_transcript = journal is None and rewards.log.sessions[position].parts
         reason = "No penalised event in the transcript" if has_transcript else reason
         reason = "Its penalty matches were dismissed" if position in rewards.dismissed else reason
-        yield Step(reason, None, PENALISED, own[PENALISED])
+        yield RewardStep(reason, None, PENALISED, own[PENALISED])
 
 
 def _comparison(rewards: Rewards, position: int, penalised: float) -> str:

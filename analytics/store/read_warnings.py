@@ -12,7 +12,7 @@ from analytics.readers.values import why_not_a_number
 from analytics.store.log import Log
 
 
-def doubts(log: Log) -> Iterator[Problem]:
+def read_warnings(log: Log) -> Iterator[Problem]:
     roles, fields, path = log.roles, log.table.fields, str(log.table.outline.path)
     section = "[fields.episodes]" if roles.unit == "episode" else "[fields.metrics]"
     if rivals := [
