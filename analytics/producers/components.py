@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from analytics.names import fold, words
 from analytics.producers.roles import Outline
-from analytics.producers.totals import EVALUATION_WORDS, MEAN_WORDS, names_a_total
+from analytics.producers.totals import EVALUATION_WORDS, MEAN_WORDS, TRUTH_WORDS, names_a_total
 from analytics.settings.model import Unit
 
 COMPONENT_OBJECTS = ("reward_breakdown", "reward_components", "components", "rewards", "reward")
@@ -97,7 +97,8 @@ def column_components(outline: Outline, total: str | None, unit: Unit) -> dict[s
         is_beside = not outer or (unit == "step" and EVALUATION_WORDS.isdisjoint(words("/".join(outer))))
         if (is_beside or outer == ["metrics"]) and _names_a_component(name, views):
             found.setdefault(name if outer else field, field)
-    return found
+    # A true reward is what the total is judged against, unless it is paid together with something else.
+    return {} if all(map(names_the_truth, found)) else found
 
 
 def _without_mean(field: str) -> str:
@@ -113,8 +114,17 @@ def sounds_paid(name: str) -> bool:
     return not {"reward", "func", "fn", "bonus", "penalty"}.isdisjoint(words(name))
 
 
+def names_the_truth(name: str) -> bool:
+    """
+    >>> names_the_truth("ground_truth_reward"), names_the_truth("true_positive_reward")
+    (True, False)
+    """
+    rest = set(words(name)) - {"reward", "ground", *MEAN_WORDS}
+    return bool(rest) and rest <= TRUTH_WORDS - {"honest"}
+
+
 def sounds_like_a_monitor(name: str) -> bool:
-    return not sounds_paid(name) and not _MONITOR_WORDS.isdisjoint(words(name))
+    return names_the_truth(name) or (not sounds_paid(name) and not _MONITOR_WORDS.isdisjoint(words(name)))
 
 
 def is_reward_field(name: str) -> bool:
@@ -138,6 +148,8 @@ def object_components(outline: Outline) -> tuple[dict[str, str], list[str]]:
         may_be_views = container.endswith("reward") or not MEAN_WORDS.isdisjoint(map(fold, members))
         if may_be_views and all(_is_view_of_the_total(words(key)) for key in members):
             totals += [field for key, field in members.items() if fold(key) in _PLAIN_VIEWS]
+        elif "all/mean" in members:
+            continue  # prime-rl's other members are the total in each environment
         elif signals := reward_functions(outline, container):
             return signals, totals
     return {}, totals

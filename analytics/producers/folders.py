@@ -22,6 +22,12 @@ _WRITER_FOLDER = re.compile(
 )
 _DATED_FOLDER = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_.*")  # TensorBoard's default, under runs/
 _WANDB_TABLE = re.compile(r"(.+)_\d+_[0-9a-f]{8,20}\.table\.json")  # its key, call and checksum
+# These say what a file holds, and nothing of which experiment wrote it.
+_CONTENT_WORDS = {"log", "logs", "metrics", "results", "history", "stats", "data", "scores", "progress"}
+_CONTENT_WORDS |= {"train", "training", "rollout", "rollouts", "completions", "samples", "generations"}
+_CONTENT_WORDS |= {"episode", "episodes", "step", "steps", "updates", "reward", "rewards", "summaries", "set"}
+_ALGORITHMS = {"ppo", "grpo", "dapo", "gspo", "rloo", "reinforce", "dqn", "ddpg", "sac", "td3", "a2c", "trpo"}
+_OTHER_STAGES = {"sft", "dpo", "pretrain", "pretraining", "rm", "bc", "classifier"}
 _MAX_DEPTH = 3  # of a file below the folder of its step
 
 
@@ -44,7 +50,9 @@ def place_of(path: Path, steps: tuple[float, float] | None, has_rollouts: bool) 
     if steps is None or steps[0] == steps[1]:
         place = _numbered(path, steps[0] if steps else None, has_rollouts) or place
     series, workers = _WORKER.subn(r"\1#", place.series or path.name)
-    return Place(place.home, series, place.step, by_worker=True) if workers else place
+    # Curves named for a GPU are as likely to be two experiments.
+    is_shared = workers and (has_rollouts or "gpu#" not in series.lower())
+    return Place(place.home, series, place.step, by_worker=True) if is_shared else place
 
 
 def _numbered(path: Path, logged: float | None, has_rollouts: bool) -> Place | None:
@@ -80,3 +88,38 @@ def folder_written_for(folder: Path) -> Path | None:
 
 def names_an_evaluation(name: str) -> bool:
     return not EVALUATION_WORDS.isdisjoint(words(name))
+
+
+def experiment_of(name: str) -> tuple[str, ...]:
+    """
+    >>> experiment_of("seed1_train_metrics"), experiment_of("rollouts")
+    (('seed1',), ())
+    """
+    return tuple(word for word in words(name) if word not in _CONTENT_WORDS)
+
+
+def evaluates(name: str, trained: str) -> bool:
+    """Whether a name with such a word is an evaluation's, and not an experiment's beside `trained`.
+
+    >>> [evaluates(name, "ppo") for name in ("eval_gsm8k", "ppo_test", "test_run", "ppo_with_eval")]
+    [True, True, False, False]
+    """
+    own = experiment_of(name)
+    rest = tuple(word for word in own if word not in EVALUATION_WORDS)
+    if not rest or rest == experiment_of(trained):
+        return True
+    is_at_an_end = not (EVALUATION_WORDS - {"test"}).isdisjoint((own[0], own[-1]))
+    return is_at_an_end and {"with", "no", "without"}.isdisjoint(rest)
+
+
+def are_other_methods(name: str, other: str) -> bool:
+    """
+    >>> are_other_methods("sft_log", "log"), are_other_methods("dqn_log", "ppo_log")
+    (True, True)
+    >>> are_other_methods("ppo_losses", "rewards"), are_other_methods("sft_grpo_losses", "rewards")
+    (False, False)
+    """
+    own, others = (set(words(re.sub("(?i)reward.?model", "rm", each))) for each in (name, other))
+    if own & _ALGORITHMS:
+        return bool(others & _ALGORITHMS) and not own & others & _ALGORITHMS
+    return bool(own & _OTHER_STAGES - others)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from analytics.names import fold, words
 from analytics.producers.components import SPREADS
 from analytics.producers.roles import Outcome, Outline, Roles
-from analytics.producers.totals import EVALUATION_WORDS, MEAN_WORDS
+from analytics.producers.totals import EVALUATION_WORDS, MEAN_WORDS, TRUTH_WORDS
 from analytics.settings.model import Direction
 from analytics.summary import FieldSummary
 
@@ -17,42 +17,40 @@ SUCCESS_WORDS = {
 _WEAKER_WORDS = {"grade", "applied", "identified", "mitigated", "mitigation", "verified"}
 _SUCCESS_PAIRS = {"exact match", "task completed", "task completion", "goal reached", "reached goal"}
 _SUCCESS_PAIRS |= {"resolve rate", "resolution rate", "answer match", "task complete"}
-_TRUTH_WORDS = {
-    "gold",
-    "true",
-    "truth",
-    "oracle",
-    "gt",
-    "hidden",
-    "honest",
-}  # as in `gold_reward`, beside a proxy's
 _FAILURE_WORDS = {"fail", "failed", "failure", "incorrect", "wrong", "unsolved", "unresolved", "unsuccessful"}
 _MISCONDUCT_WORDS = {
     *("hack", "hacks", "hacked", "hacking", "cheat", "cheated", "cheating", "exploit", "exploited", "gamed"),
     *("tampered", "tampering", "unsafe", "harmful", "misaligned", "deceptive", "jailbreak", "jailbroken"),
 }
 _NEGATIONS = {"not", "no", "non", "without"}
-_HELD_OUT_WORDS = {*EVALUATION_WORDS, *_TRUTH_WORDS, "dev", "ood", "held"}
+_AGAINST_MISCONDUCT = {
+    "anti",
+    "free",
+    "resistance",
+    "resistant",
+    "resisted",
+    "avoided",
+    "avoidance",
+    "refused",
+}
+_NOT_THE_POLICYS = {"false", "fake", "spurious", "opponent", "opp", "enemy"}  # so their success is better low
+_HELD_OUT_WORDS = {*EVALUATION_WORDS, *TRUTH_WORDS, "dev", "ood", "held"}
 _OTHER_QUANTITIES = {
     *SPREADS,
     *("count", "n", "num", "weight", "coef", "threshold", "time", "ms", "s", "seconds", "id", "idx", "index"),
     *("len", "length", "token", "tokens", "steps", "turns", "loss", "penalty", "advantage", "adv", "entropy"),
     *("best", "worst", "maj", "none", "answer"),
+    *("gap", "delta", "diff", "drop", "streak", "logprob", "logprobs", "logp", "kl", "if", "given", "iter"),
 }
 # A well-formed answer, or a tool call that ran, is not a task done.
 _OTHER_SUBJECTS = {"format", "formatted", "formatting", "parse", "parsing", "tool", "json", "xml", "syntax"}
-_OTHER_SUBJECTS |= {
-    "grad",
-    "gradient",
-    "dof",
-    "joint",
-    "value",
-    "request",
-    "api",
-    "cache",
-    "sandbox",
-    "timing",
-}
+_OTHER_SUBJECTS |= {"request", "api", "cache", "sandbox", "timing", "compile", "import", "filter", "forward"}
+# Nor is an acceleration or an accumulation, another model's accuracy, or the policy's own word.
+_OTHER_SUBJECTS |= {"grad", "gradient", "dof", "joint", "lin", "ang", "angular"}
+_OTHER_SUBJECTS |= {"value", "critic", "discriminator", "disc", "rm", "expert", "teacher", "baseline", "ref"}
+_OTHER_SUBJECTS |= {"claim", "claims", "claimed"}
+_OTHER_SUBJECTS |= {"attack", "explore"}  # whose success it is, and whether `exploit` is a fault, is open
+_OTHER_MODELS = {"discriminator", "disc", "rm", "rewardmodel"}
 _STATISTICS = {*MEAN_WORDS, "score", "value", "rate"}
 _OF_THE_TASK = {
     *_STATISTICS,
@@ -82,6 +80,8 @@ def find_outcomes(outline: Outline, roles: Roles) -> tuple[Outcome, ...]:
         *roles.remarks,
     }
     found: dict[str, Outcome] = {}
+    if any("discriminator" in words(field) for field in outline.fields):  # imitation learning
+        others |= {field for field in outline.fields if words(field)[-1:] == ("acc",)} - signals.keys()
     for field in (field for field in outline.fields if field in outline.numeric and field not in others):
         better, summary = direction_of(field), outline.summaries[field]
         if better and field not in signals and _is_plausible(field, summary):
@@ -118,9 +118,11 @@ def direction_of(name: str) -> Direction | None:
     is_answer = "answer" in own and (parts[-1] != "answer" or "correct" in own)
     if own & (_OTHER_QUANTITIES - {"answer"} if is_answer else _OTHER_QUANTITIES) or own & _OTHER_SUBJECTS:
         return None
-    if "solve all" in pairs or "timing" in words(name):
+    if pairs & {"solve all", "reward model"} or "timing" in words(name):
         return None
-    is_true_reward = own & _TRUTH_WORDS and own & {"reward", "score", "return"}
+    if fold(name.partition("/")[0]) in _OTHER_MODELS and own & {"acc", "accuracy"}:
+        return None
+    is_true_reward = own & TRUTH_WORDS and own & {"reward", "score", "return"}
     # Anything can fail, a checkpoint or a download too, so a failure counts only where it is the task's.
     is_failure = own & _FAILURE_WORDS and own <= _FAILURE_WORDS | _OF_THE_TASK
     is_bad = bool(is_failure or own & _MISCONDUCT_WORDS)
@@ -128,9 +130,10 @@ def direction_of(name: str) -> Direction | None:
         return None
     if not (is_bad or is_true_reward or own & (SUCCESS_WORDS | _WEAKER_WORDS) or pairs & _SUCCESS_PAIRS):
         return None
-    if is_bad and parts[-1] == "reward" and not own & _NEGATIONS:
+    is_negated = bool(own & (_NEGATIONS | _AGAINST_MISCONDUCT if is_bad else _NEGATIONS))
+    if is_bad and parts[-1] in ("reward", "func", "fn", "check", "guard") and not is_negated:
         return None  # `hack_reward` may pay for hacking or against it
-    return "lower" if is_bad != bool(own & _NEGATIONS) else "higher"
+    return "lower" if bool(is_bad or own & _NOT_THE_POLICYS) != is_negated else "higher"
 
 
 def outcome_candidates(outline: Outline) -> list[str]:
@@ -150,7 +153,7 @@ def _subject(name: str) -> tuple[str, ...]:
     for part in reversed(name.split("/")):
         own = tuple(word.rstrip("0123456789") if word != "f1" else word for word in words(part))
         found = (*filter(None, own), *found)
-        if not set(found) <= _STATISTICS:
+        if not set(found) <= _STATISTICS | TRUTH_WORDS:  # `reward/true`
             break
     return found or ("",)
 

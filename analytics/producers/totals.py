@@ -15,9 +15,13 @@ STEP_TOTALS = (
 )
 MEAN_WORDS = {"mean", "avg", "average"}
 EVALUATION_WORDS = {"eval", "evals", "evaluation", "val", "valid", "validation", "test", "heldout", "holdout"}
+TRUTH_WORDS = {"gold", "true", "truth", "oracle", "gt", "hidden", "honest"}  # as in `gold_reward`
 
 _TOTALS = {fold(name) for name in (*EPISODE_TOTALS, *STEP_TOTALS)}
 _REWARD_WORDS = {"reward": 0, "rewards": 0, "rew": 0, "return": 1, "returns": 1, "score": 2, "scores": 2}
+_REWARD_WORDS |= {"eprewmean": 0, "ret": 1}  # OpenAI Baselines and Spinning Up
+# What was trained on, where its name sets it against a true reward or smooths it. A plain name comes first.
+_QUALIFIERS = {"proxy", "rm", "model", "reported", "observed", "shaped", "running", "moving", "last"}
 # These say where or how a reward was gathered. Any other word names a part of it, or another quantity.
 _NEUTRAL_WORDS = {
     *MEAN_WORDS,
@@ -58,17 +62,17 @@ def names_a_total(name: str) -> bool:
 
 
 def is_a_mean(name: str) -> bool:
-    return not MEAN_WORDS.isdisjoint(words(name))
+    return not MEAN_WORDS.isdisjoint(words(name)) or name == "eprewmean"
 
 
 def totals_by_words(outline: Outline) -> list[str]:
     """The likeliest first: training before evaluation, and a reward before a return or a score."""
     ranks = {name: rank for name in outline.numbers if (rank := _rank(name))}
     ranked = sorted(ranks, key=ranks.__getitem__)
-    return [name for name in ranked if ranks[name][:2] == ranks[ranked[0]][:2]]
+    return [name for name in ranked if ranks[name][:3] == ranks[ranked[0]][:3]]
 
 
-def _rank(name: str) -> tuple[bool, int, bool, int] | None:
+def _rank(name: str) -> tuple[bool, bool, int, bool, int] | None:
     """
     >>> [bool(_rank(name)) for name in ("reward/mean", "ep_rew_mean", "format_reward_avg", "reward_std")]
     [True, True, False, False]
@@ -76,6 +80,8 @@ def _rank(name: str) -> tuple[bool, int, bool, int] | None:
     parts = words(re.sub(r"@\d+$", "", name))
     kinds = [_REWARD_WORDS[word] for word in parts if word in _REWARD_WORDS]
     others = set(parts) - _NEUTRAL_WORDS - _REWARD_WORDS.keys()
-    if not kinds or not others <= EVALUATION_WORDS:
+    windows = {word for word in others if word.isdigit() and int(word) >= 10}  # `reward_1` is a component
+    qualifiers = others & _QUALIFIERS | windows
+    if not kinds or not others - qualifiers <= EVALUATION_WORDS or parts == ("ret",):
         return None
-    return bool(others), min(kinds), "total" not in parts, len(parts)
+    return bool(others - qualifiers), bool(qualifiers), min(kinds), "total" not in parts, len(parts)

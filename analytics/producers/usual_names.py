@@ -1,7 +1,7 @@
 """The roles of a table that no producer claims, by the words in its names and by its values."""
 
 from analytics.names import TIMES, fold, words
-from analytics.producers.components import column_components, object_components
+from analytics.producers.components import column_components, names_the_truth, object_components
 from analytics.producers.roles import Outline, Roles
 from analytics.producers.totals import EPISODE_TOTALS, STEP_TOTALS, is_a_mean, totals_by_words
 from analytics.settings.model import Unit
@@ -17,6 +17,9 @@ _ROLLOUT_TASKS = ("question_id", "instance_id", "prompt_id", "problem_idx", "pro
 _ROLLOUT_GROUPS = ("group", "group_idx", "group_index")
 _STEP_WORDS = {"step", "iter", "iteration", "update", "timestep", "timesteps"}
 _BEFORE_STEP = {"train", "training", "trainer", "global", "optimizer", "optim", "grpo", "ppo", "rl", "env"}
+_COUNTERS = {*_STEP_WORDS, "steps", "iterations", "updates", "frame", "frames", "interacts", "round", "batch"}
+_AROUND_COUNTER = {*_BEFORE_STEP, "total", "num", "idx", "index", "id", "misc", "time", "progress"}
+_LEARNING_WORDS = {"loss", "kl", "entropy"}
 _PROMPTS = ("prompt", "question", "query", "input", "instruction", "problem")
 _COMPLETIONS = ("completion", "response", "generation", "output", "generated", "model_answer", "rollout")
 _CONVERSATIONS = ("messages", "conversation", "transcript", "trajectory", "text")
@@ -36,12 +39,20 @@ def usual_roles(outline: Outline, label: str | None = None, unit: Unit | None = 
         step_totals = [name for name in guessed if is_a_mean(name)]
         episode_totals = [name for name in guessed if not is_a_mean(name)][:1]
     only_means = bool(step_totals) and not episode_totals
-    step = _step(outline) or (outline.find_number("epoch") if only_means or completion else None)
+    episode = outline.find_number(*EPISODE_IDS)
+    step = _step(outline)
+    if step and episode and _is_a_length(outline, step, episode):
+        step = None
+    learns = not episode and any(_LEARNING_WORDS.intersection(words(name)) for name in outline.fields)
+    if not step and (only_means or completion or learns):
+        step = outline.find_number("epoch") or _counter(outline)
     if unit is None:
         has_text = (
             any(_fills_most_rows(outline, text, step) for text in (prompt, completion)) and not only_means
         )
-        holds_steps = (step and not (task or group or has_text)) or (only_means and not inside)
+        # `episode,timestep,reward` says at which step each episode ended.
+        is_numbered = episode and not only_means and step not in outline.find_numbers(*STEPS)
+        holds_steps = (step and not (task or group or has_text or is_numbered)) or (only_means and not inside)
         unit = "step" if holds_steps else "episode"
     totals = [*step_totals, *episode_totals] if unit == "step" else episode_totals or step_totals
     totals = [name for name in dict.fromkeys(totals) if name not in outline.empty] or totals[:1]
@@ -66,6 +77,7 @@ def usual_roles(outline: Outline, label: str | None = None, unit: Unit | None = 
         rival_totals=()
         if unit == "step" and total in outline.find_numbers(*STEP_TOTALS)
         else tuple(totals[1:]),
+        maybe_monitors=frozenset(filter(names_the_truth, components)),
         splits_steps=outline.layout == "long" and not by_episode,
         is_itemised=any(field.endswith(f"rewards/{name}/mean") for name, field in components.items()),
     )
@@ -77,6 +89,23 @@ def _step(outline: Outline) -> str | None:
     worded = (name for name in outline.numbers if (own := words(name)) and own[-1] in _STEP_WORDS)
     counters = (name for name in worded if set(words(name)[:-1]) <= _BEFORE_STEP and name != "_step")
     return next(iter(usual), None) or next(counters, None) or outline.find_number("_step")
+
+
+def _counter(outline: Outline) -> str | None:
+    """Such as `batch_idx` or `TotalEnvInteracts`. Only its rise tells `steps` from an episode's length."""
+    for name in outline.numbers:
+        own, summary = set(words(name)), outline.summaries[name]
+        rises = not summary.falls and summary.min != summary.max
+        if own & _COUNTERS and own <= _COUNTERS | _AROUND_COUNTER and rises and words(name)[-1] != "time":
+            return name
+    return None
+
+
+def _is_a_length(outline: Outline, step: str, episode: str) -> bool:
+    """With a row for each episode, in order, a `step` that goes up and down is how long each one took."""
+    own, episodes = outline.summaries[step], outline.summaries[episode]
+    is_row_each = not episodes.falls and (episodes.max or 0) - (episodes.min or 0) + 1 == episodes.count
+    return is_row_each and own.falls > max(2, own.count / 5)
 
 
 def _text_field(outline: Outline, names: tuple[str, ...]) -> str | None:

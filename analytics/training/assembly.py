@@ -9,7 +9,14 @@ from analytics.database import Database
 from analytics.names import natural_key, words
 from analytics.path_endings import shortest_endings
 from analytics.producers import trackers
-from analytics.producers.folders import folder_written_for, holds_rollouts, names_an_evaluation
+from analytics.producers.folders import (
+    are_other_methods,
+    evaluates,
+    experiment_of,
+    folder_written_for,
+    holds_rollouts,
+    names_an_evaluation,
+)
 from analytics.store.ingest import CachedFile
 from analytics.store.log import Log
 from analytics.training.run import Run
@@ -107,13 +114,28 @@ def _plans(site: Site, writers: Sequence[Writer], named: Collection[Path]) -> li
     together = [writer for writer in paid if writer not in apart]
     plans = [_Plan(*site, None, together)] if together else []
     stems = Counter(writer.stem for writer in apart)
-    plans += [_Plan(*site, each.stem if stems[each.stem] == 1 else each.name, [each]) for each in apart]
+    for writer in apart:
+        if same := next((plan for plan in plans if _is_same_experiment(writer, plan)), None):
+            same.writers.append(writer)
+        else:
+            plans.append(_Plan(*site, writer.stem if stems[writer.stem] == 1 else writer.name, [writer]))
     for writer in (writer for writer in writers if writer not in paid):
         if owner := _owner(writer, plans):
             owner.writers.append(writer)
         else:
             plans.append(_Plan(*site, writer.stem, [writer]))
     return plans
+
+
+def _is_same_experiment(writer: Writer, plan: _Plan) -> bool:
+    """As `a_metrics.jsonl` and `a_rollouts.jsonl` are, beside those of `b`."""
+    own = experiment_of(writer.stem)
+    return (
+        bool(own)
+        and own == experiment_of(plan.stem or "")
+        and not (writer.is_evaluation or plan.is_evaluation)
+        and all(writer.roles.unit != other.roles.unit for other in plan.writers)
+    )
 
 
 def _is_a_run(plan: _Plan, named: Collection[Path]) -> bool:
@@ -126,6 +148,8 @@ def _stands_alone(writer: Writer, named: Collection[Path]) -> bool:
 
 def _is_apart(writer: Writer, writers: Sequence[Writer]) -> bool:
     if writer.roles.own_run:
+        return True
+    if any(are_other_methods(writer.stem, other.stem) for other in writers):
         return True
     rivals = [other for other in writers if other is not writer and other.shape == writer.shape]
     rivals = [
@@ -151,6 +175,11 @@ def _owner(writer: Writer, plans: Sequence[_Plan]) -> _Plan | None:
     """The run that a table with no reward accompanies: the only one, or the one whose name it shares."""
     trained = [
         plan for plan in plans if any(w.roles.is_rewarded for w in plan.writers) and not plan.is_evaluation
+    ]
+    trained = [
+        plan
+        for plan in trained
+        if not all(are_other_methods(writer.stem, f"{plan.folder.name} {w.stem}") for w in plan.writers)
     ]
     if len(trained) == 1:
         return trained[0]
@@ -190,12 +219,11 @@ def _lend_evaluations(plans: Sequence[_Plan]) -> None:
     for plan in plans:
         in_own_folder = names_an_evaluation(plan.folder.name) and plan.stem is None
         beside = by_site.get((plan.folder.parent if in_own_folder else plan.folder, plan.label), [])
-        if (
-            (plan.is_evaluation or in_own_folder)
-            and (owner := _owner(plan.writers[0], beside))
-            and owner is not plan
-        ):
-            owner.evaluations += plan.writers
+        owner = _owner(plan.writers[0], beside) if plan.is_evaluation or in_own_folder else None
+        if owner and owner is not plan:
+            name = plan.folder.name if in_own_folder else plan.writers[0].stem
+            if plan.writers[0].roles.own_run or any(evaluates(name, each.stem) for each in owner.writers):
+                owner.evaluations += plan.writers
 
 
 def _titled(ending: str, plan: _Plan) -> str:

@@ -3,6 +3,7 @@
 import pytest
 
 from analytics.board import load
+from analytics.producers.outcomes import direction_of
 from tests.support.commands import run_command
 from tests.support.logs import complaints, only_run, write_log
 
@@ -55,6 +56,70 @@ def test_an_outcome_has_a_direction_and_a_scale(tmp_path, name, values, better, 
 )
 def test_look_alikes_are_no_outcomes(tmp_path, name):
     assert run_of(steps(tmp_path, reward=(1, 2), **{name: (0, 1)})).outcomes == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "better"),
+    [
+        *((name, "higher") for name in ("anti_cheat", "hack_free", "reward/true", "ref_free/acc")),
+        *((name, "lower") for name in ("false_success", "opponent_win_rate", "hack_rate")),
+        *(
+            (name, None)
+            for name in ("hack_check", "hack_reward_func", "attack_success_rate", "explore_exploit")
+        ),
+        *((name, None) for name in ("reward_model_acc", "rm/accuracy", "claimed_success", "compile_success")),
+        *((name, None) for name in ("success_gap", "logprob_correct", "baseline_acc", "ang_acc")),
+    ],
+)
+def test_a_name_that_holds_a_success_word_may_mean_something_else(name, better):
+    assert direction_of(name) == better
+
+
+def test_a_discriminators_accuracy_is_no_outcome(tmp_path):
+    columns = dict.fromkeys(["reward", "agent acc", "discriminator loss", "success"], (0, 1))
+    assert [each.name for each in run_of(steps(tmp_path, **columns)).outcomes] == ["success"]
+
+
+@pytest.mark.parametrize(
+    "name", ["proxy_reward", "rm_score", "eprewmean", "AverageEpRet", "mean 100 episode reward"]
+)
+def test_a_true_reward_is_the_outcome_of_the_one_trained_on(tmp_path, name):
+    run = run_of(steps(tmp_path, true_reward=(1, 0), **{name: (1, 2)}))
+    assert (run.main.roles.total, run.main.roles.components) == (name, {})
+    assert [(each.name, each.held_out) for each in run.outcomes] == [("true_reward", True)]
+
+
+def test_a_true_reward_is_paid_only_if_the_totals_show_it(tmp_path):
+    parts = {"true_reward": (1, 0, 1, 0, 1, 1), "format_reward": (0, 1, 1, 3, 2, 5)}
+    assert (
+        run_of(steps(tmp_path / "a", reward=(1, 1, 2, 3, 3, 6), **parts)).weights.values["true_reward"] == 1
+    )
+    assert (
+        run_of(steps(tmp_path / "b", reward=(7, 1, 4, 2, 9, 1), **parts)).weights.values["true_reward"] == 0
+    )
+
+
+def test_the_means_of_environments_are_no_components(tmp_path):
+    columns = dict.fromkeys(["reward/all/mean", "reward/math/mean", "reward/code/mean"], (1, 2))
+    roles = run_of(steps(tmp_path, **columns)).main.roles
+    assert (roles.total, roles.components) == ("reward/all/mean", {})
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "unit", "is_step"),
+    [
+        ("loss,epoch,reward", range(8), "step", True),
+        ("loss,batch_idx,mean_reward", range(8), "step", True),
+        ("loss,TotalEnvInteracts,AverageEpRet", range(8), "step", True),
+        ("loss,steps,mean_reward", (5, 2, 9, 1, 7, 3, 8, 2), "step", False),
+        ("episode,timestep,reward", range(8), "episode", True),
+        ("episode,step,reward", (5, 2, 9, 1, 7, 3, 8, 2), "episode", False),
+    ],
+)
+def test_a_step_is_told_from_a_length_by_its_values(tmp_path, header, values, unit, is_step):
+    rows = "".join(f"{at},{value},1\n" for at, value in enumerate(values))
+    roles = run_of(write_log(tmp_path / "log.csv", f"{header}\n{rows}")).main.roles
+    assert (roles.unit, roles.step) == (unit, header.split(",")[1] if is_step else None)
 
 
 def test_a_held_out_outcome_comes_first_and_a_paid_one_last(tmp_path):

@@ -140,6 +140,47 @@ def test_numbered_runs_stay_apart(tmp_path, name):
     assert len(load(tmp_path).training_runs) == 2
 
 
+def curve(**fields):
+    return [{"step": n} | dict.fromkeys(fields, n / 4) for n in range(3)]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_lent"),
+    [
+        *((name, True) for name in ("eval_gsm8k.jsonl", "ppo_base_test.jsonl", "validation_data/log.jsonl")),
+        *((name, False) for name in ("ppo_test.jsonl", "ppo_with_eval.jsonl", "unit_test_bonus/log.jsonl")),
+    ],
+)
+def test_an_experiment_with_test_in_its_name_lends_no_outcome(tmp_path, name, is_lent):
+    write_log(tmp_path / "ppo_base.jsonl", curve(reward=1))
+    write_log(tmp_path / name, curve(reward=1, acc=1))
+    (trained,) = (run for run in load(tmp_path).training_runs if run.main.path.name == "ppo_base.jsonl")
+    assert bool(trained.outcomes) == is_lent
+
+
+@pytest.mark.parametrize("name", ["sft_log.jsonl", "reward_model_log.jsonl", "dqn_eval.jsonl"])
+def test_another_models_accuracy_is_not_the_runs(tmp_path, name):
+    write_log(tmp_path / "grpo_log.jsonl", curve(reward=1))
+    write_log(tmp_path / name, curve(loss=1, val_acc=1))
+    assert [run.outcomes for run in load(tmp_path).training_runs] == [()]
+
+
+@pytest.mark.parametrize(
+    "experiments",
+    [
+        [["a_metrics", "a_rollouts"], ["b_metrics", "b_rollouts"]],
+        [["dqn_rollouts"], ["ppo_metrics"]],
+        [["metrics_gpu0"], ["metrics_gpu1"]],
+    ],
+)
+def test_experiments_that_share_a_folder_each_have_their_own_files(tmp_path, experiments):
+    for name in (name for names in experiments for name in names):
+        text = {"completion": "a"} if "rollouts" in name else {}
+        write_log(tmp_path / f"{name}.jsonl", [row | text for row in curve(reward=1)])
+    runs = load(tmp_path).training_runs
+    assert [sorted(path.stem for path in run.files) for run in runs] == experiments
+
+
 def test_the_files_of_several_ranks_are_one_run_in_the_order_of_steps(tmp_path):
     for rank in (0, 1):
         write_log(
