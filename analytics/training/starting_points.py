@@ -39,9 +39,10 @@ def with_weights(terms: Terms, weights: Mapping[str, float], changes: Mapping[st
 
 
 def weight_reach(terms: Terms, signal: str) -> float:
-    """How far a slider goes either way: past the logged weight, and until the signal outweighs the rest."""
-    own = _span(terms.values(signal))
-    return _rounded_up(max(2 * abs(terms.weights[signal]), _span(terms.values(REWARD)) / own if own else 0))
+    """How far a slider goes either way: until the signal outweighs the rest, unless that is too coarse."""
+    own, logged = _span(terms.values(signal)), abs(terms.weights[signal])
+    outweighing = _span(terms.values(REWARD)) / own if own else 0
+    return _rounded_up(max(2 * logged, min(outweighing, max(4 * logged, *map(abs, terms.weights.values())))))
 
 
 def starting_points(

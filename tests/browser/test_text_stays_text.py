@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from analytics.board import load
 from dashboard.ui.routes import ROUTES, href
 from tests.support import marked_up as logs
 from tests.support.commands import run_command
@@ -30,7 +31,10 @@ _INTERPRETED = """() => [
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return logs.write_marked_up(tmp_path_factory.mktemp("marked") / "up")
+    folder = logs.write_marked_up(tmp_path_factory.mktemp("marked") / "up")
+    said = {"note": logs.marked_up("note"), "author": logs.short("author")}
+    load(folder / "runs" / logs.RUN).label(1, "=<b>label**B**", **said)
+    return folder
 
 
 @pytest.fixture(scope="module")

@@ -20,7 +20,7 @@ from dashboard.text import escaping
 from dashboard.text import formatting as fmt
 from dashboard.ui import page, url
 
-_MAX_SLIDERS, _SLIDERS_A_ROW = 15, 5
+_MAX_SLIDERS, _SLIDERS_A_ROW = 18, 6
 _MAX_NAMES = 200
 
 
