@@ -122,7 +122,7 @@ def _overview_parser() -> argparse.ArgumentParser:
         "rewardboard COMMAND --help lists a command's options.",
     )
     parser.add_argument("--version", action="version", version=f"rewardboard {version('rewardboard')}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND".ljust(12))  # the column fits this
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
     return parser
