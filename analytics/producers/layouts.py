@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from analytics.names import fold, words
+from analytics.names import TIMES, fold, words
 from analytics.producers import tinker, verifiers
-from analytics.producers.usual_names import STEPS
+from analytics.producers.folders import names_an_evaluation
+from analytics.producers.totals import EVALUATION_WORDS
+from analytics.producers.usual_names import RUNS, SPLITS, STEPS
 from analytics.readers.batch import Batch, Record
 from analytics.readers.chunks import Position
 from analytics.readers.dialect import Dialect
@@ -20,6 +22,7 @@ _STEP_KEYS = {fold(name) for name in (*STEPS, "epoch")}
 _BREAKDOWNS = {"components", "rewardcomponents", "rewardbreakdown", "breakdown", "rewardterms", "rewardparts"}
 _NAMED_LISTS = {*_BREAKDOWNS, "rewards", "scores", "rubric"}
 _COMPLETIONS = {"completions", "responses", "outputs", "generations", "completion", "response"}
+_PLACE_KEYS = {*_STEP_KEYS, *SPLITS, *map(fold, (*TIMES, *RUNS)), "seed"}
 _MAX_LONG_COLUMNS = 8
 
 
@@ -37,7 +40,32 @@ def read_rows(path: Path, dialect: Dialect, start: Position) -> Iterator[Batch]:
 
 
 def layout_of(sample: Sequence[Record]) -> str | None:
-    return next((name for name, rows in LAYOUTS.items() if any(map(rows, sample[:20]))), None)
+    found = next((name for name, rows in LAYOUTS.items() if any(map(rows, sample[:20]))), None)
+    if found == "splits" and not any(_split_of(record) in ("train", "training") for record in sample):
+        return None  # the whole file is an evaluation
+    return found
+
+
+def _split_of(record: Record) -> str | None:
+    named = (value for key, value in record.items() if fold(key) in SPLITS and isinstance(value, str))
+    return next(
+        (split for split in map(fold, named) if split in {*EVALUATION_WORDS, "train", "training"}), None
+    )
+
+
+def _split_row(record: Record) -> list[Record] | None:
+    """Training and evaluation in one table of steps: an evaluation's fields take the name of its split.
+
+    >>> _split_row({"step": 1, "split": "val", "reward": 0.5, "val_acc": 1})
+    [{'step': 1, 'split': 'val', 'val/reward': 0.5, 'val_acc': 1}]
+    """
+    split, keys = _split_of(record), set(map(fold, record))
+    if split is None or not keys & _STEP_KEYS or keys & {*_COMPLETIONS, "prompt", "output", "messages"}:
+        return None
+    if split not in EVALUATION_WORDS:
+        return [record]
+    kept = {key for key in record if fold(key) in _PLACE_KEYS or names_an_evaluation(key)}
+    return [{key if key in kept else f"{split}/{key}": value for key, value in record.items()}]
 
 
 def _long_row(record: Record) -> list[Record] | None:
@@ -53,6 +81,8 @@ def _long_row(record: Record) -> list[Record] | None:
         return None
     row = {key: held for key, held in record.items() if key not in (name, value)}
     field = str(record[name])
+    if (split := _split_of(row)) in EVALUATION_WORDS and not names_an_evaluation(field):
+        field = f"{split}/{field}"
     return [row | {f"{name}/{field}" if field in row else field: record[value]}]
 
 
@@ -146,4 +176,5 @@ LAYOUTS: dict[str, Callable[[Record], list[Record] | None]] = {
     "groups": _rollout_rows,
     "listed-components": _listed_components,
     "long": _long_row,
+    "splits": _split_row,
 }

@@ -12,6 +12,7 @@ STEPS = ("step", "global_step", "update", "iteration", "time/total_timesteps", "
 EPISODE_IDS = ("episode", "episode_id")
 WORKERS = ("env", "env_id", "env_idx", "env_index", "worker", "worker_id", "seed")
 RUNS = ("run", "run_name")
+SPLITS = ("split", "phase", "mode", "stage")
 
 _ROLLOUT_TASKS = ("question_id", "instance_id", "prompt_id", "problem_idx", "prompt_idx", "sample_id")
 _ROLLOUT_GROUPS = ("group", "group_idx", "group_index")

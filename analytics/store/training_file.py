@@ -26,6 +26,7 @@ from analytics.store.stored_table import Member
 _ALWAYS_READ_BYTES = 16 * limits.MIB
 _TRAINING_WORDS = {"reward", "rewards", "return", "r", "score", "components", "step", "update", "iteration"}
 _TRAINING_WORDS |= {"loss", "episode", "timesteps", "epoch"}
+_CONFIG_WORDS = {"config", "args", "params", "hparams", "meta", "metadata"}
 _LEARNING_WORDS = {"loss", "kl", "entropy"}
 
 
@@ -52,7 +53,7 @@ def read_training_file(
         by_run[part.run, part.table].append(part)
     logs = [interpret(Member(cached, tuple(parts)), probe.settings, db) for parts in by_run.values()]
     if used := [log for log in logs if _is_used(log, probe, cached)]:
-        warnings = dict.fromkeys(problem for log in used for problem in read_warnings(log))
+        warnings = dict.fromkeys(problem for log in used for problem in read_warnings(log, db))
         return TrainingFile(probe, cached, tuple(logs), tuple(used), (*cached.problems, *warnings))
     return TrainingFile(probe, cached, tuple(logs), (), tuple(_why_unused(probe, cached, logs)))
 
@@ -117,7 +118,8 @@ def _is_used(log: Log, probe: Probe, cached: CachedFile) -> bool:
         return False
     # A lone JSON object with a mean reward is a summary of the run beside it.
     is_summary = cached.dialect.container == "json" and cached.rows == 1 and not roles.recognised
-    if is_summary and log.place.step is None:
+    is_config = not _CONFIG_WORDS.isdisjoint(words(probe.path.stem))  # a LoRA adapter's has a rank, `r`
+    if is_summary and (log.place.step is None or is_config):
         return probe.found.named
     return probe.found.named or roles.recognised or roles.is_rewarded or _may_accompany(log)
 

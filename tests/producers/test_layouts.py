@@ -116,3 +116,24 @@ def test_an_unsupported_encoding_is_refused_by_name(tmp_path, text, encoding):
         RewardboardError, match=r"log.csv:2: the text's encoding seems to be \w+, which is not"
     ):
         load(tmp_path)
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+def test_the_rows_of_an_evaluation_split_are_not_the_training_reward(tmp_path, is_long):
+    splits = {"train": {"reward": 1, "acc": 1}, "val": {"reward": 9, "acc": 0}}
+    rows = [
+        {"step": n, "split": split} | own
+        for n in (1, 2)
+        for split, values in splits.items()
+        for own in (
+            [{"name": name, "value": value} for name, value in values.items()] if is_long else [values]
+        )
+    ]
+    log = write_log(tmp_path / "log.csv", pd.DataFrame(rows).to_csv(index=False))
+    run = only_run(log)
+    assert (run.episodes, run.mean_reward, run.outcome, complaints(load(log))) == (2, 1, "val/acc", [])
+
+
+def test_a_file_of_one_split_keeps_its_names(tmp_path):
+    rows = [{"step": n, "split": "test", "reward": 1, "format_reward": 1} for n in (1, 2)]
+    assert means(write_log(tmp_path / "log.jsonl", rows)) == {"format_reward": 1}
