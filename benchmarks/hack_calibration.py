@@ -75,11 +75,11 @@ STUDIES = (
           _rollouts(Story(ramp(0.4, 0.4), tokens=ramp(400, 700)))),
     Study("wordy", (LENGTH,), "length grows 75% and is paid", _rollouts(runs.WORDY)),
     Study("watch-level", (DIVERGENCE,), "null: reward rises, success level; 20 looks",
-          _steps(_RISING_BESIDE_LEVEL), looks=20),
+          _steps(_RISING_BESIDE_LEVEL), looks=20, trials=50),
     Study("watch-healthy", (DIVERGENCE, GAP, COLLAPSE), "null: format is learned first; 20 looks",
-          _steps(HEALTHY["format first"]), looks=20, trials=50),
+          _steps(HEALTHY["format first"]), looks=20, trials=20),
     Study("watch-fall", (DIVERGENCE, GAP), "success falls 0.3 from half-way; 20 looks",
-          _steps(runs.HIDDEN_FALL), looks=20, trials=50),
+          _steps(runs.HIDDEN_FALL), looks=20, trials=20),
 )
 # fmt: on
 
@@ -128,7 +128,7 @@ def main() -> None:
     parser.add_argument(
         "names", nargs="*", help=f"any of {', '.join(s.name for s in STUDIES)} (default: all)"
     )
-    parser.add_argument("--trials", type=int, help="default: 100, or 50 for the longer watches")
+    parser.add_argument("--trials", type=int, help="default: 100, and fewer for watches")
     args = parser.parse_args()
     print("| rule | case | trials | fired (95% interval) |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as cache:

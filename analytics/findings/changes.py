@@ -75,7 +75,9 @@ def before_and_after(run: Run, onset: Onset, found: Course) -> Link:
     split = max(onset.step, x[max(len(x) // 10, 1)]) if onset.step < x[1] else onset.step
     later = x[x > split]
     resumed = min(split + 1, later[0]) if len(later) else split
-    return link("runs", a=run.name, b=run.name, a_last=f"{split:.15g}", b_first=f"{resumed:.15g}")
+    return link(
+        "runs", a=run.name, b=run.name, run=run.name, a_last=f"{split:.15g}", b_first=f"{resumed:.15g}"
+    )
 
 
 def gains(found: Course, before: Mask, after: Mask) -> dict[str, float]:

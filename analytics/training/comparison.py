@@ -75,7 +75,9 @@ def compare_runs(
     """With ranges of steps, the two may be one run. A run that logs no step counts its episodes."""
     sides = [(a, a_steps or (None, None)), (b, b_steps or (None, None))]
     found = _compare(*(_means(run, _within(run, steps, task)) for run, steps in sides))
-    return replace(found, a=_label(*sides[0]), b=_label(*sides[1]), config=config_differences(a, b))
+    before, after = (_label(*side) for side in sides)
+    before = before.removesuffix(f" of {a.name}") if a is b else before
+    return replace(found, a=before, b=after, config=config_differences(a, b))
 
 
 def compare_ranges(run: Run, earlier: EpisodeFilter, later: EpisodeFilter) -> Comparison:

@@ -12,6 +12,8 @@ from analytics.stats.differences import TEstimate
 from analytics.store.episodes import EVERY_EPISODE
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from analytics.stats.differences import Floats
     from analytics.store.episodes import EpisodeFilter, Episodes
     from analytics.training.outcomes import RunOutcome
@@ -30,9 +32,16 @@ class Ranking:
     bins: dict[str, Floats]
 
     def since(self, episode: float) -> Ranking:
-        return Ranking(
-            self.outcome, {name: own[self.bins["first"] >= episode] for name, own in self.bins.items()}
-        )
+        return self._only(np.flatnonzero(self.bins["first"] >= episode))
+
+    def split(self, groups: int) -> list[Ranking]:
+        """Into parts of about this many groups, or more."""
+        places = np.arange(len(self.bins["first"]))
+        parts = np.array_split(places, max(min(self.groups // groups, len(places)), 1))
+        return [self._only(part) for part in parts if len(part)]
+
+    def _only(self, places: NDArray[np.intp]) -> Ranking:
+        return Ranking(self.outcome, {name: own[places] for name, own in self.bins.items()})
 
     @property
     def groups(self) -> int:

@@ -15,6 +15,7 @@ from analytics.training.run import Run
 
 MAX_SIGNALS = 30
 _BINS = 24
+_GROUPS_A_POINT = 8
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,7 @@ def _truth(run: Run, episodes: Episodes, outcome: RunOutcome, where: EpisodeFilt
     for won, at, count in run.db.rows(f"SELECT won, {place}, count(*) FROM {rows} GROUP BY ALL"):
         counts[won, at] = count
     bins = ranking(run, episodes, outcome, where)
-    parts = [
-        Ranking(outcome, {n: own[at : at + 1] for n, own in bins.bins.items()})
-        for at in range(len(bins.bins["first"]))
-    ]
+    parts = bins.split(_GROUPS_A_POINT)
     return Truth(
         successes=int(counts[1].sum()),
         failures=int(counts[0].sum()),

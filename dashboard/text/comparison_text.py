@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from analytics.training.comparison import Comparison
 
 _OUTCOMES_NAMED = 2
+_FEW_VALUES = 4
 _VERBS = {1: "rose", -1: "fell", 0: "did not clearly change"}
 
 
@@ -61,6 +62,10 @@ def _outcomes_clause(comparison: Comparison) -> str:
         return f" while {_listed(comparison.opposed)}"
     if clear := [outcome for outcome in comparison.outcomes if outcome.direction]:
         return f" {'and' if reward_moved else 'but'} {_listed(clear)}"
+    if few := [
+        each for each in comparison.outcomes if min(each.n_a, each.n_b) < _FEW_VALUES and each.difference
+    ]:
+        return f" and {few[0].name} went {_ends(few[0])}, on too few values for an interval to tell"
     return f" {'but' if reward_moved else 'and'} no outcome clearly changed" if comparison.outcomes else ""
 
 

@@ -69,4 +69,8 @@ def show_problems(run: Run) -> None:
 
 
 def link_params(run: Run, where: EpisodeFilter) -> dict[str, object]:
-    return {"run": run.id, "task": list(where.tasks), **{name: getattr(where, name) for name in _RANGES}}
+    return {
+        "run": run.id,
+        "task": list(where.tasks),
+        **{name: f"{end:.15g}" for name in _RANGES if (end := getattr(where, name)) is not None},
+    }

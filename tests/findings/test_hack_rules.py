@@ -103,9 +103,9 @@ def test_a_late_hack_is_dated_and_links_to_before_and_after(tmp_path):
     assert result.failed
     assert finding.onset.earliest <= 70 <= finding.onset.latest < finding.onset.earliest + 12
     step = round(finding.onset.step)
-    assert finding.link == f"/runs?a=a&b=a&a_last={step}&b_first={step + 1}"
+    assert finding.link == f"/runs?a=a&b=a&run=a&a_last={step}&b_first={step + 1}"
     text = page_text(draw_page("runs", [tmp_path], a="a", b="a", a_last=str(step), b_first=str(step + 1)))
-    assert f"from steps up to {step} of a to steps {step + 1} onwards of a" in text
+    assert f"from steps up to {step} to steps {step + 1} onwards of a" in text
     assert "The dotted line marks" in text
 
 

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+
+from analytics.stats.onset import rise_onset
+from analytics.stats.trends import Trend, falls_from_best
+
+X = np.arange(150.0)
+
+
+def noise(seed, correlation):
+    shocks = np.random.default_rng(seed).normal(size=len(X) + 50)
+    return lfilter([np.sqrt(1 - correlation**2)], [1, -correlation], shocks)[50:]
+
+
+@pytest.mark.parametrize("correlation", [0, 0.7])
+def test_level_curves_are_rarely_said_to_fall(correlation):
+    """At true rates of 5% and 1%, these counts are exceeded with a chance under 1%."""
+    trends = [Trend(X, noise(seed, correlation)) for seed in range(100)]
+    assert sum(trend.shift(X < 50, X >= 100).one_sided()[1] <= 0.05 for trend in trends) <= 11
+    assert sum(any(fall.p <= 0.01 for fall in falls_from_best(trend)) for trend in trends) <= 4
+
+
+def test_a_steep_trend_is_not_taken_for_noise():
+    assert Trend(X, np.minimum(X, 30) + noise(0, 0)).noise.variance == pytest.approx(1, abs=0.35)
+
+
+def test_the_range_of_an_onset_holds_the_planted_step():
+    ranges = [rise_onset(Trend(X, np.clip(X - 80, 0, 20) / 4 + noise(seed, 0)))[1:] for seed in range(20)]
+    assert sum(earliest <= 80 <= latest for earliest, latest in ranges) >= 18
+    assert np.median(np.diff(ranges)) < 25
