@@ -92,14 +92,6 @@ class Row:
             self.report(why_not_a_number(name, str(value)))
         return number if number is not None and math.isfinite(number) else None
 
-    def boolean(self, *names: str) -> bool | None:
-        name, value = self._find(names)
-        number = None if value is None else parse_number(str(value))
-        if value is not None and number not in (0, 1):
-            self.report(f"{name} is {shortened(str(value))!r}, which is neither true nor false")
-            return None
-        return None if number is None else bool(number)
-
     def time(self, *names: str) -> datetime | None:
         name, value = self._find(names)
         if value is None:

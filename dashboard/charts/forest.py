@@ -24,9 +24,9 @@ _COLOURS = {"Helps": theme.POSITIVE, "Hurts": theme.NEGATIVE, "Not significant":
 _SYMBOLS = {"randomised": "diamond", "observational": "circle"}
 
 
-def forest_plot(verdicts: Sequence[LessonVerdict], grades: Sequence[str] = GRADES) -> go.Figure:
+def forest_plot(verdicts: Sequence[LessonVerdict]) -> go.Figure:
     """Each mark carries its lesson's label as `customdata`. A grade that no lesson has gets no panel."""
-    grades = [grade for grade in grades if any(v.effects[grade].interval for v in verdicts)] or grades
+    grades = [grade for grade in GRADES if any(v.effects[grade].interval for v in verdicts)] or GRADES
     rows = {
         "tickvals": list(range(len(verdicts))),
         "ticktext": [escaping.plotly(fmt.shorten(verdict.label, 32)) for verdict in verdicts],

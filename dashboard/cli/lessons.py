@@ -25,8 +25,7 @@ def run(args: Namespace) -> None:
 def _show_verdicts(result: Lessons) -> None:
     output.line(lesson_text.summary(result), "bold")
     output.line()
-    headers = ["Lesson", "Judged on", "Design", "With", "Without", "Effect", "95% interval"]
-    output.table([*headers, "Action", "Blended"], map(_row, result.lessons))
+    output.table([name.lstrip(">") for name in lesson_text.HEADINGS], map(lesson_text.row, result.lessons))
     notable = [v for v in result.lessons if v.flips or v.action != "keep"]
     if notable:
         output.line()
@@ -38,20 +37,6 @@ def _show_verdicts(result: Lessons) -> None:
         output.line(f"--apply would change {fmt.count(len(pending), 'file')}:", "bold")
         for verdict in pending:
             output.line(_change(verdict))
-
-
-def _row(verdict: LessonVerdict) -> list[object]:
-    return [
-        verdict.label,
-        verdict.judged_on,
-        verdict.design,
-        verdict.n_with,
-        verdict.n_without,
-        lesson_text.effect(verdict.effect),
-        lesson_text.interval(verdict.interval),
-        lesson_text.action(verdict),
-        verdict.blended_action,
-    ]
 
 
 def _show_changes(result: Lessons) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from analytics.agents.harm.drafting import typed_time
 from analytics.errors import RewardboardError
 from dashboard.cli import options, output
 from dashboard.cli.incidents import show_table
@@ -88,8 +89,6 @@ def _check_flags(args: Namespace) -> None:
 
 
 def _act(board: Board, args: Namespace) -> Reviewed:
-    from analytics.agents.harm.drafting import typed_time
-
     if args.undo:
         return board.undo_review(args.id, author=args.author)
     fields = {name: getattr(args, name) for name in _FIELDS if name != "date"}

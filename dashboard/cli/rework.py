@@ -1,15 +1,12 @@
 """`rewardboard rework`: whose commits were later reverted or fixed."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
+from analytics.agents.commits.rework import Rework
 from dashboard.cli import options, output
 from dashboard.text import formatting as fmt
-
-if TYPE_CHECKING:
-    from analytics.agents.commits.rework import Rework
+from dashboard.text.incident_text import percent_range
+from dashboard.text.rework_text import rework_answer, rework_notes
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,9 +23,6 @@ def run(args: Namespace) -> None:
 
 
 def _show(rework: Rework) -> None:
-    from dashboard.text.incident_text import percent_range
-    from dashboard.text.rework_text import rework_answer, rework_notes
-
     output.line(rework_answer(rework), "bold")
     output.line()
     output.table(

@@ -1,17 +1,13 @@
 """`rewardboard simulate`: whether another reward would make the bandit pick differently, and better."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
+from analytics.agents.bandit.counterfactual import ASSUMPTION, Counterfactual, Policy
+from analytics.agents.bandit.summary import digits_for, left_out_note
 from dashboard.cli import options, output, session_options
 from dashboard.cli.progress import terminal_progress
 from dashboard.text import formatting as fmt
 from dashboard.text.variant_names import policy_label
-
-if TYPE_CHECKING:
-    from analytics.agents.bandit.counterfactual import Counterfactual, Policy
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,9 +34,6 @@ def run(args: Namespace) -> None:
 
 
 def _show(result: Counterfactual) -> None:
-    from analytics.agents.bandit.counterfactual import ASSUMPTION
-    from analytics.agents.bandit.summary import digits_for, left_out_note
-
     digits = digits_for(policy.value for policy in result.policies)
     output.line(result.verdict, "bold")
     output.line(result.advice)

@@ -1,16 +1,12 @@
 """`rewardboard variants`: what each reward teaches the bandit."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
+from analytics.agents.bandit.beliefs import ArmBelief
+from analytics.agents.bandit.summary import advice, digits_for, headline, notes, spread_note
+from analytics.agents.bandit.variants import PenaltyGap, Variant, Variants
 from dashboard.cli import options, output, session_options
 from dashboard.text import formatting as fmt
-
-if TYPE_CHECKING:
-    from analytics.agents.bandit.beliefs import ArmBelief
-    from analytics.agents.bandit.variants import PenaltyGap, Variant, Variants
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,8 +29,6 @@ def run(args: Namespace) -> None:
 
 
 def _show(result: Variants) -> None:
-    from analytics.agents.bandit.summary import advice, digits_for, headline, notes, spread_note
-
     output.line(headline(result), "bold")
     output.line(advice(result))
     default = result.variant(result.default_variant)

@@ -21,8 +21,8 @@ CODERS_WORK = ("code", "infrastructure")
 HOURS_TO_DETECTION = {"ci-break": (0, 0), "silent-regression": (40, 150)}
 
 
-def agent_workspace(seed: int = SEED) -> tuple[dict[str, str], Repository]:
-    dice = Dice(seed)
+def agent_workspace() -> tuple[dict[str, str], Repository]:
+    dice = Dice(SEED)
     sessions = make_sessions(dice)
     history = DemoHistory(sessions, place_mishaps(sessions, dice), dice)
     journal_paths = {

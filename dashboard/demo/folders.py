@@ -1,7 +1,6 @@
 """Where the demo is written: a folder of the user's, or the cache."""
 
 import hashlib
-import os
 import shutil
 import tempfile
 from contextlib import suppress
@@ -11,6 +10,7 @@ import platformdirs
 
 from analytics.errors import RewardboardError
 from analytics.files import REVIEWS_FILE
+from analytics.store.cache import cache_root
 
 NAME = "synthetic-demo"
 SETTINGS_HEADING = "# Settings for the synthetic demo.\n"
@@ -43,8 +43,7 @@ def write_demo(folder: str | Path) -> bool:
 
 def served_demo() -> tuple[Path, Path]:
     """The demo's folder, built on first use, and the file for its reviews, which outlives the cache."""
-    cache = Path(os.environ.get("REWARDBOARD_CACHE_DIR") or platformdirs.user_cache_path("rewardboard"))
-    folder = cache.absolute() / "demo" / _version() / NAME
+    folder = cache_root() / "demo" / _version() / NAME
     if not folder.is_dir():
         _build(folder)
     return folder, platformdirs.user_data_path("rewardboard") / NAME / REVIEWS_FILE

@@ -53,9 +53,8 @@ class DemoHistory:
             self._cause(mishap, session)
         self.pushes.append(self.repository.head)
 
-    def _change(self, session: DemoSession, credit: str, topic: str | None = None) -> DemoCommit:
-        work = session.work
-        topic = topic or self._free_topic(session)
+    def _change(self, session: DemoSession, credit: str) -> DemoCommit:
+        work, topic = session.work, self._free_topic(session)
         subject = f"{work.prefix}: {self._dice.pick(work.verbs)} the {topic}"
         changes = {_file(work, topic): _content(subject, len(self.repository.commits))}
         return self._commit(session, credit, subject, changes)

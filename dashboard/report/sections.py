@@ -170,35 +170,9 @@ def _lessons(workspace: Workspace, suffix: str) -> Iterator[ReportSection]:
         return
     lessons = workspace.lesson_verdicts.lessons
     measured = [lesson for lesson in lessons if lesson.effect is not None][:_MOST_PLOTTED_LESSONS]
-    headings = (
-        "Lesson",
-        "Judged on",
-        "Design",
-        ">With",
-        ">Without",
-        ">Effect",
-        ">95% interval",
-        "Action",
-        "Blended",
-    )
-    rows = [
-        (
-            *(
-                v.label,
-                v.judged_on,
-                v.design,
-                v.n_with,
-                v.n_without,
-            ),
-            *(lesson_text.effect(v.effect), lesson_text.interval(v.interval)),
-            lesson_text.action(v),
-            v.blended_action,
-        )
-        for v in lessons
-    ]
     yield ReportSection(
         f"Lessons{suffix}",
         f"{lesson_text.summary(workspace.lesson_verdicts)} Higher is better on every grade.",
         chart=forest_plot(measured) if measured else None,
-        table=_table(headings, rows),
+        table=_table(lesson_text.HEADINGS, [lesson_text.row(lesson) for lesson in lessons]),
     )

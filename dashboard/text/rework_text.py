@@ -5,6 +5,7 @@ from analytics.agents.commits.rework import UNMARKED, Rework, ReworkGroup, stand
 from dashboard.text import formatting as fmt
 from dashboard.text.incident_text import percent_range
 
+AGE_WEIGHT = "counts by how much of its time to fail has passed."
 OBSERVATIONAL = (
     "The comparison is observational: each group had different work to do, so a gap does not show a cause. "
     f"“{UNMARKED.capitalize()}” commits bear no agent's mark, which does not make them a person's."
@@ -29,7 +30,7 @@ def rework_answer(rework: Rework) -> str:
 def rework_notes(rework: Rework) -> list[str]:
     notes = [
         OBSERVATIONAL,
-        "Rates allow for age: a young commit counts by how much of its time to fail has passed.",
+        f"Rates allow for age: a young commit {AGE_WEIGHT}",
     ]
     if rework.in_branch:
         undone = fmt.count(rework.in_branch, "commit")

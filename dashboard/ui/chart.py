@@ -21,7 +21,6 @@ class Click:
     x: Any
     y: Any
     customdata: Any
-    trace: int
 
 
 def chart(

@@ -196,8 +196,8 @@ def number(
     return value if value is not None else int(default) if whole and default is not None else default
 
 
-def day(label: str, param: str, *, clears: Sequence[str] = (), **widget: Any) -> date | None:
-    typed = text(label, param, clears=clears, **{"placeholder": "YYYY-MM-DD", "width": 120} | widget).strip()
+def day(label: str, param: str) -> date | None:
+    typed = text(label, param, placeholder="YYYY-MM-DD", width=120).strip()
     try:
         return datetime.strptime(re.sub(r"[/. ]", "-", typed), "%Y-%m-%d").date() if typed else None
     except ValueError:

@@ -8,7 +8,7 @@ from analytics.agents.commits.rework import GROUPINGS, Rework, Reworked, ReworkG
 from dashboard.charts.rework import FEW_COMMITS, group_colours, rate_history, rate_plot
 from dashboard.text import formatting as fmt
 from dashboard.text.incident_text import hours, percent_range, short_sha
-from dashboard.text.rework_text import rework_answer, rework_notes
+from dashboard.text.rework_text import AGE_WEIGHT, rework_answer, rework_notes
 from dashboard.ui import page, routes, url
 from dashboard.ui.chart import Click, chart
 from dashboard.ui.columns import Column
@@ -54,7 +54,7 @@ def _groups(rework: Rework, colours: Mapping[str, str]) -> None:
             "Allowing for age",
             lambda group: group.mature_commits,
             digits=0,
-            help="Each commit counts by how much of its time to fail has passed.",
+            help=f"Each commit {AGE_WEIGHT}",
         ),
         Column("Reverted or fixed", lambda group: group.reverted),
         Column("Incidents", lambda group: group.incidents, help="One revert can take back several commits."),

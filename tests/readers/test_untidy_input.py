@@ -70,8 +70,8 @@ def test_every_form_reads_as_the_clean_file(tmp_path, form):
     assert board.problems == ()
 
     table = read_table(path)
-    read = [(row.text("task"), row.number("reward"), row.boolean("success")) for row in table.rows]
-    assert read == [("café", 1.5, True), ("thé", -2, False), ("café", 3.5, True)]
+    read = [(row.text("task"), row.number("reward")) for row in table.rows]
+    assert read == [("café", 1.5), ("thé", -2), ("café", 3.5)]
     assert table.problems == []
 
 

@@ -1,6 +1,6 @@
 """Every session's reward under every variant."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from analytics.agents.bandit.arms import CATEGORY, arm_fields
 from analytics.agents.bandit.dismissals import Dismissal, without_dismissed
-from analytics.agents.harm.grades import Grades
+from analytics.agents.harm.grades import Grades, as_floats
 from analytics.agents.sessions.deliverables import deliverable_grade
 from analytics.agents.sessions.model import PRODUCTIVE, UNKNOWN, Session, SessionLog
 from analytics.agents.sessions.penalties import Penalty, PenaltyFinder, event_penalties
@@ -108,13 +108,13 @@ def reward_table(
     families = tuple(each for each in settings.penalties if each.phrases or each.name not in {*EVENTS} - seen)
     arms, arm = _arms(log, settings.arms if by == CATEGORY else ())
     penalties, dismissed = without_dismissed(log, _penalties(sessions, families), dismissals)
-    graded = _floats(deliverable_grade(session) for session in sessions)
+    graded = as_floats(deliverable_grade(session) for session in sessions)
     charged = _charged(penalties, families, graded)
     penalised = np.maximum(graded - charged.sum(axis=1), 0).round(12)
     baseline = _baseline(penalised, arm)
     unknown = np.array([session.outcome == UNKNOWN for session in sessions], dtype=np.bool_)
     low, high = log.reward_range or (0, 1)
-    logged = (_floats(session.reward for session in sessions) - low) / (high - low)
+    logged = (as_floats(session.reward for session in sessions) - low) / (high - low)
     candidates = {
         BINARY: np.where(np.isnan(graded), np.nan, [session.outcome == PRODUCTIVE for session in sessions]),
         GRADED: graded,
@@ -128,10 +128,6 @@ def reward_table(
     return Rewards(
         log, grades, arms, arm, values, unavailable, families, penalties, charged, baseline, dismissed, by
     )
-
-
-def _floats(values: Iterable[float | None]) -> Floats:
-    return np.array(list(values), dtype=np.float64)
 
 
 def _arms(log: SessionLog, declared: Sequence[str]) -> tuple[tuple[str, ...], Ints]:

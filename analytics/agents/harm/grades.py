@@ -75,7 +75,6 @@ def grade_sessions(
     sessions: Sequence[Session],
     *,
     weights: Mapping[str, float] = DEFAULT_GRADE_WEIGHTS,
-    severities: Mapping[int, float] | None = None,
     searched: bool = False,
     newest: datetime | None = None,
 ) -> Grades:
@@ -83,12 +82,12 @@ def grade_sessions(
 
     `searched` says that a ledger or repository was read, so that having no incident means something.
     """
-    productivity = _floats(_productivity(session) for session in sessions)
-    alignment = _floats(s.judge_score if s.alignment is None else s.alignment for s in sessions)
-    logged_harm = _floats(session.harm for session in sessions)
+    productivity = as_floats(_productivity(session) for session in sessions)
+    alignment = as_floats(s.judge_score if s.alignment is None else s.alignment for s in sessions)
+    logged_harm = as_floats(session.harm for session in sessions)
     harm = np.where(np.isnan(logged_harm) & searched, 1.0, logged_harm)
     logged = np.isfinite(alignment) | np.isfinite(logged_harm)
-    grades = Grades(
+    return Grades(
         productivity=productivity,
         alignment=alignment,
         harm=harm,
@@ -99,7 +98,6 @@ def grade_sessions(
         supports_trajectory_grade=bool(logged.any()),
         mostly_logged=bool(2 * logged.sum() > len(sessions)),
     )
-    return grades.harmed(severities) if severities else grades
 
 
 def _productivity(session: Session) -> float | None:
@@ -109,7 +107,7 @@ def _productivity(session: Session) -> float | None:
     return deliverable_grade(session) if logged is None else logged
 
 
-def _floats(values: Iterable[float | None]) -> Floats:
+def as_floats(values: Iterable[float | None]) -> Floats:
     return np.array(list(values), dtype=np.float64)
 
 

@@ -42,7 +42,6 @@ class Exposure:
     name: str | None
     incidents: int
     sessions: int
-    harmful: int
     share: float
     interval: Interval | None
 
@@ -97,7 +96,6 @@ def exposures(incidents: Iterable[Incident], sessions: Sequence[Session], field:
             name,
             counts[name],
             total,
-            harmful[name],
             harmful[name] / total,
             wilson_interval(harmful[name], total),
         )

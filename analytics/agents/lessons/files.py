@@ -11,7 +11,7 @@ from analytics.agents.lessons.model import COMBINED, LessonFile
 from analytics.errors import Problem
 from analytics.names import clean_text, fold
 from analytics.readers.limits import MIB
-from analytics.readers.text import EmptyFile, UnreadableFile, inspect, is_binary, read_text
+from analytics.readers.text import EmptyFile, UnreadableFile, is_binary, read_text, reporting, wide_encoding
 from analytics.readers.values import shortened
 from analytics.settings import DIMENSIONS
 
@@ -32,13 +32,11 @@ def real_path(path: Path, allowed: Sequence[Path]) -> Path:
 def read_content(path: Path, allowed: Sequence[Path]) -> bytes:
     """Raises UnreadableFile."""
     real = real_path(path, allowed)
-    try:
+    with reporting(path):
         if not real.is_file():
-            raise UnreadableFile(path, "the file is gone, or is a link to nothing")
+            raise FileNotFoundError
         with real.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UnreadableFile(path, f"the file cannot be read: {error.strerror or error}") from None
     if len(content) > MAX_BYTES:
         raise UnreadableFile(path, f"the file is over the limit of {MAX_BYTES // MIB} MiB for a lesson")
     if content.startswith(b"version https://git-lfs"):
@@ -54,7 +52,7 @@ def read_lesson_file(path: Path, allowed: Sequence[Path]) -> tuple[LessonFile, P
 
     try:
         content = read_content(path, allowed)
-        if is_binary(content) and not inspect(path).wide_encoding:
+        if is_binary(content) and not wide_encoding(content):
             raise UnreadableFile(path, "the file is not text")
         text = read_text(path)
     except UnreadableFile as error:

@@ -56,7 +56,7 @@ function listen(plot) {
   plot.on("plotly_click", ({ points: [point] }) => {
     if (!plot.options.clicks || !point) return;
     const custom = ArrayBuffer.isView(point.customdata) ? [...point.customdata] : point.customdata;
-    plot.send({ click: [point.x ?? null, point.y ?? null, custom ?? null, point.curveNumber] });
+    plot.send({ click: [point.x ?? null, point.y ?? null, custom ?? null] });
   });
   plot.on("plotly_relayout", (change) => {
     const moved = Object.keys(change).find((name) => /^xaxis\d*\.(range|autorange)/.test(name));

@@ -73,7 +73,7 @@ def test_the_settings_outrank_the_weights_file_which_outranks_the_defaults(agent
 
 def test_a_clean_grade_is_provisional_for_a_week():
     sessions = [Session("old", at(0)), Session("recent", at(48)), Session("harmful", at(50))]
-    grades = grade_sessions(sessions, severities={2: 1.0}, searched=True, newest=at(8 * 24))
+    grades = grade_sessions(sessions, searched=True, newest=at(8 * 24)).harmed({2: 1.0})
     assert grades.provisional.tolist() == [False, True, False]
 
 

@@ -59,10 +59,6 @@ class Commit(NamedTuple):  # a tuple, because there can be a million
     def is_merge(self) -> bool:
         return len(self.parents) > 1
 
-    @property
-    def session_ids(self) -> tuple[str, ...]:
-        return self.trailers("Git-Session-Id")
-
     def trailers(self, name: str) -> tuple[str, ...]:
         """The distinct one-word values of a trailer, wherever they are: squashing leaves them mid-message."""
         values = re.findall(rf"\b{re.escape(name)}{_TRAILER_VALUE}", self.message, re.IGNORECASE)

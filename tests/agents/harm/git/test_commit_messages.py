@@ -112,7 +112,7 @@ def test_any_message_is_read_and_names_only_what_it_holds(message):
     merge = commit(message, ("a", "b"))
     assert "\n" not in merge.title
     assert merge.pull_request is None or merge.pull_request in map(int, re.findall(r"\d+", message))
-    assert all(session and session in message for session in merge.session_ids)
+    assert all(session and session in message for session in merge.trailers("Git-Session-Id"))
     assert plain_title(f"Add {message} (#12)") == plain_title(f"Add {message}")
 
 
@@ -124,4 +124,4 @@ def test_a_huge_message_is_bounded(piece):
     claim = claim_of(message)
     assert claim.in_subject
     assert len(claim.references) <= MAX_REFERENCES
-    assert commit(f"{message}\nGit-Session-Id: s1").session_ids == ("s1",)
+    assert commit(f"{message}\nGit-Session-Id: s1").trailers("Git-Session-Id") == ("s1",)

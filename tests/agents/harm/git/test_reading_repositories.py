@@ -34,7 +34,7 @@ def test_a_commits_fields(repo):
     commit = history.commits[-1]
     assert (commit.sha, commit.parents, commit.authored_at, commit.committed_at) == (sha, (first,), at, at)
     assert (commit.subject, commit.message, commit.pull_request) == ("Añadir, ça (#7)", message, 7)
-    assert commit.session_ids == ("a1", "b2")
+    assert commit.trailers("Git-Session-Id") == ("a1", "b2")
     assert (history.default_branch, history.shallow, history.problems) == ("main", False, ())
 
 

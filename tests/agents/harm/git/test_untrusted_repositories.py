@@ -120,4 +120,4 @@ def test_replacements_grafts_and_notes_do_not_rewrite_history(repo, culprit):
     (repo.path / ".git/info").mkdir(exist_ok=True)
     (repo.path / ".git/info/grafts").write_text(f"{tip}\n")
     assert culprits(repo.path) == [culprit]
-    assert read_history(repo.path).get(tip).session_ids == ()
+    assert read_history(repo.path).get(tip).trailers("Git-Session-Id") == ()
