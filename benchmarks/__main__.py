@@ -15,6 +15,7 @@ AREAS = (
     "many_runs",
     "step_files",
     "long_text",
+    "search",
     "stray_files",
     "journals",
     "curves",

@@ -29,11 +29,11 @@ def measure(scratch: Path) -> list[Ratio]:
     search, phrases = (*REWARDBOARD, "search", HACK, log, "--json"), (*REWARDBOARD, "phrases", log, "--json")
     ways = {
         "raw": _timed(sys.executable, "-c", _RAW_SEARCH, log, HACK),
-        "cold": _timed(*search, before=empty_cache),
         "search": _timed(*search),
         "phrases": _timed(*phrases),
     }
-    raw, cold, searched, listed = in_turns(ways, rounds=3).values()
+    cold = _timed(*search, before=empty_cache)()
+    raw, searched, listed = in_turns(ways, rounds=3).values()
     found = {each["phrase"]: each["matches"] for each in json.loads(listed.output)["runs"][0]["phrases"]}
     assert set(found) == {*SPREADING, *VANISHING}
     assert int(raw.output) == json.loads(searched.output)["runs"][0]["matches"] == found[HACK]

@@ -18,6 +18,7 @@ SignalKind = Literal["positive", "penalty", "mixed", "silent"]
 
 _NO_REWARD = "This run logs no reward that was recognised, only other metrics."
 _NO_COMPONENTS = "This run logs no reward components, only the total."
+_ONLY_TEXT = "This run logs completions, and no reward that was recognised."
 _BY_STEP = "Components are logged as means per step, so the counts are of logged steps."
 
 
@@ -119,7 +120,7 @@ def _catalogue(run: Run, episodes: Episodes, where: EpisodeFilter) -> RunCatalog
         unexplained_share=_without_noise(1 - shared, 1) if adds_up and varies else None,
         within_groups=episodes.has_groups,
         non_finite=episodes.non_finite(),
-        note=_NO_COMPONENTS if not signals else _BY_STEP if episodes.unit == "step" else None,
+        note=_note(episodes),
         source=source,
         id=run.id,
         outcome=run.outcomes[0].name if run.outcomes else None,
@@ -176,3 +177,9 @@ def _last_episode(episodes: Episodes, number: int) -> tuple[str | None, str | No
     ((task, step, file),) = episodes.db.rows(f"SELECT task, step, file FROM ({last})")
     is_step = episodes.unit == "step" and step is not None
     return task or f"{step if is_step else number:.15g}", file
+
+
+def _note(episodes: Episodes) -> str | None:
+    if not episodes.signals:
+        return _NO_COMPONENTS if episodes.has_total else _ONLY_TEXT
+    return _BY_STEP if episodes.unit == "step" else None

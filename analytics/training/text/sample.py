@@ -8,7 +8,7 @@ from analytics.stats.peer_gaps import Ints
 from analytics.training.text.corpus import Corpus, evenly
 
 MAX_ROLLOUTS, _MIN_ROLLOUTS = 4000, 400
-_MAX_CHARACTERS, _MAX_CHARACTERS_EACH = 8_000_000, 40_000
+_MAX_CHARACTERS, _MAX_CHARACTERS_EACH = 6_000_000, 40_000
 _PARTS, _FROM_A_GROUP, _PROBES = 20, 4, 32
 
 
