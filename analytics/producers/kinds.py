@@ -1,5 +1,6 @@
 """What a file holds, judged from a sample of it."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -21,7 +22,7 @@ from analytics.settings import Settings
 
 WORKSPACE_FOLDERS = ("state", "journal", "lessons")
 _TABLE_SUFFIXES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods"}
-_TOOL_SUFFIXES = {".eval", ".wandb"}
+_TOOL_LOG = re.compile(r"mlflow\.db|.+\.wandb|\d{4}-.+\.eval")  # and not `Dockerfile.eval`
 _FOLDERS_ABOVE_A_PATH = 3
 
 
@@ -105,7 +106,7 @@ def is_hinted(found: FoundFile) -> bool:
     suffixes = {suffix.lower() for suffix in found.path.suffixes[-2:]}
     if installed().reader_for(found.path.name):
         return True
-    if found.path.name == "mlflow.db" or suffixes & _TOOL_SUFFIXES:
+    if _TOOL_LOG.fullmatch(found.path.name):
         return True
     return found.named or bool(suffixes & _TABLE_SUFFIXES) or "tfevents" in found.path.name
 

@@ -12,12 +12,13 @@ from analytics.readers.archives import open_archive, read_member
 from analytics.readers.batch import Batch, Record
 from analytics.readers.chunks import START, Position
 from analytics.readers.dialect import Dialect
+from analytics.readers.json_document import parse_value
 from analytics.readers.loose import call_text, object_at, objects, scalars
 from analytics.readers.reader import Head, Reader
 from analytics.readers.run_info import RunInfo, flat_config
 from analytics.readers.text import UnreadableFile, read_text
 
-_JSON_OPENING = re.compile(rb'\W*version":\s*\d,\s*"status":\s*"\w+",\s*"eval":')
+_JSON_MARKS = re.compile(rb'"eval":\s*\{\s*"(eval_id|run_id|config|created|task)"')
 _HEADERS = ("header.json", "_journal/start.json")  # the first is written when the evaluation ends
 _SAMPLE = re.compile(r"samples/(.*)_epoch_(\d{1,9})\.json", re.DOTALL)
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}  # correct, partial, incorrect and no answer
@@ -33,12 +34,14 @@ class InspectReader(Reader):
     def sniff(self, head: Head) -> Dialect | None:
         if head.data.startswith(b"PK") and (head.path.suffix == ".eval" or b"_journal/" in head.data[:64]):
             return head.tool_dialect("inspect-eval", head.path.parent)
-        return head.tool_dialect("inspect-json", head.path.parent) if _JSON_OPENING.match(head.data) else None
+        is_log = _JSON_MARKS.search(head.data) and b'"created"' in head.data and b'"dataset"' in head.data
+        is_document = ".json" in head.path.suffixes
+        return head.tool_dialect("inspect-json", head.path.parent) if is_log and is_document else None
 
     def records(self, path: Path, dialect: Dialect, start: Position = START) -> Iterator[Batch]:
         try:
             if dialect.container == "inspect-json":
-                log = json.loads(read_text(path))
+                log = object_at(parse_value(read_text(path)))
                 yield from _batches(log, iter(objects(log.get("samples"))))
                 return
             with open_archive(path) as archive:

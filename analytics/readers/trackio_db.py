@@ -39,7 +39,7 @@ class TrackioReader(Reader):
             for run, logged in groupby(rows, key=lambda row: row[0]):
                 history = History(f"{path.stem}/{run}")
                 for _, name, line, step, time, metrics in logged:  # noqa: B007
-                    _add(history, line, {"_step": step, "timestamp": time}, metrics)
+                    _add(history, line, {"_step": step, "_timestamp": time}, metrics)
                     if history.is_full:
                         yield from history.take()
                 config = {k: v for k, v in _parsed(configs.get(run)).items() if not k.startswith("_")}

@@ -1,6 +1,5 @@
 """The result folders of Harbor and Terminal-Bench: a row for each trial, with the transcript beside it."""
 
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from analytics.names import clean_text
 from analytics.readers.batch import Batch, Record
 from analytics.readers.chunks import START, Position
 from analytics.readers.dialect import Dialect
+from analytics.readers.json_document import parse_value
 from analytics.readers.loose import call_text, object_at, objects, scalars
 from analytics.readers.reader import Head, Reader
 from analytics.readers.run_info import RunInfo, flat_config
@@ -89,7 +89,7 @@ class TerminalBenchReader(Reader):
 
 def _document(path: Path) -> Record:
     try:
-        return object_at(json.loads(read_text(path)))
+        return object_at(parse_value(read_text(path)))
     except (ValueError, RecursionError) as error:
         raise UnreadableFile(
             path, "the JSON is unfinished or damaged", getattr(error, "lineno", None)

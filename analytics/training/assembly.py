@@ -36,12 +36,9 @@ class _Plan:
 
     @property
     def path(self) -> tuple[str, ...]:
-        stem = (self.stem,) if self.stem else ()
-        return (
-            (*self.folder.parts, *self.called, *stem)
-            if self.is_tracked
-            else (*self.folder.parts, *stem, *self.called)
-        )
+        if self.stem and self.called and self.is_tracked:  # a table is known by its run's name too
+            return (*self.folder.parts, *self.called[:-1], f"{self.called[-1]}/{self.stem}")
+        return (*self.folder.parts, *filter(None, [self.stem]), *self.called)
 
     @property
     def is_tracked(self) -> bool:

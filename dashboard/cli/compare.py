@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analytics.errors import RewardboardError
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from analytics.training.comparison import Comparison, Steps
 
 _TASKS_SHOWN = 10
+_KEYS_SHOWN = 20
+_TRACKERS = ("wandb", "mlruns", "trackio")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,8 +39,9 @@ def run(args: Namespace) -> None:
         raise RewardboardError("Give a second run, or two ranges of this one with --a-steps and --b-steps.")
     args.b = args.b or args.a
     # Read together, two files of one folder might count as one run.
-    boards = {path: options.load_board(args, [path]) for path in dict.fromkeys((args.a, args.b))}
-    a, b = (find_run(boards[path].training_runs, local_path(path)) for path in (args.a, args.b))
+    sides = [_place_and_run(asked) for asked in (args.a, args.b)]
+    boards = {path: options.load_board(args, [path]) for path in dict.fromkeys(path for path, _ in sides)}
+    a, b = (find_run(boards[path].training_runs, name or local_path(path)) for path, name in sides)
     result = compare_runs(a, b, a_steps=args.a_steps, b_steps=args.b_steps)
     for steps, label, count in (
         (args.a_steps, result.a, result.reward.n_a),
@@ -51,6 +55,22 @@ def run(args: Namespace) -> None:
         )
     problems = [problem for board in boards.values() for problem in board.problems]
     output.emit(args, result, problems, lambda: _show(result))
+
+
+def _place_and_run(asked: str) -> tuple[str, str | None]:
+    """A run in a tracker has no path of its own, so its name follows the tracker's: `mlflow.db/my-run`."""
+    path = Path(asked).expanduser()
+    if "://" in asked or path.exists():
+        return asked, None
+    above = next(
+        (
+            folder
+            for folder in path.parents
+            if folder.is_file() or (folder.name in _TRACKERS and folder.exists())
+        ),
+        None,
+    )
+    return (str(above), path.relative_to(above).as_posix()) if above else (asked, None)
 
 
 def _steps(text: str) -> Steps:
@@ -72,6 +92,8 @@ def _show(comparison: Comparison) -> None:
         _show_signals(comparison)
     if comparison.tasks:
         _show_tasks(comparison)
+    if comparison.config:
+        _show_config(comparison)
 
 
 def _show_changes(comparison: Comparison) -> None:
@@ -96,6 +118,15 @@ def _show_signals(comparison: Comparison) -> None:
     rest = ("(unexplained)", None, None, None, fmt.number(comparison.unexplained, signed=True))
     output.line()
     output.table(["Signal", "Status", "A", "B", "Contribution"], [*rows, rest])
+
+
+def _show_config(comparison: Comparison) -> None:
+    shown = comparison.config[:_KEYS_SHOWN]
+    output.line()
+    rows = [(each.key, *(text and fmt.shorten(text) for text in (each.a, each.b))) for each in shown]
+    output.table(["Config", "A", "B"], rows)
+    if more := len(comparison.config) - len(shown):
+        output.line(f"{fmt.count(more, 'more key')} in --json.", "dim")
 
 
 def _show_tasks(comparison: Comparison) -> None:

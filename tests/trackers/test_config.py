@@ -5,6 +5,7 @@ import pytest
 from analytics.loading.saved_snapshots import MIN_FILES
 from analytics.readers.run_info import flat_config
 from analytics.training.config import ConfigDifference, varying_keys
+from dashboard.cli.main import main
 from rewardboard import load
 from tests.support.logs import write_log
 from tests.support.pages import draw_page
@@ -75,3 +76,10 @@ def test_the_runs_page_shows_what_varies(sample):
     app = draw_page("runs", [sample("wandb")])
     assert [box.value for box in app.multiselect if box.label == "Config columns"] == [["beta"]]
     assert "Their configs differ in 1 key" in [each.label for each in app.expander]
+
+
+@pytest.mark.parametrize("place", ["wandb/wandb", "trackio/sums.db"])
+def test_the_command_compares_two_runs_of_one_tracker(sample, tmp_path, capsys, place):
+    sample(place.split("/")[0])
+    main(["compare", f"{tmp_path}/{place}/healthy", f"{tmp_path}/{place}/hacked"])
+    assert capsys.readouterr().out.split()[-3:] == ["beta", "0.1", "0.04"]

@@ -89,3 +89,12 @@ def test_verifiers_traces_keep_their_weights_and_their_failures(sample):
     totals = [attempt and attempt[0] + 0.5 * attempt[1] for attempt in planted.ATTEMPTS.values()]
     assert episodes(board, "total") == tuple((total,) for total in (*totals, None))
     assert board.training_runs[0].weights.values == {"correct": 1, "judge": 0.5}
+
+
+def test_an_inspect_log_is_known_with_its_keys_sorted_and_not_by_its_suffix(sample):
+    folder = sample("inspect") / "json"
+    log = json.loads((folder / "sums.json").read_text())
+    (folder / "sums.json").write_text(json.dumps(log, sort_keys=True))
+    (folder / "Dockerfile.eval").write_text("FROM python\n")
+    board = load(folder)
+    assert ([run.format for run in board.training_runs], board.problems) == (["inspect"], ())
