@@ -26,6 +26,7 @@ def recognise(outline: Outline) -> Roles | None:
         total=scores.get(total or ""),
         components={name: scores[name] for name in signals},
         weights=weights,
+        may_not_add_up=not weights,
         maybe_monitors=frozenset(signals),
         # A scorer's note that the tests passed is its score again, and no check on it.
         remarks=frozenset(

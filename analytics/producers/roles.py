@@ -108,6 +108,7 @@ class Roles:
     remarks: frozenset[str] = frozenset()  # fields that are no outcomes, whatever their names say
     recognised: bool = False  # by a producer or the settings, so it is used even with no reward
     same_scale: bool = True  # whether the components are meant to add up to the total
+    may_not_add_up: bool = False  # they are taken to add up only where weights can be fitted
     is_itemised: bool = False  # the producer pays nothing but these components
     weights: Mapping[str, float] = field(default_factory=dict)  # where the format or a config gives them,
     weights_file: str | None = None  # and that config

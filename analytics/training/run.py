@@ -72,7 +72,7 @@ class Run:
         if not (self.main.roles.is_rewarded or self.main.roles.completion):
             return None
         episodes = Episodes(self.main, self.db)
-        if self._means_cannot_add_up():
+        if self._means_cannot_add_up() or (self.main.roles.may_not_add_up and self.weights.why_not_fitted):
             episodes = Episodes(replace(self.main, roles=replace(self.main.roles, same_scale=False)), self.db)
         return episodes
 

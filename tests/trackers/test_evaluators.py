@@ -98,3 +98,15 @@ def test_an_inspect_log_is_known_with_its_keys_sorted_and_not_by_its_suffix(samp
     (folder / "Dockerfile.eval").write_text("FROM python\n")
     board = load(folder)
     assert ([run.format for run in board.training_runs], board.problems) == (["inspect"], ())
+
+
+def test_scores_beside_a_reward_need_not_add_up_to_it(sample):
+    job = sample("harbor") / "job"
+    trial = json.loads((job / "a__trial1/result.json").read_text())
+    for at in range(36):
+        fixed, kept = at % 3 / 2, at % 4 / 3
+        trial["verifier_result"]["rewards"] = {"reward": int(fixed == kept == 1), "f2p": fixed, "p2p": kept}
+        (job / f"more__{at}").mkdir()
+        (job / f"more__{at}/result.json").write_text(json.dumps(trial))
+    (run,) = load(job).signals().runs
+    assert ({signal.name for signal in run.signals}, run.unexplained) == ({"f2p", "p2p"}, None)
