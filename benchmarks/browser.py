@@ -109,7 +109,7 @@ def _filter_change(browser: Browser, url: str, choose: Callable[[Page, int], Loc
 
 def _choose_range(page: Page, change: int) -> Locator:
     """One that keeps nearly all the episodes."""
-    box = page.get_by_label(re.compile("From (episode|step)"))
+    box = page.get_by_label("From episode")
     box.fill(str(37 * (change + 1)))
     return box
 

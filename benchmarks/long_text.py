@@ -17,7 +17,7 @@ def measure(scratch: Path) -> list[Ratio]:
         "ours": on_processor(*REWARDBOARD, "signals", log, "--json", cold=True),
         "bare": on_processor(sys.executable, Path(__file__).with_name("plain_duckdb.py"), log, "reward"),
     }
-    ours, bare = in_turns(ways, rounds=3).values()
+    ours, bare = in_turns(ways, rounds=1).values()
     count = json.loads(ours.output)["runs"][0]["episodes"]
     assert count == int(bare.output)
     size = log.stat().st_size / count / 1_000

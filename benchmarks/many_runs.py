@@ -19,7 +19,7 @@ def measure(scratch: Path) -> list[Ratio]:
         "ours": on_processor(*REWARDBOARD, "signals", sweep, "--json", cold=True),
         "bare": on_processor(*scan, "cumulative_reward"),
     }
-    cold, bare = in_turns(ways, rounds=3).values()
+    cold, bare = in_turns(ways, rounds=1).values()
     assert sum(run["episodes"] for run in json.loads(cold.output)["runs"]) == int(bare.output)
     check = (*REWARDBOARD, "check", "--json", "--fail-on", "low-coverage")
     many, one = reopened_in_turns((*check, sweep / "half0"), (*check, sweep / "half1" / "run1"))
