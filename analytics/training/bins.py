@@ -12,7 +12,7 @@ import numpy as np
 from analytics.database import Arrays
 from analytics.sql import literals
 from analytics.stats.comoments import Floats
-from analytics.store.episodes import EpisodeFilter, Episodes
+from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.training.run import Run
 from analytics.training.summary import SignalSums, Summary, merge, summarise
 from analytics.training.taught import read_taught, teaches_its_total
@@ -20,6 +20,7 @@ from analytics.training.taught import read_taught, teaches_its_total
 LONG_RUN = 50_000  # episodes; a shorter run is quicker to read again than to piece together
 MAX_DRAWN = 100
 _MAX_KEPT = 400
+_WIDTH_IN_CPU_CACHE = 2_048
 _VALUES_PER_BATCH = 1 << 19
 
 
@@ -45,10 +46,14 @@ def summary(run: Run, episodes: Episodes, where: EpisodeFilter) -> tuple[list[st
     """All that the filter leaves as one summary, with the names of its signals."""
 
     def compute() -> tuple[list[str], Summary]:
-        is_long, names = episodes.count >= LONG_RUN, list(episodes.column_signals)
-        parts = bins(run, episodes, where).parts if is_long else tuple(_read(run, episodes, where, LONG_RUN))
-        none = np.zeros(0)
-        whole = merge(parts) if parts else summarise(none, none, none, np.zeros((len(names), 0)))
+        names, none = list(episodes.column_signals), np.zeros(0)
+        if episodes.count < LONG_RUN:
+            parts = tuple(_read(run, episodes, where, LONG_RUN))
+        elif where == EVERY_EPISODE:  # all that most commands ask, and co-moments are a quarter of the pass
+            parts = tuple(_read(run, episodes, where, _WIDTH_IN_CPU_CACHE, correlate=False))
+        else:
+            parts = bins(run, episodes, where).parts
+        whole = merge(parts) if parts else summarise(none, none, none, np.zeros((len(names), 0)), False)
         if rare := sorted(episodes.rare_signals):
             sums = _rare_sums(episodes, where, rare, read_taught(episodes, where, run.weights.values))
             whole = replace(whole, signals=whole.signals.followed_by(sums), comoments=None)
@@ -84,7 +89,9 @@ def _bins(run: Run, episodes: Episodes, where: EpisodeFilter) -> Bins:
     return Bins(whole.width, tuple(parts))
 
 
-def _read(run: Run, episodes: Episodes, where: EpisodeFilter, width: int) -> Iterator[Summary]:
+def _read(
+    run: Run, episodes: Episodes, where: EpisodeFilter, width: int, correlate: bool = True
+) -> Iterator[Summary]:
     names, done = episodes.column_signals, 0
     columns = ["episode", "total", *(f"s{at}" for at in range(len(names)))]
     query = f"SELECT {', '.join(columns)} FROM ({episodes.select(where, names)})"
@@ -95,7 +102,7 @@ def _read(run: Run, episodes: Episodes, where: EpisodeFilter, width: int) -> Ite
         starts = np.flatnonzero(np.diff((numbers - 1) // width, prepend=-1)).tolist()
         for start, end in pairwise([*starts, len(numbers)]):
             block = np.array([values[start:end] for values in arrays])
-            yield summarise(numbers[start:end], block[0], taught[start:end], block[1:])
+            yield summarise(numbers[start:end], block[0], taught[start:end], block[1:], correlate)
 
 
 @np.errstate(over="ignore", invalid="ignore")

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from analytics.stats.comoments import Comoments, comoments, correlation_matrix
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
-from analytics.training.bins import summary
+from analytics.training.bins import LONG_RUN, bins, summary
 from analytics.training.catalogue import RunCatalogue, catalogue
 from analytics.training.run import Run
+from analytics.training.summary import MAX_CORRELATED, merge
 
 TWIN = 0.99
 MAX_SIGNALS = 500  # the work grows with the square of their number
@@ -72,6 +73,8 @@ def _correlate(run: Run, where: EpisodeFilter) -> Correlations:
     if episodes is None or not episodes.signals:
         return Correlations((), np.zeros((0, 0)), 0)
     (names, sums), left_out = summary(run, episodes, where), 0
+    if sums.episodes >= LONG_RUN and len(names) <= MAX_CORRELATED and not episodes.rare_signals:
+        sums = merge(bins(run, episodes, where).parts)
     if sums.comoments:
         matrix = correlation_matrix([sums.comoments], len(names))
     else:

@@ -51,7 +51,9 @@ class Summary:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def summarise(numbers: NDArray[Any], total: Floats, taught: Floats, logged: Floats) -> Summary:
+def summarise(
+    numbers: NDArray[Any], total: Floats, taught: Floats, logged: Floats, correlate: bool
+) -> Summary:
     """Of the episodes with these numbers. `logged` has a row for each signal, and NaN is absence."""
     values = np.fmax(logged, 0) + np.fmin(logged, 0)  # NaN as 0, without a branch for each value
     is_scored, is_taught, sums = ~np.isnan(total), ~np.isnan(taught), values.sum(axis=1)
@@ -84,7 +86,7 @@ def summarise(numbers: NDArray[Any], total: Floats, taught: Floats, logged: Floa
         taught_sum=float(taught.sum()),
         variation=float(centred @ centred),
         signals=signals,
-        comoments=comoments(values) if len(numbers) and len(values) <= MAX_CORRELATED else None,
+        comoments=comoments(values) if correlate and len(values) <= MAX_CORRELATED else None,
     )
 
 

@@ -26,7 +26,8 @@ N = 1234
 
 @pytest.fixture(autouse=True)
 def short_runs_count_as_long(monkeypatch):
-    monkeypatch.setattr(bins, "LONG_RUN", 1000)
+    for module in (bins, correlation):
+        monkeypatch.setattr(module, "LONG_RUN", 1000)
 
 
 def run_of(folder, rows):
