@@ -135,9 +135,11 @@ def _leaves(
 
 
 def _account_for_text(column: pa.Array, kind: str, colons: NDArray[Any]) -> None:
-    _, offsets, characters = column.buffers()
+    offsets, characters = column.buffers()[1], bytes(column.buffers()[2] or b"")
+    if kind == "VARCHAR" and not any(mark in characters for mark in b":[{"):
+        return
     ends = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)
-    colons += np.diff(np.searchsorted(find_byte(characters or b"", b":"), ends)).astype(np.int32)
+    colons += np.diff(np.searchsorted(find_byte(characters, b":"), ends)).astype(np.int32)
     if kind == "JSON":
         is_doubtful = is_valid(column) & ~to_numpy(pc.starts_with(column, "["))
         is_doubtful |= np.nan_to_num(to_numpy(pc.count_substring(column, "["))) > limits.NESTING
