@@ -20,7 +20,7 @@ from analytics.training.taught import read_taught, teaches_its_total
 LONG_RUN = 50_000  # episodes; a shorter run is quicker to read again than to piece together
 MAX_DRAWN = 100
 _MAX_KEPT = 400
-_WIDTH_IN_CPU_CACHE = 2_048
+_WIDTH_IN_CPU_CACHE = 8_192
 _VALUES_PER_BATCH = 1 << 19
 
 
