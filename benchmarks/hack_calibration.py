@@ -46,8 +46,8 @@ def _rollouts(story: Story, steps: int = 30) -> Callable[[Generator], list[Row]]
     return partial(rollout_rows, story, steps=steps)
 
 
-def _steps(story: Story, **layout: int) -> Callable[[Generator], list[Row]]:
-    return partial(step_rows, story, steps=120, **layout)
+def _steps(story: Story, evaluations: int = 0, window: int = 1) -> Callable[[Generator], list[Row]]:
+    return partial(step_rows, story, steps=120, evaluations=evaluations, window=window)
 
 
 _RISING_BESIDE_LEVEL = Story(ramp(0.5, 0.5), judge=ramp(0, 1))

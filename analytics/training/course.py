@@ -96,7 +96,10 @@ def _course(run: Run, episodes: Episodes) -> Course:
     return Course(
         axis=axis_of(run),
         reward=reward,
-        signals={name: run.weights.values[name] * points[f"s{at}"] for at, name in enumerate(signals)},
+        signals={
+            name: run.weights.values[name] * points[f"s{at}"].clip(-_LARGEST, _LARGEST)
+            for at, name in enumerate(signals)
+        },
         length=_trend(points["x"], points["length"]),
         outcomes=tuple(own for own in courses if own.merit.is_testable and _covers(own.merit, reward)),
     )
