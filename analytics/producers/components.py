@@ -19,7 +19,7 @@ _VIEWS_OF_THE_TOTAL = {
     *("average", "best", "worst", "last", "running", "moving", "rolling", "smoothed", "ema", "sum"),
     *("total", "cumulative", "final", "episode", "ep", "eval", "train", "test", "val", "raw", "normalized"),
     *("weight", "scale", "coef", "zero", "baseline", "loss", "normed", "valid", "validation", "delta"),
-    "scalar",
+    *("scalar", "signal"),
 }
 _STATISTICS = {
     "rate",
@@ -166,7 +166,7 @@ def _is_view_of_the_total(parts: Iterable[str], views: set[str] = _VIEWS_OF_THE_
 
 def _names_a_component(field: str, views: set[str]) -> bool:
     parts = words(field)
-    if len(parts) < 2 or parts[-1] in _SUMMARIES:
+    if len(parts) < 2 or parts[-1] in _SUMMARIES or parts[:2] == ("reward", "per"):
         return False
     if parts[-1] in ("bonus", "penalty") or parts[-2:] in (
         ("reward", "func"),

@@ -17,6 +17,7 @@ MEAN_WORDS = {"mean", "avg", "average"}
 EVALUATION_WORDS = {"eval", "evals", "evaluation", "val", "valid", "validation", "test", "heldout", "holdout"}
 TRUTH_WORDS = {"gold", "true", "truth", "oracle", "gt", "hidden", "honest"}  # as in `gold_reward`
 
+_FEW_VALUES = 100  # beside a longer curve, a single value is a final score
 _TOTALS = {fold(name) for name in (*EPISODE_TOTALS, *STEP_TOTALS)}
 _REWARD_WORDS = {"reward": 0, "rewards": 0, "rew": 0, "return": 1, "returns": 1, "score": 2, "scores": 2}
 _REWARD_WORDS |= {"eprewmean": 0, "ret": 1}  # OpenAI Baselines and Spinning Up
@@ -68,6 +69,8 @@ def is_a_mean(name: str) -> bool:
 def totals_by_words(outline: Outline) -> list[str]:
     """The likeliest first: training before evaluation, and a reward before a return or a score."""
     ranks = {name: rank for name in outline.numbers if (rank := _rank(name))}
+    if any(outline.summaries[name].count > _FEW_VALUES and not rank[0] for name, rank in ranks.items()):
+        ranks = {name: rank for name, rank in ranks.items() if outline.summaries[name].count > 1}
     ranked = sorted(ranks, key=ranks.__getitem__)
     return [name for name in ranked if ranks[name][:3] == ranks[ranked[0]][:3]]
 

@@ -52,7 +52,8 @@ def usual_roles(outline: Outline, label: str | None = None, unit: Unit | None = 
             any(_fills_most_rows(outline, text, step) for text in (prompt, completion)) and not only_means
         )
         # `episode,timestep,reward` says at which step each episode ended.
-        is_numbered = episode and not only_means and step not in outline.find_numbers(*STEPS)
+        by_name = episode or any("episode" in words(name) for name in episode_totals)
+        is_numbered = by_name and not only_means and step not in outline.find_numbers(*STEPS)
         holds_steps = (step and not (task or group or has_text or is_numbered)) or (only_means and not inside)
         unit = "step" if holds_steps else "episode"
     totals = [*step_totals, *episode_totals] if unit == "step" else episode_totals or step_totals

@@ -84,13 +84,25 @@ def _by_site(logs: Iterable[Log], named: Collection[Path], tracked: TrackedRuns)
     homes: dict[Site, list[Log]] = defaultdict(list)
     for log in logs:
         home = log.place.home
-        is_part = holds_rollouts(home) and (home not in named or log.place.series)
+        is_part = holds_rollouts(home) and (home not in named or bool(log.place.series))
         homes[tracked.site_of(log) or (home.parent if is_part else home, log.member.parts[0].run)].append(log)
     sites: dict[Site, list[Log]] = defaultdict(list)
+    siblings = Counter(home.parent for home, _ in homes if folder_written_for(home) == home.parent.parent)
     for (home, label), held in homes.items():
-        above = folder_written_for(home)
-        sites[above if above and (above, label) in homes else home, label] += held
+        above = folder_written_for(home) or home
+        owners = homes.get((above, label), []) if above != home else []
+        # TRL opens a dated folder whenever it resumes. A script of one's own opens one for each experiment.
+        is_one_of_many = above != home.parent and siblings[home.parent] > 1
+        if is_one_of_many and not any(log.roles.format.startswith("trl") for log in owners):
+            owners = []
+        is_part = bool(owners) and not _are_several_runs(_writers(held), named)
+        sites[above if is_part else home, label] += held
     return sites
+
+
+def _are_several_runs(writers: Sequence[Writer], named: Collection[Path]) -> bool:
+    trained = [writer for writer in writers if _stands_alone(writer, named) and not writer.is_evaluation]
+    return any(_is_apart(writer, trained) for writer in trained)
 
 
 def _writers(logs: Iterable[Log]) -> list[Writer]:

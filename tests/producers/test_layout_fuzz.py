@@ -22,6 +22,7 @@ SEEDS = {
     "named": {"reward": 1, "rewards": [{"name": "a", "value": 1, "weight": 2}]},
     "numbered": {"reward": 1, "components": [1, 0], "reward_names": ["a", "b"]},
     "long": {"step": 1, "name": "reward", "value": 0.5},
+    "split": {"step": 1, "split": "train", "reward": 0.5},
 }
 KEYS = st.sampled_from(
     ["", "s", "step", "name", "value", "weight", "reward", "Reward", "rewards", "role", "samples", "a/b"]

@@ -99,6 +99,13 @@ def test_a_true_reward_is_paid_only_if_the_totals_show_it(tmp_path):
     )
 
 
+def test_a_final_score_is_not_the_total_of_a_curve(tmp_path):
+    rows = [{"step": n, "PPO/Episode/reward": n, "reward_per_step": 1} for n in range(120)]
+    log = write_log(tmp_path / "log.jsonl", [*rows, {"step": 120, "PPO/Final/mean_reward": 1}])
+    roles = run_of(log).main.roles
+    assert (roles.total, roles.components) == ("PPO/Episode/reward", {})
+
+
 def test_the_means_of_environments_are_no_components(tmp_path):
     columns = dict.fromkeys(["reward/all/mean", "reward/math/mean", "reward/code/mean"], (1, 2))
     roles = run_of(steps(tmp_path, **columns)).main.roles
@@ -112,6 +119,7 @@ def test_the_means_of_environments_are_no_components(tmp_path):
         ("loss,batch_idx,mean_reward", range(8), "step", True),
         ("loss,TotalEnvInteracts,AverageEpRet", range(8), "step", True),
         ("loss,steps,mean_reward", (5, 2, 9, 1, 7, 3, 8, 2), "step", False),
+        ("loss,timesteps,episode_reward", range(8), "episode", True),
         ("episode,timestep,reward", range(8), "episode", True),
         ("episode,step,reward", (5, 2, 9, 1, 7, 3, 8, 2), "episode", False),
     ],

@@ -181,6 +181,19 @@ def test_experiments_that_share_a_folder_each_have_their_own_files(tmp_path, exp
     assert [sorted(path.stem for path in run.files) for run in runs] == experiments
 
 
+@pytest.mark.parametrize("name", ["logs/exp{}.jsonl", "runs/Dec0{}_10-00-00_host/events.out.tfevents.1"])
+def test_a_table_above_does_not_join_the_experiments_below_it(tmp_path, name):
+    write_log(tmp_path / "summary.jsonl", [{"mean_reward": 5}, {"mean_reward": 6}])
+    for n in (1, 2):
+        if "events" in name:
+            write_events(tmp_path / name.format(n), [(step, "reward", n) for step in range(3)])
+        else:
+            write_log(tmp_path / name.format(n), curve(reward=1))
+    board = load(tmp_path)
+    assert [len(run.files) for run in board.training_runs] == [1, 1, 1]
+    assert board.signals(run=tmp_path.name).runs[0].mean_reward == 5.5
+
+
 def test_the_rank_of_an_adapter_is_no_reward(tmp_path):
     for n in (1, 2):
         write_log(tmp_path / f"checkpoint-{n}" / "adapter_config.json", json.dumps({"r": 16}, indent=1))
