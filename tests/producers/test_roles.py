@@ -146,7 +146,7 @@ def test_a_falling_hack_rate_is_good_news_and_a_rising_one_diverges(tmp_path):
 
 
 def verifiers_rollouts(tmp_path, functions, reward):
-    rows = [{"example_id": n // 3, "completion": f"It is {n}.", "metrics": functions(n)} for n in range(30)]
+    rows = [{"example_id": n // 3, "completion": f"It is {n}.", "metrics": functions(n)} for n in range(60)]
     return write_log(tmp_path / "results.jsonl", [row | {"reward": reward(row["metrics"])} for row in rows])
 
 

@@ -102,6 +102,10 @@ def _are_identical(corpus: Corpus, sample: Sample) -> Bools:
     which = np.array([distinct.setdefault(text.strip(), len(distinct)) for text in sample.texts])
     sizes = np.array([len(text.split()) for text in distinct])[which]
     groups = corpus.groups[sample.places]
+    # One text throughout, paid differently within a group, only stands in for what was really scored.
+    scores = set(zip(groups.tolist(), np.nan_to_num(corpus.total[sample.places]).tolist(), strict=True))
+    if len(distinct) == 1 and len(scores) > len(set(groups.tolist())):
+        return np.zeros(len(which), bool)
     _, copies_of, copies = np.unique(groups * len(distinct) + which, return_inverse=True, return_counts=True)
     in_group = np.bincount(groups)[groups]
     whole_group = (copies[copies_of] == in_group) & (in_group > 2) & (sizes >= _LONG_REPLY)
