@@ -98,8 +98,8 @@ def test_fields_picked_on_the_data_page_give_settings_that_work(tmp_path):
     assert "No reward was recognised" in page_text(page)
     page.selectbox[0].select("ret").run()
     page.multiselect[0].set_value(["dist", "ctrl"]).run()
-    assert "5 episodes, 2 signals, a mean reward of 3.000" in page_text(page)
-    (tmp_path / "rewardboard.toml").write_text(page.code[0].value)
+    assert "Reward: ret." in page_text(page)
+    next(button for button in page.button if button.label == "Save settings").click().run()
     run = only_run(tmp_path)
     assert ([signal.name for signal in run.signals], run.unexplained) == (["dist", "ctrl"], 0)
 
@@ -110,10 +110,9 @@ def test_a_library_of_lessons_inside_a_workspace_needs_no_choice(tmp_path):
     assert len(rewardboard.load(tmp_path).sessions().sessions) == 1
 
 
-def test_reviews_left_behind_by_a_moved_root_are_pointed_out(tmp_path):
+def test_reviews_stay_in_force_when_the_root_moves(tmp_path):
     sessions = write_log(tmp_path / "a/s.jsonl", [{"session_id": "a", "outcome": "noop"}])
     ledger = write_log(tmp_path / "b/l.jsonl", [{"id": "i", "harm_type": "revert"}])
-    saved = rewardboard.load(ledger).review("i", verdict="rejected").file
-    (problem,) = rewardboard.load([sessions, ledger]).problems
-    assert (problem.file, "--reviews" in problem.message) == (str(saved), True)
-    assert rewardboard.load([sessions, ledger], reviews=saved).problems == ()
+    rewardboard.load(ledger).review("i", verdict="rejected")
+    board = rewardboard.load([sessions, ledger])
+    assert (board.incidents().incidents[0].verdict, board.problems) == ("rejected", ())

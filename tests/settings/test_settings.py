@@ -44,16 +44,16 @@ def test_the_nearest_settings_apply_unless_some_are_given(tmp_path):
 
 def test_named_fields_replace_the_usual_ones(tmp_path):
     write_log(tmp_path / "a.jsonl", [{"ret": 3, "dist": 1, "parts": {"ctrl": 2}, "reached": True}])
-    write_log(tmp_path / "b.jsonl", [{"it": 5, "avg_ret": 7}])
+    write_log(tmp_path / "b.jsonl", [{"it": 5, "avg_gain": 7}])
     with pytest.raises(RewardboardError, match="No training log"):
         load(tmp_path).signals()
     (tmp_path / "rewardboard.toml").write_text(
         '[fields.episodes]\nreward = "ret"\ncomponents = ["dist", "parts", "typo"]\noutcomes = ["reached"]\n'
-        '[fields.metrics]\nstep = "it"\nreward = "avg_ret"\n'
+        '[fields.metrics]\nstep = "it"\nreward = "avg_gain"\n'
     )
     board = load(tmp_path)
     (run,) = board.signals().runs
     assert ([signal.name for signal in run.signals], run.unexplained) == (["dist", "ctrl"], 0)
     assert board.sql("SELECT name FROM outcomes").rows == (("reached",),)
-    assert board.sql("SELECT step FROM metrics WHERE name = 'avg_ret'").rows == ((5,),)
+    assert board.sql("SELECT step FROM metrics WHERE name = 'avg_gain'").rows == ((5,),)
     assert ["'typo'" in problem.message for problem in board.problems] == [True]
