@@ -48,7 +48,7 @@ if TYPE_CHECKING:
     from analytics.training.text.search import Search
     from analytics.training.whatif import WhatIf
 
-_MOST_NAMES_LISTED = 12
+_MAX_NAMES_LISTED = 12
 _NAME_THE_FIELDS = "If one is there, name its fields with --reward, on the Data page or in rewardboard.toml."
 
 
@@ -581,5 +581,5 @@ def load(
 
 def _choices(names: Iterable[str]) -> str:
     listed = list(names)
-    more = f" and {len(listed) - _MOST_NAMES_LISTED:,} more" if len(listed) > _MOST_NAMES_LISTED else ""
-    return f"the choices are {', '.join(listed[:_MOST_NAMES_LISTED])}{more}" if listed else "none was found"
+    more = f" and {len(listed) - _MAX_NAMES_LISTED:,} more" if len(listed) > _MAX_NAMES_LISTED else ""
+    return f"the choices are {', '.join(listed[:_MAX_NAMES_LISTED])}{more}" if listed else "none was found"

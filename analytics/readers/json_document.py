@@ -28,7 +28,7 @@ _RECORD_OPENING = re.compile(r'\{\s*"[^"\\]*"')
 _ARRAY_OPENING = re.compile(r'\[\s*([\[\]{"\d]|//|$)')
 _LINES_TO_JUDGE = 20
 _BATCH_RECORDS = 50_000
-_MOST_BROKEN_RECORDS = 100
+_MAX_BROKEN_RECORDS = 100
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class _Scanner:
             except (ValueError, RecursionError) as error:
                 self.broken += 1
                 resume = self.text.find(opening[0], start + 1) if opening and mark else -1
-                if resume < 0 or self.broken > _MOST_BROKEN_RECORDS:
+                if resume < 0 or self.broken > _MAX_BROKEN_RECORDS:
                     raise
                 yield self._fault(error)
                 self.at = resume

@@ -21,7 +21,7 @@ _PADDING = " \t\r\n\0\ufeff\x1a\x1e\xa0,"
 _OBJECT_START = re.compile(r'\{\s*"')
 _FIRST_KEY = re.compile(r'\{\s*"([^"\\]*)"')
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*[}\]])')
-_MOST_RECOVERY_TRIES = 200
+_MAX_RECOVERY_TRIES = 200
 
 
 def parse_chunk(chunk: Chunk) -> Batch:
@@ -112,7 +112,7 @@ def _leading_records(line: str, at: int) -> tuple[list[Record], int, str | None]
 
 def _record_after_tear(line: str, tear: int) -> list[Record]:
     first_key = _FIRST_KEY.match(line, tear)
-    for start in islice(_OBJECT_START.finditer(line, tear + 1), _MOST_RECOVERY_TRIES):
+    for start in islice(_OBJECT_START.finditer(line, tear + 1), _MAX_RECOVERY_TRIES):
         records, _, fault = _leading_records(line, start.start())
         if fault:
             continue

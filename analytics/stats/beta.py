@@ -8,7 +8,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 
 _QUANTILES = special.ndtr(np.linspace(-5.5, 5.5, 129))
-_MOST_GRID_POINTS = 2048
+_MAX_GRID_POINTS = 2048
 
 
 def decay_weights(updates: int, decay: float | None) -> Floats:
@@ -79,5 +79,5 @@ def probability_best(alpha: Floats, beta: Floats) -> Floats:
 def _grid(alpha: Floats, beta: Floats) -> Floats:
     quantiles = special.betaincinv(alpha[:, None], beta[:, None], _QUANTILES)
     points = np.unique(quantiles[quantiles >= quantiles[:, 0].max()])  # the maximum is never lower
-    kept = np.linspace(0, len(points) - 1, min(len(points), _MOST_GRID_POINTS)).round().astype(int)
+    kept = np.linspace(0, len(points) - 1, min(len(points), _MAX_GRID_POINTS)).round().astype(int)
     return np.concatenate([[0.0], points[kept], [1.0]])

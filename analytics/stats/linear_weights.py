@@ -11,10 +11,10 @@ Floats = NDArray[np.float64]
 ROWS_TO_SPARE = 3
 _RELATIVE_TOLERANCE = 1e-5
 _RANK_TOLERANCE = 1e-7
-_MOST_DECIMALS = 8
+_MAX_DECIMALS = 8
 # With fewer decimals, or rounding this near the total's spread, almost any weights would pass as exact.
 _FEWEST_DECIMALS = 2
-_MOST_ROUNDING_OF_SPREAD = 0.1
+_MAX_ROUNDING_OF_SPREAD = 0.1
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def fit_weights(
         _RELATIVE_TOLERANCE * np.abs(totals).max(initial=0), _rounding(components, totals, weights)
     )
     closest = np.abs(rest - components @ weights).max(initial=0)
-    roundings = [weights.round(decimals) + 0.0 for decimals in range(_MOST_DECIMALS + 1)]
+    roundings = [weights.round(decimals) + 0.0 for decimals in range(_MAX_DECIMALS + 1)]
     near = min(tolerance, 2 * closest + tolerance / 10)
     candidates = (np.where(is_determined, rounded, 1.0) for rounded in roundings)
     fitting = (w for w in (*candidates, *roundings) if np.abs(rest - components @ w).max(initial=0) <= near)
@@ -84,8 +84,8 @@ def logged_decimals(values: Floats) -> int:
     >>> logged_decimals(np.array([0.25, 1.125]))
     3
     """
-    exact = (n for n in range(_MOST_DECIMALS) if np.abs(values - values.round(n)).max(initial=0) < 1e-10)
-    return next(exact, _MOST_DECIMALS)
+    exact = (n for n in range(_MAX_DECIMALS) if np.abs(values - values.round(n)).max(initial=0) < 1e-10)
+    return next(exact, _MAX_DECIMALS)
 
 
 def _rounding(components: Floats, totals: Floats, weights: Floats) -> float:
@@ -95,4 +95,4 @@ def _rounding(components: Floats, totals: Floats, weights: Floats) -> float:
     # A column with few decimals, such as a flag, is exact rather than coarsely rounded.
     own = np.array([logged_decimals(column) for column in components[:1_000].T])
     of_components = np.where(own >= _FEWEST_DECIMALS, 0.5 * 10.0**-own, 0) @ np.abs(weights)
-    return float(min(10.0**-decimals + of_components, _MOST_ROUNDING_OF_SPREAD * totals.std()))
+    return float(min(10.0**-decimals + of_components, _MAX_ROUNDING_OF_SPREAD * totals.std()))

@@ -10,7 +10,7 @@ Floats = NDArray[np.float64]
 
 SHORTEST_SERIES = 8
 _SINGLE_PRECISION = 2.0**-23
-_MOST_DECIMALS = 12
+_MAX_DECIMALS = 12
 # Over a range of fewer roundings than this, any smooth curve would pass for a formula.
 _LEAST_RANGE = 200
 
@@ -61,7 +61,7 @@ def _tolerance(values: Floats) -> float:
     largest = float(np.abs(values).max())
     is_single = largest < 1e38 and (values.astype(np.float32) == values).all()
     precision = largest * (2 * _SINGLE_PRECISION if is_single else 1e-12)
-    for decimals in range(_MOST_DECIMALS + 1):
+    for decimals in range(_MAX_DECIMALS + 1):
         if np.abs(values.round(decimals) - values).max() <= precision:
             unit = 10.0**-decimals
             return max(unit, precision) if np.ptp(values) > _LEAST_RANGE * unit else precision

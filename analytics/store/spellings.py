@@ -10,8 +10,8 @@ from analytics.store.stored_table import StoredTable
 
 # Other punctuation may be all that tells two names apart, as in `c++` and `c#`, or `lr_0.1` and `lr_01`.
 _BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_])[ _-]+|[ _-]+(?=[^\W\d_])")
-_MOST_SPELLINGS = 16
-_MOST_FIELDS = 200  # each costs a scan
+_MAX_SPELLINGS = 16
+_MAX_FIELDS = 200  # each costs a scan
 
 
 def join_spellings(table: StoredTable, db: Database) -> None:
@@ -21,8 +21,8 @@ def join_spellings(table: StoredTable, db: Database) -> None:
     alike: dict[str, list[str]] = defaultdict(list)
     for name in (name for name, summary in table.fields.items() if not summary.in_rest):
         alike[_key(name)].append(name)
-    candidates = [names for names in alike.values() if 1 < len(names) <= _MOST_SPELLINGS]
-    for names in candidates[:_MOST_FIELDS]:
+    candidates = [names for names in alike.values() if 1 < len(names) <= _MAX_SPELLINGS]
+    for names in candidates[:_MAX_FIELDS]:
         held = " + ".join(f"({table.has_value(name)})::INT" for name in names)
         value = f"coalesce({', '.join(map(table.number, names))})"
         ((most, last),) = db.rows(f"SELECT max({held}), arg_max({value}, position) FROM {table.relation}")

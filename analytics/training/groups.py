@@ -7,7 +7,7 @@ from analytics.stats.proportions import wilson_interval
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.training.run import Run
 
-MOST_STRETCHES = 100
+MAX_STRETCHES = 100
 _ROUNDING = 1e-9
 
 
@@ -64,7 +64,7 @@ def _query(rows: str) -> str:
             FROM ({rows}) WHERE group_id IS NOT NULL AND total IS NOT NULL GROUP BY group_id HAVING n > 1
         ), placed AS (
             SELECT *, high - low <= {_ROUNDING} * abs(high) AS flat, min(low) OVER () AS worst,
-                max(high) OVER () AS best, ntile({MOST_STRETCHES}) OVER (ORDER BY start) AS stretch
+                max(high) OVER () AS best, ntile({MAX_STRETCHES}) OVER (ORDER BY start) AS stretch
             FROM groups
         )
         SELECT min(start), arg_min(group_id, start), count(*), sum(n), min(low), max(high), avg(mean),

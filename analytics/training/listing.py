@@ -9,8 +9,8 @@ from analytics.sql import literal, literals
 from analytics.store.episodes import EVERY_EPISODE, EpisodeFilter, Episodes
 from analytics.training.run import Run
 
-MOST_ROWS = 1000
-MOST_OUTCOMES = 4
+MAX_ROWS = 1000
+MAX_OUTCOMES = 4
 SIGNAL_STATES = {
     "fired": "s0 <> 0",
     "above zero": "s0 > 0",
@@ -58,7 +58,7 @@ class EpisodeRow:
 
 @dataclass(frozen=True)
 class Listing:
-    """`rows` are the first MOST_ROWS in the order asked for; the figures cover every match."""
+    """`rows` are the first MAX_ROWS in the order asked for; the figures cover every match."""
 
     matches: int
     mean_reward: float | None
@@ -72,7 +72,7 @@ def find_episodes(run: Run, episodes: Episodes, search: EpisodeSearch, order: Or
 
 def listed_outcomes(episodes: Episodes, search: EpisodeSearch) -> tuple[str, ...]:
     searched = [search.outcome] if search.outcome else []
-    return tuple(dict.fromkeys([*searched, *episodes.outcomes]))[:MOST_OUTCOMES]
+    return tuple(dict.fromkeys([*searched, *episodes.outcomes]))[:MAX_OUTCOMES]
 
 
 def is_yes_or_no(run: Run, episodes: Episodes, outcome: str) -> bool:
@@ -91,7 +91,7 @@ def _find(run: Run, episodes: Episodes, search: EpisodeSearch, order: Order) -> 
     key = f"o{outcomes.index(order.outcome)}" if order.outcome else {"signal": "s0"}.get(order.by, order.by)
     found = run.db.rows(
         f"SELECT {', '.join(columns)} FROM {matching}"
-        f" ORDER BY {key} {'DESC' if order.descending else 'ASC'} NULLS LAST, episode LIMIT {MOST_ROWS}"
+        f" ORDER BY {key} {'DESC' if order.descending else 'ASC'} NULLS LAST, episode LIMIT {MAX_ROWS}"
     )
     fields: list[list[Any]] = [[*row[:8], dict(zip(outcomes, row[8:], strict=True))] for row in found]
     return Listing(matches, mean, outcomes, tuple(EpisodeRow(*row) for row in fields))

@@ -15,7 +15,7 @@ from dashboard.text.incident_text import short_sha
 
 # A bluish green and a vermilion, which colour-blind readers tell apart; red is also drawn thicker.
 _GREEN, _RED = "#009e73", theme.NEGATIVE
-_MOST_MARKS = 1500
+_MAX_MARKS = 1500
 _RUNS = ("no result", "passed", "failed")  # ticks on the strip; commits are marked above it
 _ABOVE = 0.33
 _MARKERS: Mapping[str, Mapping[str, Any]] = {
@@ -57,7 +57,7 @@ def ci_strips(lanes: Sequence[Strip], selected: RedEpisode | None = None) -> go.
     figure.add_trace(_segments(green, theme.translucent(_GREEN, 0.45), 9))
     figure.add_trace(_segments(red, _RED, 14))
     for name, marks in _marks(lanes).items():
-        if marks and (name not in _RUNS or len(marks) <= _MOST_MARKS):
+        if marks and (name not in _RUNS or len(marks) <= _MAX_MARKS):
             figure.add_trace(_scatter(name, marks))
     for row, lane in enumerate(lanes):
         if selected and any(episode is selected for episode in lane.episodes):
@@ -117,8 +117,8 @@ def _marks(lanes: Sequence[Strip]) -> dict[str, list[_Mark]]:
 
 
 def _scatter(name: str, marks: Sequence[_Mark]) -> go.Scatter:
-    label = f"{name} (latest {_MOST_MARKS:,})" if len(marks) > _MOST_MARKS else name
-    marks = marks[-_MOST_MARKS:]
+    label = f"{name} (latest {_MAX_MARKS:,})" if len(marks) > _MAX_MARKS else name
+    marks = marks[-_MAX_MARKS:]
     return go.Scatter(
         x=[mark.run.time for mark in marks],
         y=[mark.row - (0 if name in _RUNS else _ABOVE) for mark in marks],

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from analytics.agents.bandit.counterfactual import BASELINES, Counterfactual, PickShares, Policy, reward_name
 from dashboard.charts import theme
-from dashboard.charts.posteriors import MOST_COLOURED, arm_label, distinct_colours
+from dashboard.charts.posteriors import MAX_COLOURED, arm_label, distinct_colours
 from dashboard.text import formatting
 from dashboard.text.variant_names import policy_label
 
@@ -69,7 +69,7 @@ def most_picked_colours(policies: Sequence[Policy]) -> dict[str, str]:
     """The colours of the arms that any policy picks most. The rest are drawn together in grey."""
     arms = list(policies[0].pick_share)
     leading = set(
-        sorted(arms, key=lambda arm: -max(policy.pick_share[arm] for policy in policies))[:MOST_COLOURED]
+        sorted(arms, key=lambda arm: -max(policy.pick_share[arm] for policy in policies))[:MAX_COLOURED]
     )
     return distinct_colours(arm for arm in arms if arm in leading)
 

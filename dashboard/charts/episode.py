@@ -10,7 +10,7 @@ from analytics.training.explanation import Explanation
 from dashboard.charts import theme
 from dashboard.text import formatting
 
-_MOST_BARS = 24
+_MAX_BARS = 24
 
 
 def episode_waterfall(found: Explanation, colours: Mapping[str, str]) -> go.Figure:
@@ -51,7 +51,7 @@ def episode_waterfall(found: Explanation, colours: Mapping[str, str]) -> go.Figu
 
 def _steps(found: Explanation, colours: Mapping[str, str]) -> list[tuple[str, float, dict[str, Any]]]:
     by_size = sorted(found.parts, key=lambda part: -abs(part.contribution))
-    small = set(by_size[_MOST_BARS:])
+    small = set(by_size[_MAX_BARS:])
     steps: list[tuple[str, float, dict[str, Any]]] = [
         (
             part.signal if part.weight == 1 else f"{part.signal} × {part.weight:.4g}",
@@ -62,7 +62,7 @@ def _steps(found: Explanation, colours: Mapping[str, str]) -> list[tuple[str, fl
         if part not in small
     ]
     if small:
-        amount = sum(part.contribution for part in by_size[_MOST_BARS:])
+        amount = sum(part.contribution for part in by_size[_MAX_BARS:])
         steps.append((formatting.count(len(small), "other signal"), amount, {"color": theme.NEUTRAL}))
     if found.unexplained:
         steps.append(("unexplained", found.unexplained, theme.UNEXPLAINED))

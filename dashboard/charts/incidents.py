@@ -18,7 +18,7 @@ from dashboard.text import escaping
 from dashboard.text import formatting as fmt
 from dashboard.text.incident_text import hours
 
-_MOST_LANES = 12
+_MAX_LANES = 12
 _OTHER_TYPES = "other types"
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _WEEK_MS = timedelta(weeks=1) / timedelta(milliseconds=1)
@@ -82,7 +82,7 @@ def _lanes(incidents: Sequence[Incident]) -> dict[str, list[Incident]]:
     counts = Counter(each.type for each in incidents)
     usual = [kind for kind in reversed(SEVERITIES) if kind in counts]
     others = [kind for kind, _ in counts.most_common() if kind not in SEVERITIES]
-    lanes: dict[str, list[Incident]] = {kind: [] for kind in [*usual, *others][:_MOST_LANES]}
+    lanes: dict[str, list[Incident]] = {kind: [] for kind in [*usual, *others][:_MAX_LANES]}
     for each in incidents:
         lanes.setdefault(each.type if each.type in lanes else _OTHER_TYPES, []).append(each)
     return lanes

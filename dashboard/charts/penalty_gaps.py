@@ -9,14 +9,14 @@ from dashboard.charts import theme
 from dashboard.charts.posteriors import arm_label
 from dashboard.text import escaping, formatting
 
-_MOST_DRAWN = 20
+_MAX_DRAWN = 20
 # Darker and duller than the arms' colours, so that a cause is not taken for an arm.
 _CAUSE_COLOURS = ("#b2405a", "#d98f6b", "#6f5aa8", "#4f8a8b", "#a89a4a", "#8a6248")
 
 
 def gap_dumbbells(gaps: Sequence[PenaltyGap]) -> go.Figure:
     """Dumbbells on the left, and on the right each gap split into its causes."""
-    gaps = gaps[:_MOST_DRAWN]
+    gaps = gaps[:_MAX_DRAWN]
     figure = theme.figure(
         120 + 40 * len(gaps),
         barmode="stack",

@@ -11,8 +11,8 @@ from analytics.agents.bandit.variants import Variant
 from dashboard.charts import theme
 from dashboard.text import escaping, formatting
 
-MOST_COLOURED = 8
-_MOST_DRAWN = 40
+MAX_COLOURED = 8
+_MAX_DRAWN = 40
 _DENSITY_AXIS = {"showticklabels": False, "showgrid": False, "rangemode": "tozero", "fixedrange": True}
 
 
@@ -23,7 +23,7 @@ def arm_label(arm: str) -> str:
 def leading_colours(variants: Sequence[Variant]) -> dict[str, str]:
     """The colours of the arms that come highest under any variant. Charts draw the rest in grey."""
     ranked = sorted((belief.rank, belief.arm) for variant in variants for belief in variant.arms)
-    leading = set(list(dict.fromkeys(arm for _, arm in ranked))[:MOST_COLOURED])
+    leading = set(list(dict.fromkeys(arm for _, arm in ranked))[:MAX_COLOURED])
     return distinct_colours(b.arm for variant in variants for b in variant.arms if b.arm in leading)
 
 
@@ -89,7 +89,7 @@ def _reward_axis(variants: Sequence[Variant]) -> dict[str, Any]:
 
 
 def _drawn(variant: Variant) -> Iterable[ArmBelief]:
-    highest = {belief.arm for belief in sorted(variant.arms, key=lambda belief: belief.rank)[:_MOST_DRAWN]}
+    highest = {belief.arm for belief in sorted(variant.arms, key=lambda belief: belief.rank)[:_MAX_DRAWN]}
     return (belief for belief in variant.arms if belief.arm in highest)
 
 

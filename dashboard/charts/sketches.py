@@ -12,10 +12,16 @@ from dashboard.text.formatting import number, percent, shorten
 
 _LINES_HEIGHT = 128
 _BAR_HEIGHT = 22
-_MOST_BARS = 5
+_MAX_BARS = 5
 _MARKS = {"error": theme.NEGATIVE, "warning": theme.WARNING, "note": theme.POSITIVE}
 _LINE_COLOURS = (theme.POSITIVE, theme.NEGATIVE, theme.PALETTE[2])
 _SMALL = {"size": 11}
+
+
+def has_sketch(finding: Finding) -> bool:
+    """A plug-in's finding may be words alone."""
+    sketch = finding.sketch
+    return bool(sketch.bars if isinstance(sketch, Bars) else sketch.lines)
 
 
 def sketch_chart(finding: Finding) -> go.Figure:
@@ -26,7 +32,7 @@ def sketch_chart(finding: Finding) -> go.Figure:
 
 
 def _bars(sketch: Bars, mark: str) -> go.Figure:
-    kept = sorted(sketch.bars, key=lambda bar: not bar.marked)[:_MOST_BARS]
+    kept = sorted(sketch.bars, key=lambda bar: not bar.marked)[:_MAX_BARS]
     bars = [bar for bar in sketch.bars if bar in kept]
     places = list(range(len(bars)))
     texts = _values(bars, sketch.percent)
@@ -73,7 +79,7 @@ def _values(bars: list[Bar], are_shares: bool) -> list[str]:
     """All to the same decimal."""
     if are_shares:
         return [percent(bar.value) for bar in bars]
-    largest = max(abs(bar.value) for bar in bars)
+    largest = max((abs(bar.value) for bar in bars), default=0)
     is_whole = all(bar.value % 1 == 0 for bar in bars)
     digits = 0 if is_whole or largest >= 100 else 2 if largest >= 1 else 3
     return [number(bar.value, digits, signed=any(bar.value < 0 for bar in bars)) for bar in bars]

@@ -15,7 +15,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from analytics.findings.rules import RULES
-from dashboard.charts.sketches import sketch_chart
+from dashboard.charts.sketches import has_sketch, sketch_chart
 from dashboard.demo import is_demo
 from dashboard.report.sections import training_sections, workspace_sections
 from dashboard.text import escaping, finding_text, formatting
@@ -44,6 +44,7 @@ def render(board: Board) -> str:
             result=result,
             rules=RULES,
             words=finding_text,
+            has_sketch=has_sketch,
             sketch=sketch_chart,
             sections=sections,
             several_workspaces=len(workspaces) > 1,

@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from analytics.findings.model import Findings
     from analytics.training.run import Run
 
-_MOST_CATALOGUES = 20
-_MOST_ROWS = 200
-_MOST_PLOTTED_LESSONS = 20
+_MAX_CATALOGUES = 20
+_MAX_ROWS = 200
+_MAX_PLOTTED_LESSONS = 20
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class ReportSection:
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> ReportTable:
-    cells = [[fmt.shorten(fmt.cell(value), 400) for value in row] for row in rows[:_MOST_ROWS]]
+    cells = [[fmt.shorten(fmt.cell(value), 400) for value in row] for row in rows[:_MAX_ROWS]]
     return ReportTable(headings, cells, len(rows) - len(cells))
 
 
@@ -61,7 +61,7 @@ def training_sections(runs: Sequence[Run], result: Findings) -> Iterator[ReportS
     ]
     with_signals = [summary for summary in summaries if summary.signals]
     flagged = list(dict.fromkeys(run for finding in result.findings for run in finding.runs))
-    chosen = set(list(dict.fromkeys(flagged + [summary.run for summary in with_signals]))[:_MOST_CATALOGUES])
+    chosen = set(list(dict.fromkeys(flagged + [summary.run for summary in with_signals]))[:_MAX_CATALOGUES])
     shown = [summary for summary in with_signals if summary.run in chosen]
     cut = f"Catalogues follow for {len(shown)} of them, those with findings first."
     yield ReportSection(
@@ -169,7 +169,7 @@ def _lessons(workspace: Workspace, suffix: str) -> Iterator[ReportSection]:
     if not workspace.lessons.lessons:
         return
     lessons = workspace.lesson_verdicts.lessons
-    measured = [lesson for lesson in lessons if lesson.effect is not None][:_MOST_PLOTTED_LESSONS]
+    measured = [lesson for lesson in lessons if lesson.effect is not None][:_MAX_PLOTTED_LESSONS]
     yield ReportSection(
         f"Lessons{suffix}",
         f"{lesson_text.summary(workspace.lesson_verdicts)} Higher is better on every grade.",

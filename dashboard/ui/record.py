@@ -15,16 +15,16 @@ from dashboard.ui import page
 
 _TEXT_FIELDS = {"prompt", "completion", "response", "question", "answer", "input", "output"}
 _LONG_TEXT = 120
-_MOST_CHARACTERS = 200_000
-_MOST_PASSAGES = 20
+_MAX_CHARACTERS = 200_000
+_MAX_PASSAGES = 20
 
 
 def show_record(record: Mapping[str, Any], patterns: Sequence[Pattern] = ()) -> None:
-    passages = list(readable_passages(record))[:_MOST_PASSAGES]
+    passages = list(readable_passages(record))[:_MAX_PASSAGES]
     for name, text in passages:
         with st.container(gap="xxsmall"):
             page.caption(name)
-            shown = passage_html(marked(text, patterns, _MOST_CHARACTERS))
+            shown = passage_html(marked(text, patterns, _MAX_CHARACTERS))
             st.html(f'<pre class="rb-verbatim" tabindex="0">{shown}</pre>')
     with st.expander("All fields, as logged", expanded=not passages):
         page.verbatim(_cut(_as_json(record)))
@@ -58,9 +58,9 @@ def _as_json(value: Any) -> str:
 
 
 def _cut(text: str) -> str:
-    hidden = len(text) - _MOST_CHARACTERS
+    hidden = len(text) - _MAX_CHARACTERS
     return (
         text
         if hidden <= 0
-        else f"{text[:_MOST_CHARACTERS]}\n… {formatting.count(hidden, 'more character')} in the file"
+        else f"{text[:_MAX_CHARACTERS]}\n… {formatting.count(hidden, 'more character')} in the file"
     )

@@ -33,7 +33,7 @@ _MEANINGS = {
     "best_arm": "one arm, in hindsight",
 }
 _TONES: dict[str, page.Tone] = {"better": "good", "worse": "bad", "no difference": "neutral"}
-_MOST_REPLICATES = 2000
+_MAX_REPLICATES = 2000
 
 
 def render() -> None:
@@ -56,7 +56,7 @@ def render() -> None:
             width=100,
             default=DEFAULT_REPLICATES,
             low=FEWEST_REPLICATES,
-            high=_MOST_REPLICATES,
+            high=_MAX_REPLICATES,
         )
 
     formula_editor(workspace)

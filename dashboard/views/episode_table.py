@@ -7,7 +7,7 @@ from pathlib import PurePath
 from analytics.patterns import Pattern
 from analytics.store.episodes import Episodes
 from analytics.training.listing import (
-    MOST_ROWS,
+    MAX_ROWS,
     EpisodeRow,
     EpisodeSearch,
     Listing,
@@ -56,9 +56,9 @@ def episode_table(
         selected=next((row for row in listing.rows if row.episode == marked), None),
         page_size=page_size,
     )
-    if listing.matches > MOST_ROWS:
+    if listing.matches > MAX_ROWS:
         page.caption(
-            f"The first {MOST_ROWS:,} of {listing.matches:,}, in the order shown. Sorting covers them all."
+            f"The first {MAX_ROWS:,} of {listing.matches:,}, in the order shown. Sorting covers them all."
         )
     return listing
 

@@ -8,7 +8,7 @@ from analytics.agents.workspace import Workspace
 from analytics.findings.model import Finding, Findings, RuleOutcome
 from analytics.findings.rules import RULES
 from analytics.training.run import Run
-from dashboard.charts.sketches import sketch_chart
+from dashboard.charts.sketches import has_sketch, sketch_chart
 from dashboard.text import formatting as fmt
 from dashboard.text import headlines
 from dashboard.text.escaping import html
@@ -23,7 +23,7 @@ from dashboard.ui.table import table
 _TONES: dict[str, page.Tone] = {"error": "bad", "warning": "warning", "note": "info"}
 _FIGURES = 6
 _EVIDENCE = "Evidence\xa0→"
-_MOST_CARDS_BESIDE_A_GLANCE = 2
+_MAX_CARDS_BESIDE_A_GLANCE = 2
 _MAX_EARLY_FINDINGS = 5
 _SENTENCES_PER_CARD = 3
 _EXAMPLE = """
@@ -48,7 +48,7 @@ def render() -> None:
     cards = by_rule(result)
     for findings in cards:
         _card(findings)
-    if len(cards) <= _MOST_CARDS_BESIDE_A_GLANCE:
+    if len(cards) <= _MAX_CARDS_BESIDE_A_GLANCE:
         from dashboard.views.overview_glance import glance  # its charts would delay the first one
 
         glance(board.training_runs, workspace)
@@ -122,8 +122,9 @@ def _card(findings: Sequence[Finding]) -> None:
             f"{html(rule.title)} <code>{rule.id}</code></h2>{sentences}"
             f'<p class="rb-caption"><b>What to do.</b> {html(rule.advice)}</p></div>'
         )
-        with picture:
-            chart(sketch_chart(worst), key=rule.id, description=worst.message)
+        if has_sketch(worst):
+            with picture:
+                chart(sketch_chart(worst), key=rule.id, description=worst.message)
         if len(findings) > len(shown):
             with st.expander(f"All {len(findings):,} findings of this rule"):
                 _table(findings, rule.id)

@@ -21,8 +21,8 @@ from dashboard.text.rework_text import rework_answer
 from dashboard.ui import page, routes
 from dashboard.ui.chart import chart
 
-_MOST_RUNS = 6
-_MOST_ROWS = 8
+_MAX_RUNS = 6
+_MAX_ROWS = 8
 _POINTS = 300
 _SMOOTHED = View(smoothing=0.8)
 
@@ -43,7 +43,7 @@ def _training(runs: Sequence[Run]) -> None:
     if not rewarded:
         return
     metric = rewarded[-1][1]
-    shown = [run for run, name in rewarded if name == metric][-_MOST_RUNS:]
+    shown = [run for run, name in rewarded if name == metric][-_MAX_RUNS:]
     colours = theme.colours("run", [run.name for run in shown])
     lines = [Line(run.name, colours[run.name], curve(run, metric, _POINTS, _SMOOTHED)) for run in shown]
     which = f", for {len(shown)} of the {len(runs):,} runs" if len(shown) < len(runs) else ""
@@ -62,7 +62,7 @@ def _bandit(workspace: Workspace) -> None:
 
 def _rework(workspace: Workspace) -> None:
     if workspace.commits and (rework := workspace.rework()).marked:
-        figure = rate_plot(rework.groups[:_MOST_ROWS], group_colours(rework))
+        figure = rate_plot(rework.groups[:_MAX_ROWS], group_colours(rework))
         _show("Whose commits are reworked", rework_answer(rework), figure, "rework")
 
 
@@ -71,10 +71,10 @@ def _safety(workspace: Workspace) -> None:
     if dated := [incident for incident in standing(incidents) if incident.time]:
         _show("What broke", incidents_answer(incidents), incident_timeline(dated), "incidents")
     elif ci.lanes:
-        _show("When CI was red", ci_answer(ci), ci_strips(ci.lanes[:_MOST_ROWS]), "detectors")
+        _show("When CI was red", ci_answer(ci), ci_strips(ci.lanes[:_MAX_ROWS]), "detectors")
     verdicts = workspace.lesson_verdicts
     if measured := [lesson for lesson in verdicts.lessons if lesson.effect is not None]:
-        _show("Lessons", lesson_text.summary(verdicts), forest_plot(measured[:_MOST_ROWS]), "lessons")
+        _show("Lessons", lesson_text.summary(verdicts), forest_plot(measured[:_MAX_ROWS]), "lessons")
 
 
 def _show(title: str, sentence: str, figure: go.Figure, route: str) -> None:

@@ -15,7 +15,7 @@ EXAMPLE = """
 NEEDS = "a log with one row per episode, holding its reward and its components, such as episodes.jsonl"
 _RANGES = ("first", "last", "first_step", "last_step")
 _OF_ONE_RUN = ("task", *_RANGES, "signal", "episode", "group", "outcome", "min", "max")
-_MOST_TASKS_OFFERED = 2000
+_MAX_TASKS_OFFERED = 2000
 
 
 def show_no_runs() -> None:
@@ -56,8 +56,8 @@ def choose_episodes(episodes: Episodes) -> EpisodeFilter:
 def _choose_tasks(episodes: Episodes) -> list[str]:
     """With very many tasks, the list holds the first of them and any other can be typed in."""
     tasks = episodes.tasks()
-    offered = list(dict.fromkeys([*tasks[:_MOST_TASKS_OFFERED], *url.get_all("task")]))
-    typed = len(tasks) > _MOST_TASKS_OFFERED
+    offered = list(dict.fromkeys([*tasks[:_MAX_TASKS_OFFERED], *url.get_all("task")]))
+    typed = len(tasks) > _MAX_TASKS_OFFERED
     return url.multiselect(
         "Tasks", offered, "task", placeholder="All tasks", accept_new_options=typed, clears=("episode",)
     )

@@ -14,6 +14,7 @@ from tests.support.server import TIMEOUT_MS, Server, settle
 SELECTIONS = {
     "signals": {"run": logs.RUN, "signal": logs.SIGNAL},
     "episodes": {"run": logs.RUN, "episode": 1},
+    "behaviours": {"run": logs.RUN},
     "variants": {"arm": logs.ARM},
     "sessions": {"session": logs.SESSION},
     "incidents": {"incident": logs.INCIDENT},

@@ -36,7 +36,9 @@ def write_marked_up(folder):
     _write_agent(folder, culprit)
     meaning = f"{json.dumps(SIGNAL)}.meaning = {json.dumps(marked_up('meaning'))}"
     mute = f'mute = [{{ rule = "constant-signal", reason = {json.dumps(marked_up("reason"))} }}]'
-    (folder / "rewardboard.toml").write_text(f"[signals]\n{meaning}\n[findings]\n{mute}\n")
+    behaviour = f"saved = {{ phrase = {json.dumps(short('phrase'))} }}"
+    settings = f"[signals]\n{meaning}\n[findings]\n{mute}\n[behaviours]\n{behaviour}\n"
+    (folder / "rewardboard.toml").write_text(settings)
     return folder
 
 

@@ -17,7 +17,7 @@ from analytics.training.distribution import distribution
 from analytics.training.explanation import explain_episode
 from analytics.training.groups import group_spread
 from analytics.training.history import history
-from analytics.training.listing import MOST_ROWS, EpisodeSearch, Order, find_episodes, is_yes_or_no
+from analytics.training.listing import MAX_ROWS, EpisodeSearch, Order, find_episodes, is_yes_or_no
 from analytics.training.uncertainty import uncertainty
 
 ALL = EpisodeFilter()
@@ -194,7 +194,7 @@ def test_a_search_applies_every_filter(run, truth):
 
 def test_sorting_covers_matches_beyond_the_rows_returned(run):
     found = find_episodes(run, run.episodes, EpisodeSearch(), Order("outcome", True, "grade"))
-    assert (found.matches, len(found.rows), found.rows[0].episode) == (N, MOST_ROWS, N)
+    assert (found.matches, len(found.rows), found.rows[0].episode) == (N, MAX_ROWS, N)
 
 
 def grouped(folder, groups):

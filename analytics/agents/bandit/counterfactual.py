@@ -25,7 +25,7 @@ from analytics.stats.thompson import Replay, replay
 UNIFORM, HISTORY, BEST_ARM = BASELINES = ("uniform", "history", "best_arm")
 ASSUMPTION = "This assumes that an arm's sessions do not depend on how often it is picked."
 DEFAULT_REPLICATES = 200
-MOST_REPLICATES = 10_000
+MAX_REPLICATES = 10_000
 FEWEST_SESSIONS = 20  # for a verdict
 FEWEST_REPLICATES = 40  # for a verdict: below this, 95% percentiles are the extremes
 _NO_DIFFERENCE = "No difference that this data can show"
@@ -108,8 +108,8 @@ def run_simulation(
     seed: int = 0,
     progress: Callable[[str, float], None] | None = None,
 ) -> Simulation:
-    if not 1 <= replicates <= MOST_REPLICATES:
-        raise RewardboardError(f"replicates must be from 1 to {MOST_REPLICATES:,}, but is {replicates}.")
+    if not 1 <= replicates <= MAX_REPLICATES:
+        raise RewardboardError(f"replicates must be from 1 to {MAX_REPLICATES:,}, but is {replicates}.")
     decay, seed = checked_decay(decay), checked_seed(seed)
     positions, left_out = select(rewards, where)
     played, arm = np.unique(rewards.arm[positions], return_inverse=True)

@@ -19,7 +19,7 @@ from dashboard.ui import page, routes
 
 _TONES: Mapping[str, page.Tone] = {CONFIRMED: "bad", REJECTED: "good", OPEN: "neutral"}
 _SOURCE_NAMES = {LEDGER: "Ledger", REVIEW: "Recorded by a reviewer"}
-_MOST_LISTED = 8
+_MAX_LISTED = 8
 
 
 def verdict_badges(incident: Incident) -> str:
@@ -83,9 +83,9 @@ def _session_card(workspace: Workspace, incident: Incident, session: Session | N
         return html(label) if position is None else routes.anchor(label, session_link(workspace, position))
 
     candidates = incident.link.candidates
-    names = " or ".join(name(each.id, each.position) for each in candidates[:_MOST_LISTED]) or fmt.MISSING
-    if len(candidates) > _MOST_LISTED:
-        names += f" or {len(candidates) - _MOST_LISTED:,} others"
+    names = " or ".join(name(each.id, each.position) for each in candidates[:_MAX_LISTED]) or fmt.MISSING
+    if len(candidates) > _MAX_LISTED:
+        names += f" or {len(candidates) - _MAX_LISTED:,} others"
     if session is None:
         why = (
             "Only a candidate."
@@ -118,15 +118,15 @@ def _journal_card(session: Session | None) -> str:
 
 
 def _evidence(workspace: Workspace, incident: Incident) -> list[tuple[str, str]]:
-    facts = [_claim_fact(workspace, claim) for claim in incident.claims[:_MOST_LISTED]]
+    facts = [_claim_fact(workspace, claim) for claim in incident.claims[:_MAX_LISTED]]
     if len(incident.undone) > 1:
-        facts.append(("Commits undone", fmt.listed([*map(short_sha, incident.undone)], _MOST_LISTED)))
+        facts.append(("Commits undone", fmt.listed([*map(short_sha, incident.undone)], _MAX_LISTED)))
     if relanding := next((claim.relanded_by for claim in incident.claims if claim.relanded_by), None):
         facts.append(("Re-landed", f"{short_sha(relanding)} brought the change back."))
     if incident.occurred_at:
         facts.append(("Happened", fmt.time(incident.occurred_at).removesuffix(" 00:00 UTC")))
     if incident.paths:
-        facts.append(("Files of the fix", fmt.listed(incident.paths, _MOST_LISTED)))
+        facts.append(("Files of the fix", fmt.listed(incident.paths, _MAX_LISTED)))
     if incident.detected_at:
         after = "" if incident.hours_to_detection is None else f", after {hours(incident.hours_to_detection)}"
         facts.append(("Detected", f"{fmt.time(incident.detected_at)}{after}"))

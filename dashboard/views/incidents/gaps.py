@@ -4,12 +4,12 @@ from analytics.agents.workspace import Workspace
 from dashboard.ui import page
 from dashboard.views.incidents.detail import file_place
 
-_MOST_SPELLED_OUT = 2
+_MAX_SPELLED_OUT = 2
 
 
 def show(workspace: Workspace) -> None:
     problems = [*workspace.evidence.problems, *workspace.harm.problems]
-    if len(problems) > _MOST_SPELLED_OUT:
+    if len(problems) > _MAX_SPELLED_OUT:
         page.problems(problems)
         return
     for problem in problems:

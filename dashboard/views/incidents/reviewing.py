@@ -25,7 +25,7 @@ from dashboard.views.incidents.card import Card, is_working_the_queue, move_to, 
 
 CARD = "card"  # the place for outcomes below the card's buttons
 _VERDICTS = {CONFIRMED: "Confirm", REJECTED: "Reject", OPEN: "Reopen"}
-_MOST_SHOWN = 20
+_MAX_SHOWN = 20
 
 
 class Controls:
@@ -116,7 +116,7 @@ class Controls:
                     acts.submit("No session did it", "session", partial(assign, None))
             acts.show_outcome("session")
             for place, each in enumerate(
-                incident.link.candidates[:_MOST_SHOWN] if incident.candidates else ()
+                incident.link.candidates[:_MAX_SHOWN] if incident.candidates else ()
             ):
                 label = escaping.markdown(f"{fmt.shorten(each.id, 24)}, {fmt.time(each.time)}")
                 choose = partial(assign, session_name(each.id, each.time))

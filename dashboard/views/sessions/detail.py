@@ -19,7 +19,7 @@ from dashboard.views.bandit_scope import BanditScope
 from dashboard.views.penalty_matches import show_matches
 
 _LONGEST_EXCERPT = 20_000  # characters of journal between two marks
-_MOST_MARKS = 200
+_MAX_MARKS = 200
 
 
 def session_detail(scope: BanditScope, position: int) -> None:
@@ -89,7 +89,7 @@ def _journal(session: Session, penalties: Sequence[Penalty]) -> None:
 
 def marked_html(journal: str, penalties: Sequence[Penalty]) -> str:
     pieces, done = [], 0
-    for penalty in penalties[:_MOST_MARKS]:
+    for penalty in penalties[:_MAX_MARKS]:
         if penalty.start < done:  # two families may list one phrase
             continue
         title = escaping.html(f"{penalty.family}: {fmt.number(-penalty.amount, 2)}")

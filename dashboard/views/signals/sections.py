@@ -10,16 +10,16 @@ from dashboard.ui import page
 from dashboard.ui.chart import Click, chart
 from dashboard.views.signals.scope import Scope
 
-_MOST_ROWS = 30
-_MOST_BANDS = 11
-_MOST_CORRELATED = 20
-_MOST_TWINS_NAMED = 4
+_MAX_ROWS = 30
+_MAX_BANDS = 11
+_MAX_CORRELATED = 20
+_MAX_TWINS_NAMED = 4
 
 
 def show_firing(scope: Scope, selected: str | None) -> None:
     signals, past, unit = scope.summary.signals, scope.history, scope.episodes.unit
     commonest = sorted(signals, key=lambda signal: (signal.name != selected, -(signal.up + signal.down)))
-    shown = {signal.name for signal in commonest[:_MOST_ROWS]}
+    shown = {signal.name for signal in commonest[:_MAX_ROWS]}
     signs = {signal.name: past.signed_firing(signal.name) for signal in signals if signal.name in shown}
     words = f"Blue where it paid, orange where it cost; the stronger, the more often. Click for the {unit}s."
     page.section("When each signal fires", words + _only(len(shown), len(signals), "fire most often"))
@@ -33,7 +33,7 @@ def show_firing(scope: Scope, selected: str | None) -> None:
 
 
 def show_breakdown(scope: Scope, selected: str | None) -> None:
-    parts = breakdown(scope.history, scope.summary, limit=_MOST_BANDS, keep=[selected] if selected else [])
+    parts = breakdown(scope.history, scope.summary, limit=_MAX_BANDS, keep=[selected] if selected else [])
     if not parts.signals and parts.total is None:
         return
     if parts.unexplained is not None:
@@ -95,7 +95,7 @@ def show_correlations(scope: Scope) -> None:
             f"This takes two signals that vary, over three {scope.episodes.unit}s or more.",
         )
         return
-    shown = found.strongest(_MOST_CORRELATED)
+    shown = found.strongest(_MAX_CORRELATED)
     caution = f"Chance alone reaches about ±{found.chance:.2g}."
     if scope.episodes.unit == "step":
         caution = "Step means also correlate when they merely drift together."
@@ -109,7 +109,7 @@ def show_correlations(scope: Scope) -> None:
     )
     if scope.episodes.unit == "episode" and (twins := found.twins()):
         named = "; ".join(
-            f"{first} with {formatting.listed(rest, limit=4)}" for first, *rest in twins[:_MOST_TWINS_NAMED]
+            f"{first} with {formatting.listed(rest, limit=4)}" for first, *rest in twins[:_MAX_TWINS_NAMED]
         )
         page.note(f"One behaviour may be paid twice. These correlate at {TWIN} or more: {named}.", "warning")
     chart(
