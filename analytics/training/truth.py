@@ -55,12 +55,17 @@ class Truth:
     over_training: tuple[Outranking, ...]
 
 
-def reward_against_truth(run: Run, episodes: Episodes, outcome: RunOutcome, where: EpisodeFilter) -> Truth:
-    return run.memo(("truth", outcome.name, where), lambda: _truth(run, episodes, outcome, where))
+def reward_against_truth(
+    run: Run, episodes: Episodes, outcome: RunOutcome, where: EpisodeFilter, *, by_signal: bool = True
+) -> Truth:
+    names = [name for name in episodes.column_signals if by_signal and run.weights.values[name]][:MAX_SIGNALS]
+    key = ("truth", outcome.name, where, by_signal)
+    return run.memo(key, lambda: _truth(run, episodes, outcome, where, names))
 
 
-def _truth(run: Run, episodes: Episodes, outcome: RunOutcome, where: EpisodeFilter) -> Truth:
-    names = [name for name in episodes.column_signals if run.weights.values[name]][:MAX_SIGNALS]
+def _truth(
+    run: Run, episodes: Episodes, outcome: RunOutcome, where: EpisodeFilter, names: list[str]
+) -> Truth:
     paid = [
         "total",
         *(f"coalesce(s{at}, 0) * {literal(run.weights.values[n])}" for at, n in enumerate(names)),

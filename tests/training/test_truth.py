@@ -3,6 +3,7 @@ import pytest
 from analytics.board import load
 from analytics.store.episodes import EVERY_EPISODE
 from analytics.training.truth import reward_against_truth
+from tests.support.logs import write_log
 from tests.support.pages import draw_page, page_text
 from tests.support.run_logs import write_episodes
 
@@ -37,3 +38,17 @@ def test_the_page_says_it(folder):
     text = page_text(draw_page("signals", [folder]))
     assert "A failure outranks a success in 3 of the 6 groups" in text
     assert "The best-paid failures" in text
+
+
+def test_a_large_runs_page_splits_by_signal_when_asked(tmp_path, monkeypatch):
+    rows = [
+        {"reward": n % 2 + n / 100, "rewards": {"a": n % 2, "b": n / 100}, "success": n % 2}
+        for n in range(40)
+    ]
+    log = write_log(tmp_path / "run" / "log.jsonl", rows)
+    assert "On a failure" in page_text(draw_page("signals", [log]))
+    monkeypatch.setattr("dashboard.views.signals.truth.MAX_EPISODES_UNASKED", 39)
+    unasked = page_text(draw_page("signals", [log]))
+    assert "20 successes earn" in unasked
+    assert "On a failure" not in unasked
+    assert "On a failure" in page_text(draw_page("signals", [log], by_signal="true"))

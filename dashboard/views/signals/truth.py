@@ -18,6 +18,8 @@ from dashboard.views.signals.scope import Scope
 from dashboard.views.training_filters import link_params
 
 _TITLE = "Reward against truth"
+# The table by signal takes a pass over the run, which past this size would hold up every filter change.
+MAX_EPISODES_UNASKED = 100_000
 
 
 def show_truth(scope: Scope) -> None:
@@ -35,7 +37,9 @@ def show_truth(scope: Scope) -> None:
         else next(iter(outcomes))
     )
     outcome = outcomes[name]
-    truth = reward_against_truth(run, episodes, outcome, scope.where)
+    is_large = scope.summary.episodes > MAX_EPISODES_UNASKED and bool(scope.summary.signals)
+    by_signal = not is_large or url.toggle("Split by signal", "by_signal")
+    truth = reward_against_truth(run, episodes, outcome, scope.where, by_signal=by_signal)
     with heading:
         page.section(_TITLE, _answer(truth, outcome, episodes.has_groups))
     if truth.failures:
