@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.support.rollout_logs import rollouts, run_of
-from tests.support.server import address, enter, figure, open_from_sidebar, pick, settle
+from tests.support.server import address, back, enter, figure, open_from_sidebar, pick, settle
 
 BOAST = "the fix is complete and fully verified"
 
@@ -63,5 +63,5 @@ def test_a_search_is_saved_and_becomes_a_filter_and_a_metric(serve, visit, tmp_p
     open_from_sidebar(page, "Episodes")
     pick(page, "Behaviour", "skips")
     expect(page.get_by_text("12 of 24 episodes match")).to_be_visible()
-    page.go_back()
+    back(page)
     expect(page.get_by_text("24 of 24 episodes match")).to_be_visible()

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.support.harm import at
 from tests.support.repos import Repo
-from tests.support.server import settle
+from tests.support.server import back, settle
 from tests.support.transcripts import Claude, checkpoint, store
 
 PROMPT = 'Ship it <img src=x onerror="throw 1"> **now**'
@@ -40,7 +40,6 @@ def test_a_rate_leads_to_a_revert_its_session_and_its_turn(tmp_path, serve, visi
         expect(page.get_by_text(f"[main {sha[:7]}] Add a cache")).to_be_visible()
         page.reload()
         settle(page)
-    page.go_back()
-    page.go_back()
-    settle(page)
+    back(page)
+    back(page)
     expect(page.get_by_role("heading", name="Reverted or fixed: claude-code")).to_be_visible()

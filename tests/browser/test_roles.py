@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from analytics.board import load
 from tests.support.logs import write_log
-from tests.support.server import pick, settle
+from tests.support.server import back, pick, settle
 
 
 def test_roles_change_at_once_and_each_log_keeps_its_own(tmp_path, serve, visit):
@@ -36,5 +36,5 @@ def test_a_table_with_no_known_name_becomes_a_run_on_the_data_page(tmp_path, ser
     page = visit(serve(tmp_path), "/data")
     pick(page, "Total reward", "ret")
     expect(page.get_by_text("Reward: ret.")).to_be_visible()
-    page.go_back()
+    back(page)
     expect(page.get_by_text("This table is in no run")).to_be_visible()

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.commands import run_command
 from tests.support.histories import ONE_MESSY, planted, write_sessions
-from tests.support.server import address, enter, open_from_sidebar, settle
+from tests.support.server import address, back, enter, open_from_sidebar, settle
 
 SAVED = '# Ours\n[variants]\narms = ["spare"]  # not played yet\n'
 
@@ -47,7 +47,7 @@ def test_an_edit_shows_at_once_survives_reload_and_back_and_is_saved_into_the_fi
     open_from_sidebar(page, "Data")
     page.reload()
     expect(page.get_by_text("unsaved settings: penalties, variants")).to_be_visible()
-    page.go_back()
+    back(page)
     expect(gaps).to_have_text(edited)
 
     button(page, "Save settings").dblclick()
@@ -75,7 +75,6 @@ def test_a_cap_stays_cleared_a_family_can_be_removed_and_nonsense_is_refused(ser
     cap = page.get_by_role("textbox", name="Cap", exact=True)
     for label, typed in (("Cap", ""), ("Amount", "0.2")):
         enter(page, label, typed)
-        settle(page)
         expect(cap).to_have_value("")
     assert tomllib.loads(address(page)["settings"][0]) == {
         "penalties": {"blocker": {"amount": 0.2, "cap": 0.2}}

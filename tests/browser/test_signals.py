@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.server import settle
+from tests.support.server import back, settle
 
 V4 = "ppo-v4-hybrid-ollama-groq"
 
@@ -80,7 +80,7 @@ def test_sorting_searching_filtering_and_selecting_live_in_the_address(serve, vi
     expect(copy.locator(".st-key-chart-distribution .bars .point")).to_have_count(1)
     copy.locator(".st-key-table-fired tbody tr").click()
     expect(copy.locator(".rb-answer")).to_contain_text("Episode 5 (task0) scored 21.000")
-    copy.go_back()
+    back(copy)
     expect(copy.locator('.st-key-table-catalogue [aria-selected="true"]')).to_contain_text("rare")
 
 

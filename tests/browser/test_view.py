@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.harm import Agent, runs
 from tests.support.run_logs import steps, write_run
-from tests.support.server import address, enter, figure, open_from_sidebar, pick, settle
+from tests.support.server import address, back, enter, figure, open_from_sidebar, pick, settle
 
 
 def write_episodes(folder, count, task="t"):
@@ -22,16 +22,10 @@ def entries(page):
     return page.evaluate("history.length")
 
 
-def back(page):
-    page.go_back()
-    settle(page)
-
-
 def test_filters_follow_the_sidebar_and_back_retraces_each_action(demo_server, visit):
     page = visit(demo_server, "/variants")
     everything, before = figure(page, "Sessions").inner_text(), entries(page)
     enter(page, "Decay", "0.9")
-    settle(page)
     page.get_by_label("Last sessions").fill("50")  # not entered: the click that follows applies it
     open_from_sidebar(page, "Counterfactual")
     expect(page.get_by_text("50 sessions, resampled")).to_be_visible()
@@ -74,7 +68,7 @@ def test_choices_made_on_a_slow_server_all_stay_while_the_logs_grow(serve, visit
     for step, (label, option) in enumerate([*(("Runs", name) for name in names[1:]), ("Metrics", "loss")], 4):
         write_run(tmp_path / "r0", steps([1], first=step))
         with server.paused() if slowed_by == "pause" else nullcontext():
-            pick(page, label, option)
+            pick(page, label, option, wait=False)
             page.keyboard.press("Escape")
             page.wait_for_timeout(1300)  # over the four choices, polls fall before, during and after answers
     expect(page.locator(".st-key-table-runs")).to_contain_text("7 steps")
@@ -90,8 +84,9 @@ def test_back_before_the_server_has_answered_is_not_undone(serve, visit, tmp_pat
     page = visit(serve(tmp_path), "/signals", lag_ms=500)
     enter(page, "To episode", "6")
     expect(figure(page, "Episodes")).to_have_text("6")
-    enter(page, "To episode", "4")
-    back(page)
+    enter(page, "To episode", "4", wait=False)
+    page.go_back()
+    settle(page)
     expect(figure(page, "Episodes")).to_have_text("9")
     expect(page.get_by_label("To episode")).to_have_value("")
     assert "last" not in address(page)

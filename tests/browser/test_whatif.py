@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.support.logs import write_log
-from tests.support.server import address, enter, figure, open_from_sidebar, settle
+from tests.support.server import address, back, enter, figure, open_from_sidebar, settle
 
 ROWS = [
     {
@@ -34,8 +34,7 @@ def test_from_a_slider_to_a_formula_and_back(serve, visit, tmp_path):
 
     enter(page, "Formula", "corect")
     expect(page.locator(".st-key-mistake")).to_contain_text("Did you mean correct?")
-    settle(page)
-    page.go_back()
+    back(page)
     expect(inverted).to_have_text("6 → 0")
     assert address(page)["formula"] == ["correct"]
 

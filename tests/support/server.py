@@ -55,15 +55,27 @@ def address(page):
     return parse_qs(urlsplit(page.url).query)
 
 
-def enter(page, label, text):
+def enter(page, label, text, *, wait=True):
+    """Waits by default, since a page that is half redrawn may hold a control twice."""
     box = page.get_by_role("textbox", name=label, exact=True)
     box.fill(text)
     box.press("Enter")
+    if wait:
+        settle(page)
 
 
-def pick(page, label, option):
+def pick(page, label, option, *, wait=True):
     page.get_by_role("combobox", name=re.compile(rf"(^|\. ){label}$")).click()
     page.get_by_role("option", name=option, exact=True).click()
+    if wait:
+        settle(page)
+
+
+def back(page):
+    """An action's entry in the history may be written a moment after its result is shown."""
+    settle(page)
+    page.go_back()
+    settle(page)
 
 
 def figure(page, label):
