@@ -57,6 +57,7 @@ def paired_difference(a: Floats, b: Floats) -> TEstimate:
     return mean_estimate(len(gaps), gaps.mean(), gaps.var(ddof=1))
 
 
+@np.errstate(invalid="ignore")  # sums that overflowed
 def difference(a: ArrayLike, b: ArrayLike) -> Floats:
     """B less A, and exactly zero where only rounding tells them apart."""
     gap = np.subtract(b, a, dtype=float)
