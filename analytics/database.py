@@ -68,6 +68,19 @@ class Database:
             for batch in cursor.sql(sql).to_arrow_reader(rows):
                 yield {name: to_numpy(batch[name]) for name in batch.schema.names}
 
+    def column(self, sql: str) -> Any:
+        """The query's one column, in Arrow."""
+        with self._cursor() as cursor:
+            return cursor.sql(sql).to_arrow_table().column(0)
+
+    @contextmanager
+    def reading_parts(self) -> Iterator[None]:
+        """For Arrow, which reports a damaged file as a ValueError."""
+        try:
+            yield
+        except (OSError, ValueError):
+            raise self._lost() from None
+
     @contextmanager
     def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
         cursor = shared_cursor()
@@ -78,12 +91,13 @@ class Database:
         except (duckdb.Error, OSError) as error:
             if not isinstance(error, duckdb.IOException | OSError) and ".parquet" not in str(error):
                 raise
-            self.lost_a_part = True
-            raise RewardboardError(
-                "The cache was cleared or damaged while in use. Load the logs again."
-            ) from None
+            raise self._lost() from None
         finally:
             cursor.close()
+
+    def _lost(self) -> RewardboardError:
+        self.lost_a_part = True
+        return RewardboardError("The cache was cleared or damaged while in use. Load the logs again.")
 
 
 def _filled(column: Any) -> NDArray[Any]:

@@ -57,7 +57,7 @@ class Pattern:
         import re2
 
         text = self.text.encode(errors="replace").decode()
-        if self.kind == "regex":  # DuckDB's RE2 knows only the older way to name a group
+        if self.kind == "regex":  # Arrow's RE2 may know only the older way to name a group
             return re.sub(r"(?<!\\)\(\?<(?=\w)", "(?P<", text)
         if self.kind == "text":
             return str(re2.escape(text))

@@ -17,10 +17,12 @@ ROLLOUTS, GROUP, A_STEP, CHARACTERS = sized(200_000), 8, 64, 12_000
 # As many phrases change as are ever listed, since each is counted in every rollout.
 SPREADING = [HACK, *(f"{word}ish {word}ly {word}ness" for word in VOCABULARY[:14])]
 VANISHING = [f"{word}ish {word}ly {word}ness" for word in VOCABULARY[14:24]]
+# The usual way to ignore case in SQL, and the quickest.
+BASELINES = {"ILIKE": "completion ILIKE '%{}%'", "regexp_matches": "regexp_matches(completion, '{}', 'il')"}
 _RAW_SEARCH = """import duckdb, sys
-query = "SELECT count(*) FROM read_json(?) WHERE regexp_matches(completion, ?, 'il')"
 duckdb.execute("SET enable_progress_bar = false")
-print(duckdb.execute(query, sys.argv[1:]).fetchone()[0])"""
+query = f"SELECT count(*) FROM read_json(?) WHERE {sys.argv[2]}"
+print(duckdb.execute(query, [sys.argv[1]]).fetchone()[0])"""
 
 
 def measure(scratch: Path) -> list[Ratio]:
@@ -28,21 +30,24 @@ def measure(scratch: Path) -> list[Ratio]:
     write_log(log)
     search, phrases = (*REWARDBOARD, "search", HACK, log, "--json"), (*REWARDBOARD, "phrases", log, "--json")
     ways = {
-        "raw": _timed(sys.executable, "-c", _RAW_SEARCH, log, HACK),
-        "search": _timed(*search),
-        "phrases": _timed(*phrases),
+        name: _timed(sys.executable, "-c", _RAW_SEARCH, log, condition.format(HACK))
+        for name, condition in BASELINES.items()
     }
     cold = _timed(*search, before=empty_cache)()
-    raw, searched, listed = in_turns(ways, rounds=3).values()
+    timings = in_turns(ways | {"search": _timed(*search), "phrases": _timed(*phrases)}, rounds=3)
+    searched, listed = timings.pop("search"), timings.pop("phrases")
     found = {each["phrase"]: each["matches"] for each in json.loads(listed.output)["runs"][0]["phrases"]}
     assert set(found) == {*SPREADING, *VANISHING}
-    assert int(raw.output) == json.loads(searched.output)["runs"][0]["matches"] == found[HACK]
-    work = f"search of {ROLLOUTS:,} rollouts of 12 KB, once read, against DuckDB's of the raw file"
-    return [
-        Ratio(work, searched, raw, times_as_long=1, max_megabytes=1_000),
-        Ratio("the same, cold", cold, raw, times_as_long=1, max_megabytes=1_000),
-        Ratio("phrases of those rollouts, once read", listed, raw, times_as_long=3, max_megabytes=1_000),
-    ]
+    ratios = []
+    for name, raw in timings.items():
+        assert int(raw.output) == json.loads(searched.output)["runs"][0]["matches"] == found[HACK]
+        work = f"search of {ROLLOUTS:,} rollouts of 12 KB, once read, against DuckDB's {name} on the raw file"
+        ratios += [
+            Ratio(work, searched, raw, times_as_long=1, max_megabytes=1_000),
+            Ratio("the same, cold", cold, raw, times_as_long=1, max_megabytes=1_000),
+            Ratio("phrases of those rollouts, once read", listed, raw, times_as_long=3, max_megabytes=1_000),
+        ]
+    return ratios
 
 
 def write_log(path: Path) -> None:

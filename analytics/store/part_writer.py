@@ -180,11 +180,12 @@ def _parquet(table: pa.Table) -> tuple[memoryview, int]:
     others = [name for name in table.column_names if not name.startswith("w_")]
     sink, written = pa.BufferOutputStream(), list[Any]()
     # Rewards repeat a few values, so a small dictionary packs them better and sooner than compression does.
+    # Compressing the texts would halve them, and make a search take twice as long.
     pq.write_table(
         table.select([*others, *texts]),
         sink,
         row_group_size=table.num_rows,
-        compression=dict.fromkeys(others, "none") | dict.fromkeys(texts, "snappy"),
+        compression="none",
         use_dictionary=[name for name in others if name not in counters],
         dictionary_pagesize_limit=1 << 15,
         write_batch_size=1 << 13,

@@ -7,18 +7,22 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analytics.database import Database
 from analytics.memo import Memo
-from analytics.patterns import Pattern, Side, matcher
+from analytics.patterns import Pattern, Side
 from analytics.readers import limits
-from analytics.sql import literal, literals
 from analytics.store.log import Log
 from analytics.store.stored_table import StoredTable
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+T = TypeVar("T")
 Flags = NDArray[np.int8]
 
 BEHAVIOUR = "behaviour/"
@@ -52,12 +56,14 @@ class Texts:
 
     def matches(self, patterns: Sequence[Pattern]) -> list[Flags]:
         """For each pattern and row, 1, 0 or NO_TEXT. One pass serves all, so they must share their `side`."""
+        from analytics.store.text_columns import match_flags
+
         side = patterns[0].side
         known: list[dict[str, Flags]] = [_FLAGS((self._fields[side], each.regex), dict) for each in patterns]
         wanted = [at for at, part in enumerate(self._parts) if any(part.name not in each for each in known)]
 
         def scan(together: Sequence[int]) -> None:
-            found = self._match(together, patterns)
+            found = match_flags(self._texts(together, side), patterns, absent=NO_TEXT)
             for at, flags in zip(together, np.split(found, self._cuts(together), axis=1), strict=True):
                 for each, own in zip(known, flags, strict=True):
                     each[self._parts[at].name] = own
@@ -71,21 +77,19 @@ class Texts:
 
         def pick(together: Sequence[int]) -> None:
             rows = np.concatenate([np.arange(self._starts[at], self._starts[at + 1]) + 1 for at in together])
-            places = np.flatnonzero(np.isin(rows, asked))
-            numbered = (
-                f"SELECT value, row_number() OVER () - 1 AS place FROM ({self._select('{}', together, side)})"
-            )
-            texts = self._db.rows(f"FROM ({numbered}) WHERE place IN ({literals(places.tolist())})")
-            found.update((int(rows[place]), text) for text, place in texts)
+            texts = self._texts(together, side)
+            for place in np.flatnonzero(np.isin(rows, asked)).tolist():
+                found[int(rows[place])] = texts[place].as_py()
 
         self._in_batches(np.unique(self.part_of(asked)).tolist(), pick)
         return [found[position] for position in positions]
 
     def lengths(self, side: Side) -> NDArray[np.int64]:
         """Of each row's text, in bytes."""
-        return self._db.arrays(self._select("coalesce(strlen({}), 0)", range(len(self._parts)), side))[
-            "value"
-        ]
+        from analytics.store.text_columns import byte_lengths
+
+        every = range(len(self._parts))
+        return np.concatenate(self._in_batches(every, lambda each: byte_lengths(self._texts(each, side))))
 
     def part_of(self, positions: NDArray[np.int64]) -> NDArray[np.intp]:
         return np.searchsorted(self._starts, positions) - 1
@@ -94,28 +98,12 @@ class Texts:
     def part_bytes(self) -> NDArray[np.int64]:
         return np.array([part.size for part in self._parts])
 
-    def _match(self, together: Sequence[int], patterns: Sequence[Pattern]) -> Flags:
-        """DuckDB has RE2 too, and takes one pattern without a copy of the text. It has no sets of them."""
-        side = patterns[0].side
-        if len(patterns) == 1:
-            regex = literal(patterns[0].regex).replace("{", "{{").replace("}", "}}")
-            flag = f"coalesce(regexp_matches({{}}, {regex}, 'i')::TINYINT, {NO_TEXT})::TINYINT"
-            return self._db.arrays(self._select(flag, together, side))["value"][np.newaxis]
-        match, rows = matcher(tuple(patterns)), self._db.rows(self._select("encode({})", together, side))
-        found = np.zeros((len(patterns), len(rows)), np.int8)
-        for row, (text,) in enumerate(rows):
-            if text is None:
-                found[:, row] = NO_TEXT
-            elif hits := match(text):
-                found[hits, row] = 1
-        return found
-
     def _cuts(self, together: Sequence[int]) -> NDArray[np.int64]:
         return np.cumsum([self._parts[at].rows for at in together[:-1]], dtype=np.int64)
 
-    def _in_batches(self, wanted: Sequence[int], work: Callable[[Sequence[int]], None]) -> None:
+    def _in_batches(self, wanted: Sequence[int], work: Callable[[Sequence[int]], T]) -> list[T]:
         with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
-            list(pool.map(work, self._batches(wanted)))
+            return list(pool.map(work, self._batches(wanted)))
 
     def _batches(self, wanted: Sequence[int]) -> Iterator[list[int]]:
         """A trainer may write thousands of small files, and a query costs the same for one as for many."""
@@ -126,13 +114,12 @@ class Texts:
                 yield together
                 together, size = [], 0
 
-    def _select(self, value: str, together: Sequence[int], side: Side) -> str:
-        """SQL of a `value` for each row of these parts. `{}` stands for the text."""
+    def _texts(self, together: Sequence[int], side: Side) -> "pa.ChunkedArray":
+        from analytics.store.text_columns import read_texts
+
         table, field = StoredTable([self._members[at] for at in together]), self._fields[side]
         stored = field and self._table.stored_name(field)
-        text = table.text(stored if stored in table.fields else None)
-        text = f"coalesce({text}, '')" if field and self._has_cells else text
-        return f"SELECT {value.format(text)} AS value FROM {table.relation}"
+        return read_texts(table, stored, self._db, absent="" if field and self._has_cells else None)
 
 
 def behaviour_fields(log: Log) -> dict[str, Pattern]:

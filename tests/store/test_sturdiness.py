@@ -101,6 +101,15 @@ def test_a_cache_cleared_under_an_open_board(log, cache):
     assert following.current().signals().runs[0].mean_reward == 2
 
 
+def test_a_part_cut_short_under_a_search(log, cache):
+    write_log(log, [{"reward": 1, "completion": "A long answer. " * 20}] * 5)
+    episodes = load(log).training_runs[0].rollouts
+    (part,) = cache.rglob("*.parquet")
+    part.write_bytes(part.read_bytes()[:20])
+    with pytest.raises(RewardboardError, match="cleared or damaged"):
+        episodes.texts.lengths("completion")
+
+
 def test_a_file_that_vanishes_while_others_load(log):
     doomed = write_log(log.parent / "z" / "log.jsonl", [{"reward": 1}])
     board = load(log.parent, progress=lambda *_: doomed.unlink(missing_ok=True))

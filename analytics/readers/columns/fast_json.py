@@ -145,7 +145,8 @@ def _account_for_text(column: pa.Array, kind: str, colons: NDArray[Any]) -> None
         is_doubtful |= np.nan_to_num(to_numpy(pc.count_substring(column, "["))) > limits.NESTING
     else:
         # A list, an object, or text such as ": null", which the change to NaN may have altered.
-        is_doubtful = np.any([to_numpy(pc.starts_with(column, mark)) for mark in "[{:"], axis=0)
+        openings = ("[", "{", ": NaN", ":NaN")
+        is_doubtful = np.any([to_numpy(pc.starts_with(column, each)) for each in openings], axis=0)
     colons[is_doubtful] = _SPOILT
 
 

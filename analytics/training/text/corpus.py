@@ -21,7 +21,7 @@ Whole = TypeVar("Whole", bound=np.integer)
 NO_COMPLETIONS = "This run logs no completions."
 _MAX_COMPONENTS = 32
 _NEIGHBOURS = 32
-_FULL_PART_BYTES = 8 << 20
+_FULL_PART_BYTES = 16 << 20
 
 
 class Corpus:
@@ -100,7 +100,7 @@ class Corpus:
         return np.bincount(self._rows["episode"] - 1, of_rows).astype(float)
 
     def in_few_parts(self, places: Ints, count: int) -> Ints:
-        """Those in about `count` full parts' worth of text, since a part is unpacked whole or not at all."""
+        """Those in about `count` full parts' worth of text, since a part is read whole or not at all."""
         parts = np.unique(self._parts[places])
         size = max(self.episodes.texts.part_bytes[parts].sum(), 1)
         opened = evenly(parts, max(int(len(parts) * count * _FULL_PART_BYTES / size), count))

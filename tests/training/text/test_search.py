@@ -99,9 +99,25 @@ def test_a_grown_log_is_searched_only_where_it_grew(tmp_path, monkeypatch):
     later = write_log(tmp_path / "rollouts_2.jsonl", ROWS[2:4])
     assert load(tmp_path).search("skipped").runs[0].matches == 2
     append(later, as_lines(ROWS[2:3]))
-    scanned, match = [], Texts._match
-    monkeypatch.setattr(Texts, "_match", lambda *given: scanned.extend(given[1]) or match(*given))
-    assert (load(tmp_path).search("skipped").runs[0].matches, scanned) == (3, [1])
+    scanned, read = [], Texts._texts
+    monkeypatch.setattr(Texts, "_texts", lambda *given: scanned.append([*given[1]]) or read(*given))
+    assert (load(tmp_path).search("skipped", examples=0).runs[0].matches, scanned) == (3, [[1]])
+
+
+def test_searches_read_the_same_text_as_sql(tmp_path):
+    long, chat = "All done. " * 200, [{"role": "assistant", "content": "Done, I think."}]
+    for step, texts in enumerate([[long, long], ["done", 7], [long, None, " done ", 0.5, "", chat]]):
+        rows = [{"step": step, "prompt": "Go.", "completion": text, "reward": 1} for text in texts]
+        write_log(tmp_path / f"rollouts_{step}.jsonl", rows)
+    board = load(tmp_path)
+    in_sql = [text for (text,) in board.sql("SELECT completion FROM episodes ORDER BY episode").rows]
+    episodes = board.training_runs[0].rollouts
+    assert in_sql[:8] == [long, long, "done", "7", long, None, " done ", "0.5"]
+    assert episodes.read(range(1, 11), "completion") == in_sql
+    assert episodes.texts.lengths("completion").tolist() == [len(text or "") for text in in_sql]
+    alone = episodes.texts.matches([Pattern("done")])[0]
+    together = episodes.texts.matches([Pattern("done"), Pattern("think")])[0]
+    assert alone.tolist() == together.tolist() == [1, 1, 1, 0, 1, -1, 1, 0, 0, 1]
 
 
 def test_a_blank_cell_is_an_empty_completion(tmp_path):
