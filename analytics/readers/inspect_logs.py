@@ -18,7 +18,13 @@ from analytics.readers.reader import Head, Reader
 from analytics.readers.run_info import RunInfo, flat_config
 from analytics.readers.text import UnreadableFile, read_text
 
-_JSON_MARKS = re.compile(rb'"eval":\s*\{\s*"(eval_id|run_id|config|created|task)"')
+# All the marks of one row. A tool may have reordered the log, so any of its long parts can come first.
+_JSON_MARKS = (
+    (rb'"eval":\s*\{\s*"(eval_id|run_id|config|created|task)"', rb'"created"', rb'"dataset"'),
+    (rb'"eval":\s*\{', rb'"task_version"', rb'"model_args"'),
+    (rb'"reductions":\s*\[\s*\{', rb'"samples":\s*\[', rb'"sample_id"'),
+    (rb'"samples":\s*\[\s*\{', rb'"epoch"', rb'"model_usage"', rb'"attachments"'),
+)
 _HEADERS = ("header.json", "_journal/start.json")  # the first is written when the evaluation ends
 _SAMPLE = re.compile(r"samples/(.*)_epoch_(\d{1,9})\.json", re.DOTALL)
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}  # correct, partial, incorrect and no answer
@@ -34,9 +40,10 @@ class InspectReader(Reader):
     def sniff(self, head: Head) -> Dialect | None:
         if head.data.startswith(b"PK") and (head.path.suffix == ".eval" or b"_journal/" in head.data[:64]):
             return head.tool_dialect("inspect-eval", head.path.parent)
-        is_log = _JSON_MARKS.search(head.data) and b'"created"' in head.data and b'"dataset"' in head.data
-        is_document = ".json" in head.path.suffixes
-        return head.tool_dialect("inspect-json", head.path.parent) if is_log and is_document else None
+        is_log = ".json" in head.path.suffixes and any(
+            all(re.search(mark, head.data) for mark in marks) for marks in _JSON_MARKS
+        )
+        return head.tool_dialect("inspect-json", head.path.parent) if is_log else None
 
     def records(self, path: Path, dialect: Dialect, start: Position = START) -> Iterator[Batch]:
         try:
@@ -67,11 +74,12 @@ def _batches(header: Record, samples: Iterator[Record | str]) -> Iterator[Batch]
     spec = object_at(header, "eval")
     run = clean_text(str(spec.get("task_id") or spec.get("run_id")))  # a retry keeps its task's id
     batch, number = Batch(run=run, info=_info(spec)), 0
+    scorers = [str(each.get("name")) for each in objects(spec.get("scorers"))]
     for number, sample in enumerate(samples, 1):
         if isinstance(sample, str):
             batch.skip(number, sample)
         else:
-            batch.add(number, _row(sample))
+            batch.add(number, _row(sample, scorers))
         if len(batch.records) >= _BATCH_SAMPLES and batch.records[-1]["scores"]:
             yield _with_every_score(batch)
             batch = Batch(run=run)
@@ -96,14 +104,16 @@ def _with_every_score(batch: Batch) -> Batch:
     return batch
 
 
-def _row(sample: Record) -> Record:
+def _row(sample: Record, scorers: list[str]) -> Record:
+    """Scores follow the order of the task's `scorers`, whose first is the headline one."""
     attachments = object_at(sample, "attachments")
     messages = [_message(message, attachments) for message in objects(sample.get("messages"))]
     given = [_message(message, attachments) for message in objects(sample.get("input"))]
     # Answers that the input gives as examples are not the model's own.
     answers = [at for at, message in enumerate(messages) if message["role"] == "assistant"]
     first = next(iter(answers[sum(each["role"] == "assistant" for each in given) :]), len(messages))
-    scores = {name: object_at(score) for name, score in object_at(sample, "scores").items()}
+    logged = object_at(sample, "scores")
+    scores = {name: object_at(logged[name]) for name in (*scorers, *logged) if name in logged}
     usage = [object_at(each) for each in object_at(sample, "model_usage").values()]
     row = {
         "sample_id": str(sample.get("id")),

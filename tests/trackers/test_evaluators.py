@@ -91,13 +91,16 @@ def test_verifiers_traces_keep_their_weights_and_their_failures(sample):
     assert board.training_runs[0].weights.values == {"correct": 1, "judge": 0.5}
 
 
-def test_an_inspect_log_is_known_with_its_keys_sorted_and_not_by_its_suffix(sample):
+@pytest.mark.parametrize("order", [sorted, reversed, lambda pairs: sorted(pairs, reverse=True)])
+def test_an_inspect_log_is_known_with_its_keys_in_any_order_and_not_by_its_suffix(sample, order):
     folder = sample("inspect") / "json"
-    log = json.loads((folder / "sums.json").read_text())
-    (folder / "sums.json").write_text(json.dumps(log, sort_keys=True))
+    expected = episodes(load(folder), "task, total, completion")
+    log = json.loads((folder / "sums.json").read_text(), object_pairs_hook=lambda pairs: dict(order(pairs)))
+    (folder / "sums.json").write_text(json.dumps(log, indent=8))
     (folder / "Dockerfile.eval").write_text("FROM python\n")
     board = load(folder)
     assert ([run.format for run in board.training_runs], board.problems) == (["inspect"], ())
+    assert episodes(board, "task, total, completion") == expected
 
 
 def test_scores_beside_a_reward_need_not_add_up_to_it(sample):
