@@ -13,6 +13,7 @@ from analytics.producers.usual_names import STEPS, usual_roles
 from analytics.readers.batch import Record
 from analytics.readers.loose import object_at, objects
 from analytics.readers.text import UnreadableFile, read_text
+from analytics.readers.values import parse_number
 
 TRACES = "verifiers-traces"
 # Numbers that stand beside the reward functions: by whole name, and by the first or last word of the name.
@@ -108,4 +109,5 @@ def _trace_row(trace: Record) -> Record:
 
 def _paid(reward: Any) -> float:
     parts = (reward.get("score"), reward.get("weight", 1)) if isinstance(reward, dict) else (reward, 1)
-    return math.prod(part if isinstance(part, int | float) and abs(part) < 1e150 else 0 for part in parts)
+    numbers = (parse_number(str(part)) for part in parts)
+    return math.prod(math.nan if number is None else number for number in numbers)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from analytics.names import clean_text
+from analytics.names import clean_text, fold
 from analytics.readers.batch import Batch, Record
 from analytics.readers.chunks import START, Position
 from analytics.readers.dialect import Dialect
@@ -56,7 +56,7 @@ class MlflowFolderReader(Reader):
             name = read_text(folder / "tags/mlflow.runName")
         with suppress(UnreadableFile):
             experiment = object_at(read_yaml(folder.with_name(MLFLOW_RUN_FILE)))
-        is_deleted = "deleted" in (meta.get("lifecycle_stage"), experiment.get("lifecycle_stage"))
+        is_deleted = any(fold(str(each.get("lifecycle_stage"))) == "deleted" for each in (meta, experiment))
         history = History(folder.name)
         params = dict(_texts(folder / "params", history))
         history.describe(_info(name, experiment.get("name"), params, is_deleted))

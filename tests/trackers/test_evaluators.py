@@ -91,6 +91,13 @@ def test_verifiers_traces_keep_their_weights_and_their_failures(sample):
     assert board.training_runs[0].weights.values == {"correct": 1, "judge": 0.5}
 
 
+def test_a_trace_s_score_counts_in_quotes_and_is_no_zero_when_unreadable(tmp_path):
+    scores = ({"score": "0.5", "weight": "2"}, {"score": True}, {"score": "timed out"})
+    lines = (json.dumps({"nodes": [], "rewards": {"judge": score}}) + "\n" for score in scores)
+    (tmp_path / "traces.jsonl").write_text("".join(lines))
+    assert episodes(load(tmp_path), "total") == ((1,), (1,), (None,))
+
+
 @pytest.mark.parametrize("order", [sorted, reversed, lambda pairs: sorted(pairs, reverse=True)])
 def test_an_inspect_log_is_known_with_its_keys_in_any_order_and_not_by_its_suffix(sample, order):
     folder = sample("inspect") / "json"
