@@ -12,6 +12,7 @@ from analytics.files import REVIEWS_FILE
 from analytics.locations import kept_locally
 from analytics.path_endings import shortest_endings
 from analytics.producers.kinds import Kind, Probe, workspace_folder
+from analytics.settings import Settings
 from analytics.store.settings_files import SettingsFinder
 
 _COMPANIONS = (Kind.CI_RUNS, Kind.MERGES)  # these say nothing of whose they are
@@ -47,8 +48,28 @@ def group_workspaces(
     for name, root in zip(shortest_endings([root.parts for root in roots]), roots, strict=True):
         own, its_repos = members.get(root, []), repos_by_root.get(root, [])
         review_files = (reviews,) if reviews else _review_files(root, own, its_repos, roots)
-        workspaces.append(_workspace(name, root, own, its_repos, allowed, finder, review_files))
+        settings = _settings(root, own, paths if its_repos else (), probes, finder)
+        workspaces.append(_workspace(name, root, own, its_repos, allowed, settings, review_files))
     return workspaces
+
+
+def _settings(
+    root: Path,
+    members: Sequence[Probe],
+    paths: Sequence[Path],
+    probes: Sequence[Probe],
+    finder: SettingsFinder,
+) -> Settings:
+    """A repository may be someone else's, so its settings can lie in another of the `paths`."""
+    for probe in members:
+        if probe.kind == Kind.SESSIONS and probe.settings.path:
+            return probe.settings
+    with_logs = {probe.found.given for probe in probes}
+    for path in (path for path in paths if path not in with_logs and not is_repository(path)):
+        folder = path.parent if path.is_file() else path
+        if (settings := finder.for_folder(folder)).path and settings.path.parent == folder:
+            return settings
+    return finder.for_folder(root)
 
 
 def _of_agents(probes: Sequence[Probe]) -> list[Probe]:
@@ -170,19 +191,18 @@ def _workspace(
     members: Sequence[Probe],
     repos: Sequence[Path],
     allowed: tuple[Path, ...],
-    finder: SettingsFinder,
+    settings: Settings,
     review_files: tuple[Path, ...],
 ) -> WorkspaceFiles:
     def of(kind: Kind) -> tuple[Path, ...]:
         return tuple(probe.path for probe in members if probe.kind == kind)
 
-    nearest = (probe.settings for probe in members if probe.kind == Kind.SESSIONS and probe.settings.path)
     return WorkspaceFiles(
         name=name,
         root=root,
         reviews=review_files[0],
         other_reviews=review_files[1:],
-        settings=next(nearest, None) or finder.for_folder(root),
+        settings=settings,
         allowed=allowed,
         sessions=of(Kind.SESSIONS),
         journals=of(Kind.JOURNAL),

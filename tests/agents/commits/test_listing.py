@@ -10,6 +10,7 @@ import rewardboard
 from analytics.agents.commits.git_ai import note_sessions
 from analytics.agents.commits.signatures import signature
 from analytics.agents.harm.git import Commit
+from tests.support.commands import run_command
 from tests.support.transcripts import CLAUDE, Claude, checkpoint, store
 
 BRANCH = "refs/heads/entire/checkpoints/v1"
@@ -152,3 +153,13 @@ def test_a_repository_s_fixtures_and_settings_are_not_logs(repo):
     assert (board.problems, board.training_runs, len(board.workspaces)) == ((), (), 1)
     assert any(each.status == "passed" for each in board.check().checks)
     assert rewardboard.load(repo.path / "tests").sessions().sessions[0].id == "s1"
+
+
+@pytest.mark.parametrize("given", ["", "rewardboard.toml"])
+def test_a_path_that_holds_only_settings_gives_them_to_the_repository(repo, tmp_path, given):
+    repo.commit("One\n\nAcme-Run: 77")
+    (folder := tmp_path / "mine").mkdir()
+    (folder / "rewardboard.toml").write_text('[harm.trailers]\nAcme-Run = "acme"\n')
+    for arguments in (["--repo", repo.path], [repo.path]):
+        groups = run_command("rework", folder / given, *arguments, "--json").json["groups"]
+        assert {each["name"] for each in groups} == {"acme", "unmarked"}
