@@ -4,9 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from analytics.agents.commits.rework import Rework
 from dashboard.cli import options, output
-from dashboard.text import formatting as fmt
-from dashboard.text.incident_text import percent_range
-from dashboard.text.rework_text import rework_answer, rework_notes
+from dashboard.text.rework_text import rework_answer, rework_notes, rework_rows
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,19 +23,7 @@ def run(args: Namespace) -> None:
 def _show(rework: Rework) -> None:
     output.line(rework_answer(rework), "bold")
     output.line()
-    output.table(
-        [rework.by.capitalize(), "Commits", "Reverted or fixed", "Rate", "95%"],
-        [
-            (
-                each.name,
-                each.commits,
-                each.reverted,
-                fmt.percent(each.rate, 1),
-                percent_range(each.interval, 1),
-            )
-            for each in rework.groups
-        ],
-    )
+    output.table([rework.by.capitalize(), "Commits", "Reverted or fixed", "Rate", "95%"], rework_rows(rework))
     output.line()
     for note in rework_notes(rework):
         output.line(note, "dim")

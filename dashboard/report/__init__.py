@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def write_report(board: Board, path: str | os.PathLike[str]) -> Path:
-    """Writes a board's findings, catalogues, posteriors, incidents and lessons as one HTML file."""
+    """Writes a board's findings, catalogues, posteriors, incidents, rework and lessons as one HTML file."""
     from dashboard.report.document import render
 
     target = Path(path)

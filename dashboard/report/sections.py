@@ -14,9 +14,11 @@ from dashboard.charts.forest import forest_plot
 from dashboard.charts.incidents import incident_timeline
 from dashboard.charts.penalty_gaps import gap_dumbbells
 from dashboard.charts.posteriors import density_panels
+from dashboard.charts.rework import group_colours, rate_plot
 from dashboard.text import formatting as fmt
 from dashboard.text import headlines, lesson_text
 from dashboard.text.incident_text import incidents_answer
+from dashboard.text.rework_text import rework_answer, rework_notes, rework_rows
 
 if TYPE_CHECKING:
     from analytics.agents.workspace import Workspace
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 
 _MAX_CATALOGUES = 20
 _MAX_ROWS = 200
-_MAX_PLOTTED_LESSONS = 20
+_MAX_PLOTTED = 20
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,7 @@ def workspace_sections(workspace: Workspace, *, named: bool) -> Iterator[ReportS
     suffix = f": {workspace.name}" if named else ""
     yield from _bandit(workspace, suffix)
     yield from _incidents(workspace, suffix)
+    yield from _rework(workspace, suffix)
     yield from _lessons(workspace, suffix)
 
 
@@ -165,11 +168,25 @@ def _incidents(workspace: Workspace, suffix: str) -> Iterator[ReportSection]:
     )
 
 
+def _rework(workspace: Workspace, suffix: str) -> Iterator[ReportSection]:
+    if not workspace.commits:
+        return
+    rework = workspace.rework("agent")
+    yield ReportSection(
+        f"Rework{suffix}",
+        " ".join([rework_answer(rework), *rework_notes(rework)]),
+        chart=rate_plot(rework.groups[:_MAX_PLOTTED], group_colours(rework)) if rework.marked else None,
+        table=_table(
+            ("Agent", ">Commits", ">Reverted or fixed", ">Rate", ">95% interval"), rework_rows(rework)
+        ),
+    )
+
+
 def _lessons(workspace: Workspace, suffix: str) -> Iterator[ReportSection]:
     if not workspace.lessons.lessons:
         return
     lessons = workspace.lesson_verdicts.lessons
-    measured = [lesson for lesson in lessons if lesson.effect is not None][:_MAX_PLOTTED_LESSONS]
+    measured = [lesson for lesson in lessons if lesson.effect is not None][:_MAX_PLOTTED]
     yield ReportSection(
         f"Lessons{suffix}",
         f"{lesson_text.summary(workspace.lesson_verdicts)} Higher is better on every grade.",

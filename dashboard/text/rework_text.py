@@ -24,7 +24,21 @@ def rework_answer(rework: Rework) -> str:
         return f"{sentence} No commit bears an agent's mark."
     if pair := standing_out(rework):
         return f"{sentence} The rate is higher for {_rate(pair[0])} than for {_rate(pair[1])}."
-    return f"{sentence} No {rework.by} is clearly worse than another." if len(rework.groups) > 1 else sentence
+    if len(rework.groups) == 1:
+        return sentence
+    named = [each.name for each in rework.groups if each.name != UNMARKED]
+    if len(named) == 1:
+        return (
+            f"{sentence} The rates for {fmt.shorten(named[0])} and {UNMARKED} commits do not clearly differ."
+        )
+    return f"{sentence} No {rework.by} is clearly worse than another."
+
+
+def rework_rows(rework: Rework) -> list[tuple[str, int, int, str, str]]:
+    return [
+        (each.name, each.commits, each.reverted, fmt.percent(each.rate, 1), percent_range(each.interval, 1))
+        for each in rework.groups
+    ]
 
 
 def rework_notes(rework: Rework) -> list[str]:

@@ -5,6 +5,8 @@ import pytest
 from dashboard.demo import served_demo
 from tests.support.commands import run_command
 from tests.support.planted import write_rows, write_run, write_sessions
+from tests.support.repos import Repo
+from tests.support.transcripts import CLAUDE
 
 
 def report(folder, out):
@@ -40,6 +42,15 @@ def test_the_demos_report_has_every_part_and_refers_to_nothing_outside(tmp_path)
 def test_one_kind_of_data_gives_its_own_sections(tmp_path, write, expected):
     write(tmp_path / "logs")
     assert headings(report(tmp_path / "logs", tmp_path / "report.html")) == expected
+
+
+def test_a_repository_gives_each_agents_rework(tmp_path):
+    repo = Repo(tmp_path / "project")
+    repo.revert(repo.commit(f"Add a cache{CLAUDE}"))
+    page = report(repo.path, tmp_path / "report.html")
+    assert headings(page) == ["Incidents", "Rework", "Checks"]
+    assert "1 of 3 commits was later reverted or fixed. The rates for claude-code and unmarked" in page
+    assert re.search(r">claude-code</td><td[^>]*>1</td><td[^>]*>1</td>", page)
 
 
 def test_a_slip_cannot_overwrite_a_log(tmp_path):
