@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from analytics.agents.commits.branch_names import codex_commits
 from analytics.agents.commits.kinds import commit_kind
+from analytics.agents.commits.model import NamedSession
 from analytics.agents.commits.signatures import agent_name, signature
 from analytics.agents.harm.claims import CI_DETECTOR, REGRESSION_DETECTOR
 from analytics.agents.harm.evidence import Evidence
@@ -32,19 +34,20 @@ def authored_commits(evidence: Evidence, log: SessionLog) -> Iterator[AuthoredCo
     """Oldest first within each repository. A commit that two of them hold is listed once."""
     seen = set()
     for history in evidence.repositories.histories:
-        repo = label(history)
+        repo, by_codex = label(history), codex_commits(history)
         for commit in history.commits:
             if commit.sha in seen:
                 continue
             seen.add(commit.sha)
-            agent, model = signature(commit)
             link = evidence.attributor.author(Located(commit, history, on_default_branch=True))
             session = link.session or (link.candidates[0] if commit.sha in log.marks else None)
-            if mark := log.marks.get(commit.sha):
-                agent, model = mark.sessions[0].agent or agent, mark.sessions[0].model or model
+            named = log.marks[commit.sha].sessions[0] if commit.sha in log.marks else NamedSession("")
+            agent, model = signature(commit, named.agent)
+            model = named.model or model
             places = (each.position for each in ([session] if session else link.candidates))
             records = [log.sessions[place] for place in places if place is not None]
             agent = agent or _agreed({each.agent or agent_name(each.harness) for each in records})
+            agent = agent or ("codex" if commit.sha in by_codex else None)
             model = model or _agreed({each.model for each in records})
             yield AuthoredCommit(
                 sha=commit.sha,

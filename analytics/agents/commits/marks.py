@@ -1,5 +1,6 @@
 """Gathers every link from a repository's commits to sessions."""
 
+from analytics.agents.commits.branch_names import jules_marks
 from analytics.agents.commits.entire import read_checkpoints
 from analytics.agents.commits.git_ai import read_notes
 from analytics.agents.commits.model import Marks
@@ -12,7 +13,7 @@ from analytics.settings import Settings
 
 def read_marks(history: GitHistory, settings: Settings) -> Marks:
     """Where a commit has several, a trailer outranks a note: it was written with the commit."""
-    marks = Marks()
+    marks = Marks(dict(jules_marks(history)))
     if history.git is None:
         return marks
     try:

@@ -51,21 +51,27 @@ _TOOL = re.compile(
     r"^\W{0,8}(?:(?:Assisted|Generated)-by:|Made-with:|Generated with) *\[?(.{1,200})",
     re.IGNORECASE | re.MULTILINE,
 )
-_COPILOT_AS_REVIEWER = "<175728472+"  # credited for any suggestion that was taken, so it yields to others
+_REVIEWER = re.compile(r"<175728472\+|^gemini-code-assist")  # credited for any suggestion that was taken
 _AIDER_MODEL = re.compile(r"aider \((.+)\) <")
 _CLAUDE_MODEL = re.compile(
     r"claude[ -](?:[a-z]+[ -]\d[\d.-]*|\d[\d.]*[ -](?:opus|sonnet|haiku))", re.IGNORECASE
 )
+_GPT_MODEL = re.compile(r"\bgpt-\d[\w.-]*(?: [a-z]+(?= <))?", re.IGNORECASE)
 _TOOL_MODEL = re.compile(r"[\w -]+:([\w./-]+)")
 _NO_NAME = ("", "unknown", "default", "auto", "agent", "synthetic", "unknownmodel")
 
 
-def signature(commit: Commit) -> tuple[str | None, str | None]:
-    """The agent and the model that a commit's author, co-authors or footer name."""
-    credits = sorted(_CREDIT.findall(commit.message), key=lambda who: _COPILOT_AS_REVIEWER in who)
-    found = [_identity(each) for each in (commit.author, *credits)]
+def signature(commit: Commit, agent: str | None = None) -> tuple[str | None, str | None]:
+    """The agent and the model that a commit's author, co-authors or footer name.
+
+    Where the `agent` is known by other means, only that one's model is taken.
+    """
+    credits = _CREDIT.findall(commit.message)
+    found = [_identity(commit.author), *(_identity(each) for each in credits if not _REVIEWER.search(each))]
     found += map(_tool, _TOOL.findall(commit.message))
-    agent = next((agent for agent, _ in found if agent), None)
+    if commit.pull_request is None:  # one suggestion does not make a whole squashed request the reviewer's
+        found += map(_identity, filter(_REVIEWER.search, credits))
+    agent = agent or next((signer for signer, _ in found if signer), None)
     if agent is None:
         return "aider" if commit.message.startswith("aider: ") else None, None
     return agent, next((model for signer, model in found if signer == agent and model), None)
@@ -100,7 +106,7 @@ def model_family(model: str) -> str:
 @lru_cache(maxsize=1 << 12)
 def _identity(who: str) -> tuple[str | None, str | None]:
     agent = next((agent for agent, pattern in _PATTERNS.items() if pattern.search(who)), None)
-    return agent, known(model[1]) if (model := _AIDER_MODEL.match(who)) else _claude_model(who)
+    return agent, known(model[1]) if (model := _AIDER_MODEL.match(who)) else _named_model(who)
 
 
 def _tool(text: str) -> tuple[str | None, str | None]:
@@ -108,10 +114,12 @@ def _tool(text: str) -> tuple[str | None, str | None]:
     words = re.findall(r"\w+", text.lower())
     is_person = "<" in text and not _identity(text)[0]
     agent = None if is_person else _ALIASES.get("".join(words[:2])) or _ALIASES.get("".join(words[:1]))
-    return agent, model[1] if (model := _TOOL_MODEL.match(text)) else _claude_model(text)
+    return agent, model[1] if (model := _TOOL_MODEL.match(text)) else _named_model(text)
 
 
-def _claude_model(text: str) -> str | None:
+def _named_model(text: str) -> str | None:
+    if model := _GPT_MODEL.search(text):
+        return model[0].lower().replace(" ", "-").rstrip(".")
     return (
         re.sub(r"[ .]", "-", model[0].lower()).rstrip("-") if (model := _CLAUDE_MODEL.search(text)) else None
     )

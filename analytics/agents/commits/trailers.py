@@ -22,6 +22,7 @@ _LINKS = {
     "https://claude.ai/code/": "claude-code",
     "https://app.devin.ai/sessions/": "devin",
     "https://chatgpt.com/codex/tasks/": "codex",
+    "https://jules.google.com/task/": "jules",
 }
 
 

@@ -141,7 +141,8 @@ def _with_parts(session: Session, own: _Traces) -> Session:
 
 
 def _session(id_: str, own: _Traces) -> Session:
-    signatures = [signature(commit) for commit, _ in own.seen_in]
+    agent = _commonest(each.agent for each in own.names)
+    signatures = [signature(commit, agent) for commit, _ in own.seen_in]
     model = _commonest(each.model for each in own.names) or _commonest(model for _, model in signatures)
     deliverables = tuple(Deliverable(f"{subject} ({sha[:9]})", sha) for sha, subject in own.commits.items())
     if not own.parts:
@@ -152,8 +153,7 @@ def _session(id_: str, own: _Traces) -> Session:
             outcome=UNKNOWN,  # with no transcript it would escape every penalty
             deliverables=deliverables,
             model=model,
-            agent=_commonest(each.agent for each in own.names)
-            or _commonest(agent for agent, _ in signatures),
+            agent=_commonest(signer for signer, _ in signatures),
             kind=_commonest(map(commit_kind, own.commits.values())),
             file=str(own.seen_in[0][1].path),
         )

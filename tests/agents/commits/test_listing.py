@@ -14,6 +14,7 @@ from tests.support.commands import run_command
 from tests.support.transcripts import CLAUDE, Claude, checkpoint, store
 
 BRANCH = "refs/heads/entire/checkpoints/v1"
+JULES = "\n\nCo-authored-by: google-labs-jules[bot] <jules@example.com>"
 
 
 def authors(path):
@@ -51,6 +52,8 @@ def note(attestations, **sessions):
             f"Co-authored-by: Copilot <175728472+Copilot@users.noreply.github.com>{CLAUDE}",
             ("claude-code", "claude-opus-4-5"),
         ),
+        ("", "Co-authored-by: GPT-5.5 <codex@openai.com>", ("codex", "gpt-5.5")),
+        ("", "Co-authored-by: GPT-5.1 Codex <noreply@openai.com>", ("codex", "gpt-5.1-codex")),
         ("Ann (aider) <ann@example.com>", "", ("aider", None)),
         ("Cursor Agent <cursoragent@cursor.com>", "", ("cursor", None)),
         (
@@ -64,6 +67,49 @@ def note(attestations, **sessions):
 )
 def test_agents_are_known_by_their_signatures_and_people_are_not(author, footer, expected):
     assert signature(Commit("", "", (), 0, 0, f"Change\n\n{footer}", author)) == expected
+
+
+@pytest.mark.parametrize(
+    ("reviewer", "agent"),
+    [("Copilot <175728472+Copilot@example.com>", "copilot"), ("gemini-code-assist[bot] <g@x.y>", "gemini")],
+)
+def test_a_suggestion_is_its_reviewers_but_a_whole_squashed_request_is_not(repo, reviewer, agent):
+    shas = [
+        repo.commit(f"{subject}\n\nCo-authored-by: {reviewer}") for subject in ("Mend a.py", "Add all (#7)")
+    ]
+    assert [authors(repo.path)[sha][0] for sha in shas] == [agent, None]
+
+
+def test_one_agents_session_does_not_take_anothers_model(repo):
+    sha = repo.commit(f"Squashed\n\nAmp-Thread-ID: T-1{CLAUDE}")
+    assert authors(repo.path)[sha] == ("amp", None, "T-1")
+
+
+@pytest.mark.parametrize(
+    ("branch", "footer", "expected"),
+    [
+        ("codex/add-cache", "", ("codex", None)),
+        ("x1y2z3-codex/add-cache", "", ("codex", None)),
+        ("codex/add-cache", CLAUDE, ("claude-code", None)),
+        ("revert-4-codex/add-cache", "", (None, None)),
+        ("devin/add-cache", "", (None, None)),
+        ("cache-123456789012345678", JULES, ("jules", "123456789012345678")),
+        ("cache-123456789012345678", "", (None, None)),
+    ],
+)
+def test_the_name_of_a_merged_branch(repo, branch, footer, expected):
+    repo.branch("other")
+    other = repo.commit("Other work")
+    repo.switch("main")
+    before = repo.commit("Before")
+    repo.branch(branch)
+    sha = repo.commit(f"Add a cache{footer}")
+    repo.merge("other", "Merge branch 'other'", into=branch)
+    merge = repo.merge(branch, f"Merge pull request #5 from acme/{branch}")
+    repo.revert(merge)
+    found = authors(repo.path)
+    assert (found[sha][::2], found[other][0], found[before][0]) == (expected, None, None)
+    assert [each.session for each in rewardboard.load(repo.path).incidents().incidents] == [expected[1]]
 
 
 def test_trailers_name_sessions_that_exist_with_no_record(repo):
