@@ -170,6 +170,38 @@ def test_aider(tmp_path, newline, encoding):
     assert len(part.transcript.prompts) == 4
 
 
+def aider_session(folder, *lines):
+    start = ["# aider chat started at 2026-03-01 09:00:00", "> Model: first with diff edit format"]
+    (folder / ".aider.chat.history.md").write_text("\n".join([*start, *lines]))
+    return rewardboard.load(folder).workspace().sessions.sessions[0]
+
+
+def test_aiders_model_is_the_one_that_answered(tmp_path):
+    switch = ["#### /model second", "> Model: second with diff edit format"]
+    assert aider_session(tmp_path, *switch).model is None
+    assert aider_session(tmp_path, *switch, "#### Why?", "Because.").model == "second"
+
+
+def test_aiders_edit_stays_its_own_when_the_commit_fails_and_is_made_later(tmp_path):
+    def turn(sha, end):
+        early = ["> Committing a.py before applying edits.", f"> Commit {sha} Earlier work"]
+        return ["#### Go on", "Done.", *early, "> Applied edit to a.py", end]
+
+    lines = [*turn("1" * 7, "> Unable to commit: no key"), *turn("2" * 7, "> Commit 3333333 More")]
+    [part] = aider_session(tmp_path, *lines, *turn("4" * 7, "")).parts
+    assert [each.sha for each in part.transcript.commits] == ["2222222", "3333333"]
+
+
+def test_another_agents_lines_in_the_same_envelope_are_not_said_to_be_read(tmp_path):
+    line = {"type": "user", "sessionId": "q", "parentUuid": None}
+    records = [
+        line | {"message": {"parts": [{"text": "Hi"}]}},
+        line | {"type": "system", "systemPayload": {}},
+    ]
+    (tmp_path / "q.jsonl").write_text(json_lines(records))
+    assert [each.used for each in rewardboard.load(tmp_path).sources().sources] == [False]
+
+
 def test_torn_and_unknown_lines_are_skipped_and_counted(tmp_path):
     path = claude().write(tmp_path)
     whole, lines = facts(path), path.read_text().splitlines()

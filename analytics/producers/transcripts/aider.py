@@ -22,6 +22,8 @@ class Aider(Recorder):
     is_text = True
     _speaker = ""  # of the last line that was not blank
     _is_users_commit = False  # the next one holds the user's own changes
+    _model: str | None = None  # the one chosen, which may be changed before it is ever asked
+    _has_uncommitted_edits = False  # its own commit failed, so the next holds its work whoever asks for it
 
     @staticmethod
     def owns(path: PurePath, record: Record) -> bool:
@@ -32,24 +34,28 @@ class Aider(Recorder):
         if start := _START.fullmatch(line):
             self.begin(f"aider-{start[1]}T{start[2]}")
             self.at(f"{start[1]}T{start[2]}")
-            self._speaker = ""
+            self._speaker, self._model, self._has_uncommitted_edits = "", None, False
         elif line.startswith("#### ") and (speaker != REPLY or record.rstrip("\r\n").endswith("  ")):
             self._speaker, self._is_users_commit = PROMPT, line.startswith("#### /commit")
             self.step(PROMPT, line[5:], continues=speaker == PROMPT)
         elif line.startswith(">"):
             self._notice(line[2:])
         elif line:
+            if speaker != REPLY:
+                self.answered_by(self._model)
             self._speaker = REPLY
             self.step(REPLY, line, continues=speaker == REPLY)
 
     def _notice(self, text: str) -> None:
         kind, was_working = RESULT, self._speaker in (PROMPT, REPLY)
         if model := _MODEL.match(text):
-            self.answered_by(model[1])
+            self._model = model[1]
         elif commit := _COMMIT.match(text):
-            if not self._is_users_commit:
+            if self._has_uncommitted_edits or not self._is_users_commit:
                 self.committed(commit[1], commit[2])
-            self._is_users_commit = False
+            self._is_users_commit = self._has_uncommitted_edits = False
+        elif text.startswith("Unable to commit"):
+            self._has_uncommitted_edits |= self.current.edits > 0 and not self._is_users_commit
         elif text.startswith("Committing ") and text.endswith(" before applying edits."):
             self._is_users_commit = True
         elif tokens := _TOKENS.match(text):

@@ -10,6 +10,7 @@ from analytics.settings.model import INTERRUPTION, REFUSAL, TOOL_ERROR
 
 _BOOKKEEPING = re.compile(
     r"summary|system|progress|attachment|queue-operation|pr-link|tag|last-prompt|content-replacement"
+    r"|frame-link|relocated|bridge-session|atis-latch"
     r"|(file-history|attribution|agent|worktree)-.*|.*-title|(.*-)?mode"
 )
 _SIGNS = (
@@ -37,6 +38,10 @@ class ClaudeCode(Recorder):
 
     @staticmethod
     def owns(path: PurePath, record: Record) -> bool:
+        # Qwen Code copies the envelope, around messages of another kind.
+        message = record.get("message")
+        if "systemPayload" in record or (isinstance(message, dict) and "parts" in message):
+            return False
         return "type" in record and any(all(name in record for name in sign) for sign in _SIGNS)
 
     def interpret(self, record: Any) -> None:

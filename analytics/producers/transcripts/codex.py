@@ -10,7 +10,10 @@ from analytics.readers.values import parse_nested
 from analytics.settings.model import INTERRUPTION, REFUSAL, TOOL_ERROR
 
 _ENVELOPES = ("session_meta", "turn_context", "event_msg", "response_item", "compacted")
-_BOOKKEEPING = ("world_state", "token_usage_record", "inter_agent_communication")
+_BOOKKEEPING = (
+    *("world_state", "token_usage_record"),
+    *("inter_agent_communication", "inter_agent_communication_metadata"),
+)
 _FAILED = re.compile(
     r"\A(?:(?!Output:).*\n){0,3}?(?:Exit code:|Process exited with code) -?[1-9]"
     r"|\A(?:apply_patch verification failed|\w+ failed|failed |execution error|Script failed)"
