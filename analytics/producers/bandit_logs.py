@@ -19,6 +19,19 @@ _POSSIBLE_ARMS = (
     *("choice", "item_id", "ad_id", "version", "model"),
 )
 _RESPONSES = ("converted", "conversion", "is_converted", "click", "clicked", "is_click", "purchased")
+_TOTALS = ("conversions", "clicks", "purchases")  # one visitor's, unless a row sums many
+_EXPOSURES = (
+    "impressions",
+    "views",
+    "visitors",
+    "users",
+    "visits",
+    "sessions",
+    "reach",
+    "trials",
+    "pulls",
+    "n",
+)
 _RESULTS = ("outcome", "success")
 _PROPENSITIES = ("propensity", "propensity_score", "pscore", "action_prob", "logging_prob")
 _TIMES = ("timestamp", "time", "ts", "date", "datetime", "created_at")
@@ -61,6 +74,8 @@ def bandit_fields(records: Records) -> dict[str, str] | None:
     is_named_arm = arm in find(*_ARMS)
     fields = {"category": arm} | ({"propensity": propensities[0]} if propensities else {})
     responses = [name for name in find(*_RESPONSES) if _holds_flags(records, name)]
+    if not (responses or is_agent or find("reward", *_EXPOSURES)):
+        responses = [name for name in find(*_TOTALS) if _holds_only_flags(records, name)]
     results = [name for name in find(*_RESULTS) if _holds_flags(records, name)]
     if results and find("deliverables", "journal", "journal_path"):
         fields["outcome"] = results[0]
@@ -116,6 +131,11 @@ def _holds_flags(records: Records, name: str) -> bool:
     values = _values(records, name)
     flags = sum(flag_value(value) is not None for value in values)
     return flags >= 0.8 * len(values) and not _holds_outcomes(records, name)
+
+
+def _holds_only_flags(records: Records, name: str) -> bool:
+    """In a column that could hold counts, a 2 is no stray cell."""
+    return all(flag_value(value) is not None for value in _values(records, name))
 
 
 def _holds_outcomes(records: Records, name: str) -> bool:

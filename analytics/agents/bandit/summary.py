@@ -1,6 +1,7 @@
 """The variants' result in plain words, for the page, the command and the report alike."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from operator import gt, lt
 
 from analytics.agents.bandit.arms import CATEGORY
 from analytics.agents.bandit.beliefs import ArmBelief
@@ -27,9 +28,11 @@ def headline(result: Variants) -> str:
             "so there is nothing to choose between."
         )
     binary, penalised = result.variant(BINARY), result.variant(PENALISED)
-    return (_fall(result, binary, penalised) if binary and penalised else None) or _leader(
-        default, played, result.decay
-    )
+    if not (binary and penalised):
+        return f"{_leader(result, default, played)}."
+    ranks = [{arm.arm: arm.rank for arm in each.arms} for each in (binary, penalised)]
+    ending = ". Penalties change no rank." if default.name == PENALISED and ranks[0] == ranks[1] else "."
+    return _fall(result, binary, penalised) or f"{_leader(result, default, played)}{ending}"
 
 
 def _fall(result: Variants, binary: Variant, penalised: Variant) -> str | None:
@@ -37,6 +40,10 @@ def _fall(result: Variants, binary: Variant, penalised: Variant) -> str | None:
     for gap in result.penalty_gaps:
         before, after = binary.arm(gap.arm), penalised.arm(gap.arm)
         if before and after and after.rank > before.rank:
+            if not (
+                result.decay or _arms_with_mean(binary, gap.arm, lt) & _arms_with_mean(penalised, gap.arm, gt)
+            ):
+                continue  # no arm's rewards overtook its own: the prior alone had ranked them
             is_last = after.rank == max(arm.rank for arm in penalised.arms)
             from_grading = gap.parts["deliverables"] < 0.8 * gap.gap
             return (
@@ -47,18 +54,28 @@ def _fall(result: Variants, binary: Variant, penalised: Variant) -> str | None:
     return None
 
 
-def _leader(variant: Variant, played: list[ArmBelief], decay: float | None) -> str:
+def _arms_with_mean(variant: Variant, name: str, compare: Callable[[float, float], bool]) -> set[str]:
+    """Those whose sample mean compares so with the named arm's."""
+    means = {arm.arm: round(arm.sample_mean, 12) for arm in variant.arms if arm.sample_mean is not None}
+    return {arm for arm, mean in means.items() if compare(mean, means[name])}
+
+
+def _leader(result: Variants, variant: Variant, played: list[ArmBelief]) -> str:
     best = min(played, key=lambda arm: arm.rank)
-    lead = f"{arm_name(best.arm, 'Arm')} leads {_under(variant)} ({_rate(best.mean)})"
+    value = _rate(best.mean)
+    if result.reward_range and variant.name == LOGGED:
+        low, high = result.reward_range
+        value += f" once scaled, and {low + (best.sample_mean or 0) * (high - low):,.4g} as logged"
+    lead = f"{arm_name(best.arm, 'Arm')} leads {_under(variant)} ({value})"
     highest = max(played, key=lambda arm: arm.sample_mean or 0)
-    if not decay and best.mean > (highest.sample_mean or 0) > (best.sample_mean or 0):
+    if not result.decay and best.mean > (highest.sample_mean or 0) > (best.sample_mean or 0):
         return (
             f"{lead} only because its {best.n:,} sessions have not yet outweighed the prior. The highest "
-            f"mean reward is that of {arm_name(highest.arm)} ({_rate(highest.sample_mean or 0)})."
+            f"mean reward is that of {arm_name(highest.arm)} ({_rate(highest.sample_mean or 0)})"
         )
-    chance = "over 99%" if best.p_best > 0.99 else f"{best.p_best:.0%}"
+    chance = "over 99%" if best.p_best > 0.995 else f"{best.p_best:.0%}"
     lead += f" and is {chance}" if best.p_best >= _SURE else f", but is only {chance}"
-    return f"{lead} likely to be best" + ("; penalties change no rank." if variant.name == PENALISED else ".")
+    return f"{lead} likely to be best"
 
 
 def advice(result: Variants) -> str:

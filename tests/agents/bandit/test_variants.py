@@ -67,6 +67,12 @@ def test_the_headline_names_the_arm_that_falls():
     )
 
 
+def test_a_rank_that_only_the_prior_gave_is_no_fall():
+    always_productive = [*[session("many") for _ in range(30)], session("few")]
+    said = headline(compare_variants(rewards_of(always_productive)))
+    assert (said.startswith("few leads"), "binary" in said, "no rank" in said) == (True, False, False)
+
+
 def test_intervals_cover_the_truth():
     arms = {"a": Arm(0.9, 0), "b": Arm(0.7, 0), "c": Arm(0.5, 0)}
     covered = []
