@@ -77,7 +77,7 @@ class Culprits:
         culprit = self._resolve(fix, reference)
         if culprit is None:
             return None
-        if reference.trust is Trust.DOUBTFUL:
+        if reference.trust is Trust.DOUBTFUL or reference.target == message.kept:
             believed = self._overlap.undoes(fix, culprit)
         elif reference.trust is Trust.STATED and isinstance(reference.target, str):
             believed = True
@@ -105,7 +105,7 @@ class Culprits:
     def _by_diff(self, fix: int, message: RevertMessage) -> list[Match]:
         if (culprit := self._diffs.restored(fix)) is not None:
             shown = _RESTORED
-        elif best := self._overlap.best(fix, message):
+        elif (best := self._overlap.best(fix, message)) and not self._is_kept(fix, best.position, message):
             culprit = best.position
             shown = f"{best.lines} of the {best.changed} changed lines that were compared undo the culprit's"
         else:
@@ -114,6 +114,11 @@ class Culprits:
             resolved = [(each, self._resolve(fix, each)) for each in stated]
             return [_naming(each, position) for each, position in resolved if position is not None]
         return [Match((culprit,), "diff", f"Its message speaks of a revert, and {shown}.")]
+
+    def _is_kept(self, fix: int, position: int, message: RevertMessage) -> bool:
+        """Whether a commit is part of the state that the message says it returns to."""
+        kept = self._resolve(fix, Reference(message.kept, Trust.STATED)) if message.kept else None
+        return kept is not None and (position == kept or self._graph.is_ancestor(position, kept))
 
     def _silent_part(self, fix: int) -> list[Match]:
         # Deleting a file that was never edited always "returns" it to before the commit that added it.

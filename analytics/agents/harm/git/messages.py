@@ -63,6 +63,8 @@ _NOT_THE_CULPRIT = re.compile(
     r"(?: (?:commit|pr|state|version))?[\s:(`]*$",
     re.I,
 )
+_KEPT_STATE = re.compile(r"\s*(?:back )?to\b[^,;]{0,30}?(?<![\w/.#-])([0-9a-f]{7,64})(?![\w-])", re.I)
+_BEFORE = re.compile(r"before|prior|pre\b|parent|[~^]", re.I)
 _BULLET = re.compile(r"\s*[*+-] |\s{2,}\S|\t|>|```")
 _SQUASHED = re.compile(r"\* |Squashed commit of")
 
@@ -91,6 +93,7 @@ class RevertMessage:
     title: str = ""  # what the subject gives as the name of the undone change
     quoted: bool = False
     references: tuple[Reference, ...] = ()
+    kept: str | None = None  # the SHA of the state that the subject says it returns to
 
     @property
     def says_so(self) -> bool:
@@ -142,6 +145,7 @@ def read_message(subject: str, body: str = "") -> RevertMessage:
         title=title,
         quoted=bool(quote),
         references=tuple(dict.fromkeys(references))[:MAX_REFERENCES],
+        kept=state[1].lower() if (state := _KEPT_STATE.match(rest)) and not _BEFORE.search(rest) else None,
     )
 
 
