@@ -146,6 +146,15 @@ def test_a_note_names_the_session_with_the_most_lines(repo):
     assert [damaged[:9] in each for each in problems(repo.path)] == [True]
 
 
+def test_a_squashed_note_is_explained_by_the_notes_of_its_branch(repo):
+    squashed, lost = repo.commit("Squashed"), repo.commit("Lost")
+    on_branch = note("  abc1234 1", abc1234=("codex", "one", "gpt-5"))
+    notes = {squashed: note("  abc1234 1-3\n  human 4-99"), lost: note("  def5678 1"), "f" * 40: on_branch}
+    store(repo, "refs/notes/ai", notes)
+    found = authors(repo.path)
+    assert (found[squashed], found[lost]) == (("codex", "gpt-5", "one"), (None, None, "def5678"))
+
+
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.integers(0, 150), st.binary(max_size=6))
 def test_a_mangled_note_is_skipped_or_read_and_never_raises(at, junk):
