@@ -202,6 +202,24 @@ def test_another_agents_lines_in_the_same_envelope_are_not_said_to_be_read(tmp_p
     assert [each.used for each in rewardboard.load(tmp_path).sources().sources] == [False]
 
 
+def test_text_that_an_editor_has_prettified_reads_the_same(tmp_path):
+    texts = {"s1.jsonl": claude().text, ".aider.chat.history.md": AIDER.lstrip()}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    expected = facts(tmp_path)
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text.replace("n't", "n’t").replace("aider chat", "aider\xa0chat"))
+    assert facts(tmp_path) == expected
+
+
+def test_aider_s_lines_above_any_heading_are_reported(tmp_path):
+    (tmp_path / ".aider.chat.history.md").write_text(AIDER.lstrip().partition("\n")[2])
+    assert len(facts(tmp_path)) == 1
+    board = rewardboard.load(tmp_path)
+    assert board.sources().sources[0].skipped > 0
+    assert "no heading above it" in board.problems[0].message
+
+
 def test_torn_and_unknown_lines_are_skipped_and_counted(tmp_path):
     path = claude().write(tmp_path)
     whole, lines = facts(path), path.read_text().splitlines()

@@ -30,11 +30,13 @@ class Aider(Recorder):
         return path.name.endswith("aider.chat.history.md")
 
     def interpret(self, record: Any) -> None:
-        line, speaker = record.rstrip(), self._speaker
+        line, speaker = record.rstrip().replace("\xa0", " "), self._speaker
         if start := _START.fullmatch(line):
             self.begin(f"aider-{start[1]}T{start[2]}")
             self.at(f"{start[1]}T{start[2]}")
             self._speaker, self._model, self._has_uncommitted_edits = "", None, False
+        elif line and not self.current.id:
+            self.skip(self.line, "no heading above it says when aider was started")
         elif line.startswith("#### ") and (speaker != REPLY or record.rstrip("\r\n").endswith("  ")):
             self._speaker, self._is_users_commit = PROMPT, line.startswith("#### /commit")
             self.step(PROMPT, line[5:], continues=speaker == PROMPT)

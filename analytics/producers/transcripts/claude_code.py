@@ -23,7 +23,7 @@ _SIGNS = (
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _REFUSED = re.compile(
-    r"The user doesn't want to (proceed|take this action)|Permission (to use|for this) .*(denied|rejected)"
+    r"The user doesn.t want to (proceed|take this action)|Permission (to use|for this) .*(denied|rejected)"
     r"|Claude requested permissions to|User rejected"
 )
 _INTERRUPTED = "[Request interrupted by user"
