@@ -117,3 +117,9 @@ def test_a_stray_value_among_clicks_is_a_mistake_and_no_scale(tmp_path):
     log.write_text(log.read_text() + "2026-03-02,A,11\n")
     done = run_command("variants", log)
     assert (done.code, "from 0 to 11" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(("cell", "first"), [("4608{n}.25", "2026-02-27 06:00:00+00:00"), ("{n}.25", "None")])
+def test_a_spreadsheet_s_serial_dates_are_times_and_rounds_are_not(tmp_path, cell, first):
+    log = write(tmp_path / "log.csv", "timestamp,arm,reward", cell + ",{arm},{paid}")
+    assert str(load(log).workspace().sessions.sessions[0].time) == first

@@ -55,6 +55,7 @@ _SAMPLE_ROWS = 500
 _MAX_LABELS = 100
 _MAX_LABEL_LENGTH = 80
 _ROUND = re.compile(r"\d{1,7}(\.\d*)?")  # a simulation's `time` counts rounds or seconds
+_SPREADSHEET_DATE = re.compile(r"4\d{4}(\.\d*)?")  # 2009 to 2036
 _FRACTION = re.compile(r"-?\d*\.\d+")
 _ITEM_KEYS = ("value", "sha", "url", "path")
 
@@ -71,8 +72,9 @@ class SessionRecordReader:
         self._names = _names_in(table, renamed)
         self._has_seen_count = False
         self.is_bandit_log = "category" in renamed or (bool(guessed) and not table.has("session_id"))
-        times = (self._text(row, "timestamp") or "" for row in table.rows[:_SAMPLE_ROWS])
-        if self.is_bandit_log and "timestamp" not in renamed and all(map(_ROUND.fullmatch, times)):
+        times = [self._text(row, "timestamp") or "" for row in table.rows[:_SAMPLE_ROWS]]
+        are_rounds = all(map(_ROUND.fullmatch, times)) and not all(map(_SPREADSHEET_DATE.fullmatch, times))
+        if self.is_bandit_log and "timestamp" not in renamed and are_rounds:
             self._names.pop("timestamp", None)
 
     def label_fields(self) -> list[str]:
