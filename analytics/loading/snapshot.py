@@ -43,9 +43,8 @@ class Snapshot:
     runs: list[Run] = field(default_factory=list)
     workspaces: list[Workspace] = field(default_factory=list)
     fixtures: dict[Path, set[str]] = field(default_factory=dict)  # passed over, in each repository
-    project_files: set[str] = field(
-        default_factory=set
-    )  # committed JSON, not worth a word unless it is a log
+    # Committed JSON and empty files, which are not worth a word unless they are logs.
+    project_files: set[str] = field(default_factory=set)
     # Files that matter and that the listing leaves out: settings, reviews, labels and each repository's refs.
     watched: dict[Path, Stamp | None] = field(default_factory=dict)
 
@@ -110,7 +109,7 @@ def _probe_files(snapshot: Snapshot, earlier: Snapshot, same_settings: bool) -> 
                 if is_fixture(FoundFile(Path(name), given, Stamp(*stamp))):
                     snapshot.fixtures.setdefault(given, set()).add(name)
                     continue
-                if name.endswith(".json"):
+                if name.endswith(".json") or not Stamp(*stamp).size:
                     snapshot.project_files.add(name)
             is_known = known.get(name) == stamp and name not in were_fixtures
             if is_known and (same_settings or name not in earlier.probes):

@@ -199,6 +199,7 @@ def test_a_repository_s_fixtures_and_settings_are_not_logs(repo):
         "tests/fixtures/s1.jsonl": Claude().prompt("Hi").text,
         "tests/fixtures/episodes.jsonl": '{"reward": 1}\n{"reward": 0}\n',
         "web/tsconfig.json": '{\n  "a": 1 /* comment */\n}',
+        "data/queue.jsonl": "",
         "docs/lessons/one.md": "One",
         "src/lessons/tests/two.md": "Two",
     }
