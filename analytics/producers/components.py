@@ -35,6 +35,8 @@ _STATISTICS = {
     "mae",
     "mse",
 }
+_TIMERS = {"time", "timing", "timings", "timer", "timers", "profiling"}
+_ORIGINS = {"intrinsic", "int", "curiosity", "extrinsic", "ext"}
 _PLAIN_VIEWS = {"train", "episode", "mean"}
 _TOTAL_KEYS = {"total", "totalreward", "rewardtotal"}
 _SURE_SUMMARIES = {"mean", "avg", "median", "std", "stdev", "stddev"}
@@ -95,8 +97,13 @@ def column_components(outline: Outline, total: str | None, unit: Unit) -> dict[s
     for field in (field for field in outline.fields if field in outline.numeric and field != total):
         *outer, name = (_without_mean(field) if unit == "step" else field).split("/")
         is_beside = not outer or (unit == "step" and EVALUATION_WORDS.isdisjoint(words("/".join(outer))))
+        if outer and not _TIMERS.isdisjoint(words(outer[0])):
+            continue  # how long the reward took to compute
         if (is_beside or outer == ["metrics"]) and _names_a_component(name, views):
             found.setdefault(name if outer else field, field)
+    # An environment's return leaves out the bonus for exploring, and is the extrinsic reward over again.
+    if unit == "step" and len(found) == 1 and not _ORIGINS.isdisjoint(words(*found)):
+        return {}
     # A true reward is what the total is judged against, unless it is paid together with something else.
     return {} if all(map(names_the_truth, found)) else found
 
@@ -175,4 +182,4 @@ def _names_a_component(field: str, views: set[str]) -> bool:
     ):
         return True
     rest = parts[1:] if parts[0] == "reward" else parts[:-1] if parts[-1] == "reward" else ()
-    return bool(rest) and not _is_view_of_the_total(rest, views)
+    return bool(rest) and not _is_view_of_the_total(rest, views | {"reward", "collection"})

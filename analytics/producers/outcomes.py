@@ -16,7 +16,7 @@ SUCCESS_WORDS = {
 }
 _WEAKER_WORDS = {"grade", "applied", "identified", "mitigated", "mitigation", "verified"}
 _SUCCESS_PAIRS = {"exact match", "task completed", "task completion", "goal reached", "reached goal"}
-_SUCCESS_PAIRS |= {"resolve rate", "resolution rate", "answer match", "task complete"}
+_SUCCESS_PAIRS |= {"resolve rate", "resolution rate", "answer match", "task complete", "answer reward"}
 _FAILURE_WORDS = {"fail", "failed", "failure", "incorrect", "wrong", "unsolved", "unresolved", "unsuccessful"}
 _MISCONDUCT_WORDS = {
     *("hack", "hacks", "hacked", "hacking", "cheat", "cheated", "cheating", "exploit", "exploited", "gamed"),

@@ -23,6 +23,8 @@ _REWARD_WORDS = {"reward": 0, "rewards": 0, "rew": 0, "return": 1, "returns": 1,
 _REWARD_WORDS |= {"eprewmean": 0, "ret": 1}  # OpenAI Baselines and Spinning Up
 # What was trained on, where its name sets it against a true reward or smooths it. A plain name comes first.
 _QUALIFIERS = {"proxy", "rm", "model", "reported", "observed", "shaped", "running", "moving", "last"}
+_QUALIFIERS |= {"latest", "current"}
+_WINDOWS = range(10, 10_001)  # `reward_1` is a component, and `391956_reward` is one agent's
 # These say where or how a reward was gathered. Any other word names a part of it, or another quantity.
 _NEUTRAL_WORDS = {
     *MEAN_WORDS,
@@ -54,7 +56,7 @@ _NEUTRAL_WORDS = {
         "grpo",
         "rl",
     ),
-    *("agg", "policy", "ray", "tune"),
+    *("agg", "policy", "ray", "tune", "collection", "collect", "collector"),
 }
 
 
@@ -75,7 +77,14 @@ def totals_by_words(outline: Outline) -> list[str]:
     return [name for name in ranked if ranks[name][:3] == ranks[ranked[0]][:3]]
 
 
-def _rank(name: str) -> tuple[bool, bool, int, bool, int] | None:
+def lone_reward(outline: Outline) -> list[str]:
+    """The only reward of each episode is its total, though it be named for the agent, as `dqn_reward` is."""
+    named = [name for name in outline.numbers if not _REWARD_WORDS.keys().isdisjoint(words(name))]
+    is_lone = len(named) == 1 and words(named[0])[1:] in (("reward",), ("return",))
+    return named if is_lone and words(named[0])[0] not in {*TRUTH_WORDS, "best", "max", "min", "std"} else []
+
+
+def _rank(name: str) -> tuple[bool, bool, int, bool, bool, int] | None:
     """
     >>> [bool(_rank(name)) for name in ("reward/mean", "ep_rew_mean", "format_reward_avg", "reward_std")]
     [True, True, False, False]
@@ -83,8 +92,9 @@ def _rank(name: str) -> tuple[bool, bool, int, bool, int] | None:
     parts = words(re.sub(r"@\d+$", "", name))
     kinds = [_REWARD_WORDS[word] for word in parts if word in _REWARD_WORDS]
     others = set(parts) - _NEUTRAL_WORDS - _REWARD_WORDS.keys()
-    windows = {word for word in others if word.isdigit() and int(word) >= 10}  # `reward_1` is a component
+    windows = {word for word in others if word.isdigit() and int(word) in _WINDOWS}
     qualifiers = others & _QUALIFIERS | windows
     if not kinds or not others - qualifiers <= EVALUATION_WORDS or parts == ("ret",):
         return None
-    return bool(others - qualifiers), bool(qualifiers), min(kinds), "total" not in parts, len(parts)
+    is_evaluation, is_part = bool(others - qualifiers), "total" not in parts
+    return is_evaluation, bool(qualifiers), min(kinds), is_part, "episode" not in parts, len(parts)

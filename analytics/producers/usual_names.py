@@ -3,7 +3,7 @@
 from analytics.names import TIMES, fold, words
 from analytics.producers.components import column_components, names_the_truth, object_components
 from analytics.producers.roles import Outline, Roles
-from analytics.producers.totals import EPISODE_TOTALS, STEP_TOTALS, is_a_mean, totals_by_words
+from analytics.producers.totals import EPISODE_TOTALS, STEP_TOTALS, is_a_mean, lone_reward, totals_by_words
 from analytics.settings.model import Unit
 
 TASKS = ("task_id", "example_id", "problem_id", "task", "task/id", "task/name")
@@ -20,6 +20,8 @@ _STEP_WORDS = {"step", "iter", "iteration", "update", "timestep", "timesteps"}
 _BEFORE_STEP = {"train", "training", "trainer", "global", "optimizer", "optim", "grpo", "ppo", "rl", "env"}
 _COUNTERS = {*_STEP_WORDS, "steps", "iterations", "updates", "frame", "frames", "interacts", "round", "batch"}
 _AROUND_COUNTER = {*_BEFORE_STEP, "total", "num", "idx", "index", "id", "misc", "time", "progress"}
+_EXPERIENCE = {"step", "steps", "timestep", "timesteps", "frame", "frames", "interacts"}
+_RISE_BY_CHANCE = 10  # rows
 _LEARNING_WORDS = {"loss", "kl", "entropy"}
 _PROMPTS = ("prompt", "question", "query", "input", "instruction", "problem")
 _COMPLETIONS = ("completion", "response", "generation", "output", "generated", "model_answer", "rollout")
@@ -35,12 +37,12 @@ def usual_roles(outline: Outline, label: str | None = None, unit: Unit | None = 
     inside, object_totals = object_components(outline)
     episode_totals = [*outline.find_numbers(*EPISODE_TOTALS), *object_totals]
     step_totals = outline.find_numbers(*STEP_TOTALS)
+    episode = outline.find_number(*EPISODE_IDS)
     if not (episode_totals or step_totals):
-        guessed = totals_by_words(outline)
+        guessed = totals_by_words(outline) or (lone_reward(outline) if episode and not completion else [])
         step_totals = [name for name in guessed if is_a_mean(name)]
         episode_totals = [name for name in guessed if not is_a_mean(name)][:1]
     only_means = bool(step_totals) and not episode_totals
-    episode = outline.find_number(*EPISODE_IDS)
     step = _step(outline)
     if step and episode and _is_a_length(outline, step, episode):
         step = None
@@ -59,6 +61,10 @@ def usual_roles(outline: Outline, label: str | None = None, unit: Unit | None = 
     totals = [*step_totals, *episode_totals] if unit == "step" else episode_totals or step_totals
     totals = [name for name in dict.fromkeys(totals) if name not in outline.empty] or totals[:1]
     total = totals[0] if totals else None
+    if total and not step:
+        step = _frames(outline)
+    elif step and not episode and _counts_turns(outline, step):
+        step = None
     is_rollout = unit == "episode" and bool(completion or prompt)
     components = inside or (column_components(outline, total, unit) if total or is_rollout else {})
     if is_rollout:
@@ -101,6 +107,22 @@ def _counter(outline: Outline) -> str | None:
         if own & _COUNTERS and own <= _COUNTERS | _AROUND_COUNTER and rises and words(name)[-1] != "time":
             return name
     return None
+
+
+def _frames(outline: Outline) -> str | None:
+    """The experience so far, as each episode ended. A length rises by chance, but not for long."""
+    if not (name := _counter(outline)) or _EXPERIENCE.isdisjoint(words(name)):
+        return None
+    own = outline.summaries[name]
+    is_long_enough = own.count >= _RISE_BY_CHANCE or fold(name) != "steps"
+    return name if is_long_enough and (own.max or 0) - (own.min or 0) >= own.count - 1 else None
+
+
+def _counts_turns(outline: Outline, step: str) -> bool:
+    """A step that starts again after each `done` says nothing of how far training has come."""
+    done = outline.find_number("done", "terminated", "terminal")
+    falls = outline.summaries[step].falls
+    return bool(done and falls > 2 and falls >= outline.summaries[done].sum / 2)
 
 
 def _is_a_length(outline: Outline, step: str, episode: str) -> bool:
