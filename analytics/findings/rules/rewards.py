@@ -35,6 +35,9 @@ def no_reward(run: Run) -> Iterator[Hit]:
         "a logged reward",
     )
     if (reward := only_reward(run)) is not None:
+        # On-policy distillation pays through the advantages, and logs a reward of 0.
+        need("teacher_kl" not in run.metrics.names, "a reward other than a teacher's KL")
+        need(reward == 0 or episodes.count > 1, "a second reward to compare with")
         count, unit = episodes.count, episodes.unit
         which = f"all {count:,} {unit}s" if count > 1 else f"the one {unit}"
         yield Hit(
