@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from analytics.producers import (
+    charts,
     custom_loop,
     dreamer,
     evaluators,
@@ -23,6 +24,7 @@ from analytics.producers.usual_names import usual_roles
 from analytics.settings import Settings
 
 PRODUCERS: tuple[Callable[[Outline], Roles | None], ...] = (
+    charts.recognise,
     evaluators.recognise,
     tensorboard.recognise,
     verl.recognise,

@@ -18,7 +18,7 @@ _WORKER = re.compile(r"(?<![a-z])(rank|proc|process|shard|gpu)[-_]?\d+", re.IGNO
 _CHECKPOINT = re.compile(r"checkpoint-\d+|iteration_\d{6}")
 _ROLLOUT_FOLDER = re.compile(rf"(?:train(?:ing)?[-_])?(?:{_ROLLOUTS})", re.IGNORECASE)
 _WRITER_FOLDER = re.compile(
-    r"logs?|metrics|tb|tb[-_]logs?|tensorboard([-_]logs?)?|summaries|runs|train", re.IGNORECASE
+    r"logs?|metrics|tb|tb[-_]logs?|tensorboard([-_]logs?)?|summaries|scalars|runs|train", re.IGNORECASE
 )
 _DATED_FOLDER = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_.*")  # TensorBoard's default, under runs/
 _WANDB_TABLE = re.compile(r"(.+)_\d+_[0-9a-f]{8,20}\.table\.json")  # its key, call and checksum

@@ -11,6 +11,7 @@ from analytics.files import LABELS_FILE, REVIEWS_FILE, FoundFile
 from analytics.names import fold
 from analytics.plugins import installed
 from analytics.producers.bandit_logs import bandit_fields
+from analytics.producers.charts import CHART, is_chart
 from analytics.producers.layouts import layout_of
 from analytics.producers.transcripts import transcript_format
 from analytics.readers.batch import Record
@@ -88,7 +89,7 @@ def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
     if {"v", "author"} <= folded and folded & {"verdict", "incident"}:
         return None  # reviews, under another name
     kind = _kind_by_fields(folded, settings) or _kind_by_name(path) or Kind.TABLE
-    if kind == Kind.TABLE and (layout := layout_of(records)):
+    if kind == Kind.TABLE and (layout := CHART if is_chart(path, names) else layout_of(records)):
         dialect = replace(dialect, layout=layout)
     is_bandit_log = kind == Kind.TABLE and not settings.session_fields and bandit_fields(records) is not None
     if is_bandit_log and found.named and "reward" not in folded:

@@ -7,6 +7,7 @@ from typing import Any
 
 from analytics.names import TIMES, fold, words
 from analytics.producers import tinker, verifiers
+from analytics.producers.charts import CHART, chart_rows
 from analytics.producers.folders import names_an_evaluation
 from analytics.producers.totals import EVALUATION_WORDS
 from analytics.producers.usual_names import RUNS, SPLITS, STEPS
@@ -34,7 +35,8 @@ def read_rows(path: Path, dialect: Dialect, start: Position) -> Iterator[Batch]:
             continue
         rows = replace(batch, lines=[], records=[])
         for line, record in zip(batch.lines, batch.records, strict=True):
-            for row in LAYOUTS[dialect.layout](record) or [record]:
+            is_chart = dialect.layout == CHART
+            for row in chart_rows(path, record) if is_chart else LAYOUTS[dialect.layout](record) or [record]:
                 rows.add(line, row)
         yield rows
 
@@ -56,14 +58,19 @@ def _split_of(record: Record) -> str | None:
 def _split_row(record: Record) -> list[Record] | None:
     """Training and evaluation in one table of steps: an evaluation's fields take the name of its split.
 
+    Its rollouts are a run of their own instead, so that they can be read as rollouts.
+
     >>> _split_row({"step": 1, "split": "val", "reward": 0.5, "val_acc": 1})
     [{'step': 1, 'split': 'val', 'val/reward': 0.5, 'val_acc': 1}]
     """
     split, keys = _split_of(record), set(map(fold, record))
-    if split is None or not keys & _STEP_KEYS or keys & {*_COMPLETIONS, "prompt", "output", "messages"}:
+    if split is None or not keys & _STEP_KEYS:
         return None
     if split not in EVALUATION_WORDS:
         return [record]
+    if keys & {*_COMPLETIONS, "prompt", "output", "messages"}:
+        run = next((key for key in record if fold(key) in map(fold, RUNS)), "run")
+        return [record | {run: f"{record[run]}/{split}" if record.get(run) is not None else split}]
     kept = {key for key in record if fold(key) in _PLACE_KEYS or names_an_evaluation(key)}
     return [{key if key in kept else f"{split}/{key}": value for key, value in record.items()}]
 

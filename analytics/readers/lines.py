@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -11,13 +12,15 @@ from typing import TYPE_CHECKING
 from analytics.readers import delimited, json_lines, limits, text
 from analytics.readers.batch import Batch, Record
 from analytics.readers.chunks import CHUNK_BYTES, START, Chunk, Position, after_last_newline, cut_into_chunks
-from analytics.readers.dialect import Dialect
+from analytics.readers.dialect import Dialect, Header
 from analytics.readers.json_document import json_container
 from analytics.readers.reader import Head, Reader
 from analytics.readers.values import uses_decimal_comma
 
 if TYPE_CHECKING:
     from analytics.readers.columns.block import Block
+
+_STEP_AND_VALUE = re.compile(r"\d+,(?:[-+.\de]+|nan|-?inf)\r?\n")
 
 
 class _LineReader(Reader):
@@ -51,6 +54,8 @@ class DelimitedReader(_LineReader):
     def sniff(self, head: Head) -> Dialect | None:
         if len(head.text) > limits.LINE_BYTES and "\n" not in head.text:
             raise text.UnreadableFile(head.path, limits.LINE_TOO_LONG, 1)
+        if head.path.parent.name == "scalars" and _STEP_AND_VALUE.match(head.text):  # TorchRL's
+            return Dialect("csv", head.packing, Header(",", ("Step", "Value"), lines=0), decimal_comma=False)
         if (header := delimited.find_header(head.text)) is None:
             return None
         decimal_comma = head.settings.decimal_comma

@@ -9,6 +9,7 @@ from analytics.database import Database
 from analytics.names import natural_key, words
 from analytics.path_endings import shortest_endings
 from analytics.producers import trackers
+from analytics.producers.charts import CHART
 from analytics.producers.folders import (
     are_other_methods,
     evaluates,
@@ -17,12 +18,15 @@ from analytics.producers.folders import (
     holds_rollouts,
     names_an_evaluation,
 )
+from analytics.producers.totals import EVALUATION_WORDS
 from analytics.store.ingest import CachedFile
 from analytics.store.log import Log
 from analytics.training.run import Run
 from analytics.training.tracked import Site, TrackedRuns
 from analytics.training.twins import shared_steps
 from analytics.training.writer import Writer
+
+_FEW_VALUES = 5  # fewer, like a constant, may agree by chance
 
 
 @dataclass
@@ -112,13 +116,35 @@ def _writers(logs: Iterable[Log]) -> list[Writer]:
 
     files: dict[object, list[Log]] = defaultdict(list)
     for log in sorted(logs, key=order):
-        files[Writer((log,)).key].append(log)
-    return [Writer(tuple(held)) for held in files.values()]
+        files[(CHART, log.roles.step) if log.roles.format == CHART else Writer((log,)).key].append(log)
+    return [
+        writer
+        for held in files.values()
+        for writer in (_of_charts(held) if held[0].roles.format == CHART else [Writer(tuple(held))])
+    ]
+
+
+def _of_charts(charts: Sequence[Log]) -> list[Writer]:
+    """A run's charts over one axis are one table. Two of one metric are of different runs."""
+    metrics = Counter(name for log in charts for name in _metrics(log))
+    if max(metrics.values(), default=0) > 1:
+        return [Writer((log,)) for log in charts]
+    # The first file speaks for a writer.
+    ranked = sorted(charts, key=lambda log: (not log.roles.total, Writer((log,)).is_evaluation))
+    return [Writer(tuple(ranked))]
+
+
+def _metrics(log: Log) -> set[str]:
+    places = {log.roles.step, log.roles.time, "run", "_step", "_runtime", "_timestamp"}
+    return {name for name in log.table.outline.numbers if name not in places}
 
 
 def _plans(site: Site, writers: Sequence[Writer], named: Collection[Path]) -> list[_Plan]:
     """Writers of one shape that each log a reward are separate runs. All others make up the folder's."""
     paid = [writer for writer in writers if _stands_alone(writer, named)]
+    originals = {_contents(writer): writer for writer in reversed(paid)}
+    copies = [writer for writer in paid if originals[_contents(writer)] is not writer]
+    paid = [writer for writer in paid if writer not in copies]
     apart = [writer for writer in paid if _is_apart(writer, paid)]
     together = [writer for writer in paid if writer not in apart]
     plans = [_Plan(*site, None, together)] if together else []
@@ -129,11 +155,23 @@ def _plans(site: Site, writers: Sequence[Writer], named: Collection[Path]) -> li
         else:
             plans.append(_Plan(*site, writer.stem if stems[writer.stem] == 1 else writer.name, [writer]))
     for writer in (writer for writer in writers if writer not in paid):
-        if owner := _owner(writer, plans):
+        if writer in copies:
+            next(plan for plan in plans if originals[_contents(writer)] in plan.writers).writers.append(
+                writer
+            )
+        elif owner := _owner(writer, plans):
             owner.writers.append(writer)
         else:
             plans.append(_Plan(*site, writer.stem, [writer]))
     return plans
+
+
+def _contents(writer: Writer) -> object:
+    """The same for `log.csv` and `log.json`, where one log was saved both ways."""
+    total = writer.files[0].table.fields.get(writer.roles.total or "")
+    if len(writer.files) > 1 or total is None or total.count < _FEW_VALUES or total.min == total.max:
+        return writer
+    return writer.files[0].place.home, writer.stem, total.count, f"{total.sum:.6g}"
 
 
 def _is_same_experiment(writer: Writer, plan: _Plan) -> bool:
@@ -152,7 +190,11 @@ def _is_a_run(plan: _Plan, named: Collection[Path]) -> bool:
 
 
 def _stands_alone(writer: Writer, named: Collection[Path]) -> bool:
-    return any(log.roles.is_rewarded or log.roles.recognised or log.path in named for log in writer.files)
+    is_chart = writer.roles.format == CHART  # most are of no reward, and only accompany a run
+    return any(
+        log.roles.is_rewarded or (log.roles.recognised and not is_chart) or log.path in named
+        for log in writer.files
+    )
 
 
 def _is_apart(writer: Writer, writers: Sequence[Writer]) -> bool:
@@ -161,6 +203,10 @@ def _is_apart(writer: Writer, writers: Sequence[Writer]) -> bool:
     if any(are_other_methods(writer.stem, other.stem) for other in writers):
         return True
     rivals = [other for other in writers if other is not writer and other.shape == writer.shape]
+    if writer.roles.format == "wandb" and any(
+        _metrics(writer.files[0]) & _metrics(other.files[0]) for other in rivals
+    ):
+        return True  # each exported history is a whole run's, with or without a reward
     rivals = [
         other
         for other in rivals
@@ -228,11 +274,22 @@ def _lend_evaluations(plans: Sequence[_Plan]) -> None:
     for plan in plans:
         in_own_folder = names_an_evaluation(plan.folder.name) and plan.stem is None
         beside = by_site.get((plan.folder.parent if in_own_folder else plan.folder, plan.label), [])
+        trained, _, split = (plan.label or "").rpartition("/")
+        if plan.writers[0].files[0].table.outline.layout == "splits" and split in EVALUATION_WORDS:
+            for other in by_site.get((plan.folder, trained or None), []):
+                other.evaluations += [writer for writer in plan.writers if _shares_a_file(writer, other)]
+            continue
         owner = _owner(plan.writers[0], beside) if plan.is_evaluation or in_own_folder else None
         if owner and owner is not plan:
             name = plan.folder.name if in_own_folder else plan.writers[0].stem
             if plan.writers[0].roles.own_run or any(evaluates(name, each.stem) for each in owner.writers):
                 owner.evaluations += plan.writers
+
+
+def _shares_a_file(writer: Writer, plan: _Plan) -> bool:
+    return not {log.path for log in writer.files}.isdisjoint(
+        log.path for other in plan.writers for log in other.files
+    )
 
 
 def _titled(ending: str, plan: _Plan) -> str:

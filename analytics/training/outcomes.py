@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from analytics.names import fold, words
 from analytics.producers.outcomes import SUCCESS_WORDS
 from analytics.producers.roles import Outcome
+from analytics.producers.totals import EVALUATION_WORDS
 from analytics.store.episodes import Episodes
 from analytics.store.log import Log
 from analytics.training.writer import Writer
@@ -42,7 +43,9 @@ def lent_outcomes(writer: Writer, log: Log) -> list[RunOutcome]:
     steps = log.table.fields[log.roles.step] if log.roles.step else None
     if steps is None or steps.min == steps.max:
         return []
+    split = (log.member.parts[0].run or "").rpartition("/")[2]
     source = writer.stem if writer.is_evaluation else log.place.home.name
+    source = split if split in EVALUATION_WORDS else source
     return [_held_out(_of_log(outcome, log, per_episode=False), source) for outcome in log.roles.outcomes]
 
 

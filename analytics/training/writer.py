@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from analytics.producers.charts import CHART
 from analytics.producers.folders import names_an_evaluation
 from analytics.producers.roles import Roles
 from analytics.store.log import Log
@@ -31,18 +32,16 @@ class Writer:
         outline, merge = log.table.outline, log.roles.merge
         if log.place.series and merge in ("chain", "by-step"):
             return log.place.home.name, log.place.series, outline.table
-        if merge and not log.roles.own_run:
+        if merge and not log.roles.own_run and log.roles.format != CHART:
             return log.roles.format, outline.container, outline.table
         return log.place.home.name, log.path.relative_to(log.place.home).as_posix(), outline.table
 
     @property
     def shape(self) -> object:
         """Writers of one shape in one folder are those of different runs."""
-        return (
-            self.key
-            if self.roles.merge and (self.roles.merge == "furthest" or not self.files[0].place.series)
-            else (self.roles.format, self.roles.unit)
-        )
+        roles = self.roles
+        is_pooled = roles.merge and (roles.merge == "furthest" or not self.files[0].place.series)
+        return self.key if is_pooled and roles.format != CHART else (roles.format, roles.unit)
 
     @property
     def name(self) -> str:
