@@ -35,6 +35,8 @@ _STATISTICS = {
     "mae",
     "mse",
 }
+# With `_` for `/`: an evaluation's reward, or the return of one of several agents.
+_OF_ANOTHER_TOTAL = re.compile("^(eval|evaluation|val|validation)_|_reward_episode_reward$")
 _TIMERS = {"time", "timing", "timings", "timer", "timers", "profiling"}
 _ORIGINS = {"intrinsic", "int", "curiosity", "extrinsic", "ext"}
 _PLAIN_VIEWS = {"train", "episode", "mean"}
@@ -99,6 +101,8 @@ def column_components(outline: Outline, total: str | None, unit: Unit) -> dict[s
         is_beside = not outer or (unit == "step" and EVALUATION_WORDS.isdisjoint(words("/".join(outer))))
         if outer and not _TIMERS.isdisjoint(words(outer[0])):
             continue  # how long the reward took to compute
+        if unit == "step" and _OF_ANOTHER_TOTAL.search("_".join(words(name))):
+            continue
         if (is_beside or outer == ["metrics"]) and _names_a_component(name, views):
             found.setdefault(name if outer else field, field)
     # An environment's return leaves out the bonus for exploring, and is the extrinsic reward over again.

@@ -50,6 +50,8 @@ def test_the_total(tmp_path, fields, total):
     ("fields", "components"),
     [
         (["time/compute_kl_penalty", "timing_s/judge_reward"], []),
+        (["eval_format_reward", "valid_move_reward"], ["valid_move_reward"]),
+        (["collection_red_reward_episode_reward_mean"], []),
         (["time_penalty"], ["time_penalty"]),
         (["mean_int_reward"], []),
         (["Policy/Extrinsic Reward"], []),
