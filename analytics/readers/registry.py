@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from analytics.readers import text
+from analytics.readers.console import ConsoleReader
 from analytics.readers.dialect import Dialect
 from analytics.readers.inspect_logs import InspectReader
 from analytics.readers.json_document import JsonReader
@@ -21,7 +22,7 @@ BINARY_READERS: list[Reader] = [
     *(PluginReader(), ParquetReader(), EventReader(), WandbReader(), TrackioReader(), InspectReader()),
     *(MlflowDatabaseReader(), MlflowFolderReader(), HarborReader(), TerminalBenchReader()),
 ]
-TEXT_READERS: list[Reader] = [JsonReader(), JsonLinesReader(), DelimitedReader()]
+TEXT_READERS: list[Reader] = [ConsoleReader(), JsonReader(), JsonLinesReader(), DelimitedReader()]
 
 _WORKBOOK = "it is a spreadsheet workbook or a zip archive; save the sheet as CSV, or unpack it"
 _NOT_TABLES = {

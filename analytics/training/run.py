@@ -221,6 +221,7 @@ def _say_of(log: Log, is_sample: bool) -> tuple[int, ...]:
         bool(roles.components),
         roles.total is not None and not is_held_out,
         roles.unit == "episode",
+        log.member.file.dialect.container != "console",  # which may print three decimals
         roles.format != "tensorboard",  # which keeps only seven digits
         log.table.rows,
         len(log.table.fields),
