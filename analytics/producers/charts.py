@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from analytics.names import fold
 from analytics.producers.roles import Outline, Roles
 from analytics.producers.tensorboard import with_tagged_rewards
 from analytics.producers.usual_names import usual_roles
@@ -17,8 +18,10 @@ _UNNAMED_RUNS = ("", ".", "Grouped runs")
 
 
 def is_chart(path: Path, names: Collection[str]) -> bool:
-    if {"Step", "Value"} <= set(names) <= {"Wall time", "Step", "Value"}:
-        return bool(_TAGGED.fullmatch(path.stem)) or path.parent.name == "scalars"
+    folded = set(map(fold, names))
+    is_bare = folded <= {fold("Wall time"), "step", "value"} and path.parent.name == "scalars"
+    if {"step", "value"} <= folded:
+        return is_bare or bool(_TAGGED.fullmatch(path.stem))
     return any(" - " in name and f"{name}__MIN" in names for name in names)
 
 
@@ -29,10 +32,10 @@ def chart_rows(path: Path, record: Record) -> list[Record]:
     [{'Step': 1, 'run': 'a', 'loss': 2}, {'Step': 1, 'run': 'b', 'loss': 3}]
     """
     shared = {name: value for name, value in record.items() if " - " not in name}
-    if "Value" in shared:
+    if column := next((name for name in shared if fold(name) == "value"), None):
         tagged = _TAGGED.fullmatch(path.stem)
         run, metric = tagged.groups() if tagged else ("", path.stem)
-        record = {f"{run} - {metric}": shared.pop("Value")}
+        record = {f"{run} - {metric}": shared.pop(column)}
     rows: dict[str, Record] = {}
     for name, value in record.items():
         run, is_series, metric = name.rpartition(" - ")

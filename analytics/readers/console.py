@@ -22,7 +22,7 @@ class ConsoleReader(Reader):
 
     def sniff(self, head: Head) -> Dialect | None:
         path = head.path
-        if _SUFFIXES.isdisjoint(path.suffixes[-2:]) or head.data.startswith(b'{"'):
+        if _SUFFIXES.isdisjoint(map(str.lower, path.suffixes[-2:])) or head.data.startswith(b'{"'):
             return None
         if path.parent.name == "files" and any(path.parent.parent.glob("*.wandb")):
             return None  # W&B's copy of the console, beside the same values unrounded
@@ -35,10 +35,9 @@ class ConsoleReader(Reader):
 
 
 def _parse(chunk: Chunk) -> Batch:
+    """A last line with no end counts, as in a copied log. It is read again if the file grows."""
     batch = Batch(end=chunk.end, is_tail=chunk.is_tail)
-    *lines, unfinished = chunk.data.split(b"\n")
-    batch.awaiting = bool(_STEP.search(unfinished))  # its last number may be cut short
-    for number, line in enumerate(lines, chunk.start.line):
+    for number, line in enumerate(chunk.data.split(b"\n"), chunk.start.line):
         for printed in _STEP.findall(line):
             batch.add(number, _record(printed.decode(errors="replace")))
     return batch

@@ -158,7 +158,7 @@ def _holds_units(cells: Sequence[str], next_cells: Sequence[str]) -> bool:
     """Words that stand only over numbers, as `(s)` and `kg` do, or dashes alone."""
     if not "".join(cells).strip("-– "):
         return True
-    pairs = [(cell, under) for cell, under in zip(cells, next_cells, strict=False) if cell.strip()]
+    pairs = [(cell, under) for cell, under in zip(cells, next_cells, strict=False) if cell.strip("-– ")]
     over_numbers = all(
         parse_number(cell) is None and parse_number(under) is not None for cell, under in pairs
     )

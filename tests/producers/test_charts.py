@@ -3,6 +3,7 @@
 import random
 
 import pandas as pd
+import pytest
 
 from analytics.board import load
 from tests.support.logs import complaints, only_run, write_log
@@ -87,3 +88,17 @@ def test_an_exported_history_with_no_reward_is_not_part_of_another(tmp_path):
         rows = [{"_step": n, "_runtime": n} | values for n in STEPS]
         write_log(tmp_path / f"{name}.csv", pd.DataFrame(rows).to_csv())
     assert [len(run.files) for run in load(tmp_path).training_runs] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "WALL TIME,STEP,VALUE\n9,1,1\n9,2,2\n",
+        "Wall time,Step,Value,\n9,1,1,\n9,2,2,\n",
+        "Wall time,Step,Value,Remarks\n9,1,1,checked\n9,2,2,\n",
+        "Wall time,Step,Value\n(s),-,(points)\n9,1,1\n9,2,2\n",
+    ],
+)
+def test_a_download_that_a_spreadsheet_saved_again_is_still_its_chart(tmp_path, text):
+    write_log(tmp_path / "run-a-tag-rollout_ep_rew_mean.csv", text)
+    assert rewards(tmp_path) == {"a": (2, 1.5)}

@@ -20,11 +20,12 @@ def test_steps_are_found_among_other_output(tmp_path):
     assert complaints(load(tmp_path)) == []
 
 
-def test_an_unfinished_line_is_awaited(tmp_path):
-    log = write_log(tmp_path / "job.out", printed(1, 1) + printed(2, 0.5)[:-3])
-    assert only_run(tmp_path).episodes == 1
-    append(log, ".5\n")
+def test_a_last_line_with_no_end_counts_and_is_read_again_when_it_grows(tmp_path):
+    log = write_log(tmp_path / "JOB.OUT", printed(1, 1) + printed(2, 0.5).rstrip())
     assert only_run(tmp_path).mean_reward == 0.75
+    append(log, "5\n")
+    run = only_run(tmp_path)
+    assert (run.episodes, run.mean_reward) == (2, 0.775)
 
 
 def test_the_file_logger_beside_it_is_the_same_run_and_counts(tmp_path):

@@ -29,6 +29,11 @@ SEEDS = [
     b'{\n "episodes": [\n  {"reward": 1, "run": "a"},\n  {"reward": {"total": 2, "x": [1]}}\n ]\n}\n',
     b'# title\nstep;reward;"a b";episode\n1;0,5;"x\ny";1\n2;1,5;{"k": 1};1\n',
 ]
+NAMED_SEEDS = {
+    "job.log": b"(Runner pid=7) step:1 - critic/score/mean:0.5 - val/acc:np.float64(1e-06)\n" * 3,
+    "export.csv": b'"Step","a - reward","a - reward__MIN","b - reward"\n"1","0","0",""\n"2","1","1","3"\n',
+    "run-a-tag-reward.csv": b"Wall time,Step,Value\n1.5,1,0.5\n2.5,2,1\n",
+}
 EDITS = st.lists(
     st.tuples(
         st.floats(0, 1),
@@ -39,6 +44,13 @@ EDITS = st.lists(
     ),
     max_size=4,
 )
+
+
+def damaged(seed, edits):
+    for place, length, insert in edits:
+        at = int(place * len(seed))
+        seed = seed[:at] + insert + seed[at + length :]
+    return seed
 
 
 @given(RECORDS, RECORDS, st.data())
@@ -54,10 +66,7 @@ def test_a_record_glued_to_a_torn_one_is_recovered_and_nothing_else(torn, whole,
 @given(st.sampled_from(SEEDS), EDITS)
 @settings(max_examples=150)
 def test_a_damaged_file_never_raises(tmp_path_factory, seed, edits):
-    for place, length, insert in edits:
-        at = int(place * len(seed))
-        seed = seed[:at] + insert + seed[at + length :]
-    path = tmp_path_factory.mktemp("fuzz") / "log"
+    path, seed = tmp_path_factory.mktemp("fuzz") / "log", damaged(seed, edits)
     path.write_bytes(seed)
     table = read_table(path)
     lines = [each.line for each in (*table.rows, *table.problems) if each.line is not None]
@@ -67,3 +76,14 @@ def test_a_damaged_file_never_raises(tmp_path_factory, seed, edits):
         board = load(path)
         assert sum(source.rows for source in board.sources().sources) == len(table.rows)
         json.dumps([board.signals().to_dict(), board.runs().to_dict()], allow_nan=False)
+
+
+@given(st.sampled_from(list(NAMED_SEEDS)), EDITS)
+@settings(max_examples=100)
+def test_a_damaged_console_log_or_chart_loads_or_is_refused(tmp_path_factory, name, edits):
+    path, seed = tmp_path_factory.mktemp("fuzz") / name, damaged(NAMED_SEEDS[name], edits)
+    path.write_bytes(seed)
+    with contextlib.suppress(RewardboardError):
+        signals = load(path).signals()
+        assert all(run.episodes <= len(seed.splitlines()) for run in signals.runs)
+        json.dumps(signals.to_dict(), allow_nan=False)
