@@ -110,6 +110,18 @@ def test_back_returns_to_the_first_run_and_a_restart_keeps_the_view(serve, visit
     expect(page.get_by_text("9 of 9 episodes match")).to_be_visible()
 
 
+def test_news_that_comes_before_the_page_has_reconnected_is_not_lost(serve, visit, tmp_path):
+    write_episodes(tmp_path, 8)
+    server = serve(tmp_path)
+    page = visit(server, "/episodes")
+    page.route("**/_stcore/health", lambda route: route.abort())  # Streamlit asks it before it reconnects
+    server.restart()
+    write_episodes(tmp_path, 1)
+    expect(page.locator("body")).to_have_attribute("data-view", "drawing")
+    page.unroute("**/_stcore/health")
+    expect(page.get_by_text("9 of 9 episodes match")).to_be_visible()
+
+
 def test_a_copied_address_opens_the_same_episode_after_a_run_is_added(serve, visit, tmp_path):
     write_episodes(tmp_path / "mine", 5, task="mine")
     server = serve(tmp_path)

@@ -1,6 +1,7 @@
 // The browser's side of the view: it reports Back, links and new data, and writes the history as told.
 // Mounted twice: before the page is drawn, and after it with the address as the page has completed it.
 const POLL_MS = 2000;
+const LOST_AFTER_MS = 5000;
 
 export default function ({ data, setStateValue }) {
   const tab = (window.rewardboardTab ??= start(data));
@@ -13,6 +14,7 @@ export default function ({ data, setStateValue }) {
   }
   if (data.serial <= tab.serial) return;
   tab.serial = data.serial;
+  tab.unheardSince = null;
   tab.version = data.drawn ? data.version : null;
   if (data.visit === tab.report.visit) {
     const from = location.pathname;
@@ -72,6 +74,7 @@ function report(tab, change) {
   Object.assign(tab.report, change);
   document.body.dataset.view = "drawing";
   tab.version = null;
+  tab.unheardSince = Date.now();
   tab.send();
 }
 
@@ -85,8 +88,14 @@ async function poll(tab, address) {
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     const shown = tab.version;
-    if (shown === null || document.hidden) continue;
+    if ((shown === null && !seemsLost(tab)) || document.hidden) continue;
     const latest = await fetch(address).then((response) => response.json()).catch(() => shown);
-    if (latest !== shown && tab.version === shown) report(tab, { news: tab.report.news + 1 });
+    const isNews = shown !== null && latest !== shown && tab.version === shown;
+    if (isNews || (latest !== null && seemsLost(tab))) report(tab, { news: tab.report.news + 1 });
   }
+}
+
+// Streamlit drops a report that is sent while it is disconnected, and draws nothing when it reconnects.
+function seemsLost(tab) {
+  return !!tab.unheardSince && Date.now() - tab.unheardSince > LOST_AFTER_MS;
 }
