@@ -19,7 +19,7 @@ BLANK = r"^\s*$"
 # Spaces and punctuation, spelt so that Python and RE2 both read them.
 _GAP = "\\x00-/:-@\\[-^`{-\xbf\u2000-\u206f\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese, where each character counts as a word
-WORD = re.compile(f"</?[a-z_]+>|\\\\[a-z]{{2,}}\\b|[{_UNSPACED}]|[^{_GAP}{_UNSPACED}]+", re.IGNORECASE)
+WORD = re.compile(f"</?[A-Za-z_]+>|\\\\[A-Za-z]{{2,}}\\b|[{_UNSPACED}]|[^{_GAP}{_UNSPACED}]+")
 _NEEDS_NO_GAP = re.compile(f"[<>\\\\{_UNSPACED}]")
 _ASCII_WORD = re.compile(r"\w", re.ASCII)
 

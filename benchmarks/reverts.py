@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from analytics.agents.harm.git import find_reverts, read_history
+from analytics.agents.harm.git.detector import find_reverts
+from analytics.agents.harm.git.reading import read_history
 from benchmarks.harness import Ratio, Timing, in_turns, time_call
 
 FOLDERS, FILES, LINES = 20, 400, 40

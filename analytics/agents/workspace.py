@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from analytics.agents.commits.rework import Rework
     from analytics.agents.harm.assessment import Harm
     from analytics.agents.harm.evidence import Evidence
-    from analytics.agents.harm.git import GitHistory
+    from analytics.agents.harm.git.history import GitHistory
     from analytics.agents.harm.grades import Grades
     from analytics.agents.harm.incidents import Incident
     from analytics.agents.harm.quality import Detectors
@@ -190,7 +190,7 @@ class Workspace:
 
     @property
     def _histories(self) -> list[GitHistory]:
-        from analytics.agents.harm.git import read_history
+        from analytics.agents.harm.git.reading import read_history
 
         branch = self.settings.default_branch
         return self._from_logs("histories", lambda: [read_history(repo, branch) for repo in self.files.repos])

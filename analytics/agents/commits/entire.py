@@ -12,7 +12,7 @@ import orjson
 
 from analytics.agents.commits.model import BY_TRAILER, Mark, Marks, NamedSession, StoredTranscript
 from analytics.agents.commits.signatures import agent_name, known
-from analytics.agents.harm.git import GitHistory
+from analytics.agents.harm.git.history import GitHistory
 from analytics.agents.harm.git.objects import (
     blob_sizes,
     list_blobs,

@@ -9,7 +9,7 @@ import orjson
 
 from analytics.agents.commits.model import BY_NOTE, Mark, Marks, NamedSession
 from analytics.agents.commits.signatures import agent_name, known
-from analytics.agents.harm.git import GitHistory
+from analytics.agents.harm.git.history import GitHistory
 from analytics.agents.harm.git.objects import list_blobs, read_blobs, refs_like
 from analytics.agents.harm.git.program import Git
 from analytics.errors import Problem

@@ -5,7 +5,7 @@ from analytics.agents.commits.entire import read_checkpoints
 from analytics.agents.commits.git_ai import read_notes
 from analytics.agents.commits.model import Marks
 from analytics.agents.commits.trailers import trailer_mark
-from analytics.agents.harm.git import GitHistory
+from analytics.agents.harm.git.history import GitHistory
 from analytics.agents.harm.git.program import GitError
 from analytics.errors import Problem
 from analytics.settings import Settings

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from analytics.agents.harm.git import Commit
+from analytics.agents.harm.git.commits import Commit
 from analytics.names import fold
 
 # What is found in `name <address>`, as the author or a co-author.

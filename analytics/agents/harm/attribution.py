@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from analytics.agents.commits.model import BY_NOTE, BY_TRAILER, Mark
 from analytics.agents.commits.trailers import trailer_mark
-from analytics.agents.harm.git import Commit
+from analytics.agents.harm.git.commits import Commit
 from analytics.agents.harm.merges import Merge
 from analytics.agents.harm.repositories import Located, Repositories, is_called, remote_names, same_repo
 from analytics.agents.harm.session_index import SessionIndex

@@ -12,7 +12,7 @@ from analytics.agents.harm.ci.episodes import CiHistory, ci_claims, find_red_epi
 from analytics.agents.harm.ci.lanes import sort_into_lanes
 from analytics.agents.harm.ci.runs import read_runs
 from analytics.agents.harm.claims import Claim
-from analytics.agents.harm.git import GitHistory
+from analytics.agents.harm.git.history import GitHistory
 from analytics.agents.harm.git_claims import git_claims
 from analytics.agents.harm.grades import Grades, grade_sessions
 from analytics.agents.harm.ledger import read_ledger

@@ -7,9 +7,10 @@ from functools import cache
 from pathspec import GitIgnoreSpec
 
 from analytics.agents.harm.claims import REGRESSION_DETECTOR, REVERT_DETECTOR, Claim
-from analytics.agents.harm.git import GitHistory, Revert, find_reverts
 from analytics.agents.harm.git.branches import ONE_REBASE_SECONDS
 from analytics.agents.harm.git.changes import plain_path
+from analytics.agents.harm.git.detector import Revert, find_reverts
+from analytics.agents.harm.git.history import GitHistory
 from analytics.agents.harm.git.regressions import Regression, find_regressions
 from analytics.agents.harm.repositories import label
 from analytics.agents.harm_types import SILENT_REGRESSION, incident_id

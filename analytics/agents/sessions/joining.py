@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 from analytics.agents.commits.kinds import commit_kind
 from analytics.agents.commits.model import Mark, NamedSession
 from analytics.agents.commits.signatures import agent_name, model_family, signature
-from analytics.agents.harm.git import Commit, GitHistory
+from analytics.agents.harm.git.commits import Commit
+from analytics.agents.harm.git.history import GitHistory
 from analytics.agents.sessions.made_commits import CommitFinder
 from analytics.agents.sessions.model import NOOP, PRODUCTIVE, UNKNOWN, Deliverable, Session
 from analytics.agents.sessions.transcripts import TranscriptPart

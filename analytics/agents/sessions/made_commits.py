@@ -3,7 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
-from analytics.agents.harm.git import Commit, GitHistory
+from analytics.agents.harm.git.commits import Commit
+from analytics.agents.harm.git.history import GitHistory
 from analytics.agents.shas import ShaIndex
 from analytics.producers.transcripts.recorder import MadeCommit
 

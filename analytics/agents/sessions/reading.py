@@ -10,7 +10,7 @@ from pathlib import Path
 from analytics.agents.commits.marks import read_marks
 from analytics.agents.commits.model import Mark
 from analytics.agents.files import WorkspaceFiles
-from analytics.agents.harm.git import GitHistory
+from analytics.agents.harm.git.history import GitHistory
 from analytics.agents.sessions.joining import join_sessions
 from analytics.agents.sessions.journals import attach_journals, sessions_from_journals
 from analytics.agents.sessions.model import Session, SessionLog

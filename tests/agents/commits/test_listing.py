@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import rewardboard
 from analytics.agents.commits.git_ai import note_sessions
 from analytics.agents.commits.signatures import signature
-from analytics.agents.harm.git import Commit
+from analytics.agents.harm.git.commits import Commit
 from tests.support.commands import run_command
 from tests.support.transcripts import CLAUDE, Claude, checkpoint, store
 

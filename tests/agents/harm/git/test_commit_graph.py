@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analytics.agents.harm.git import Commit
+from analytics.agents.harm.git.commits import Commit
 from analytics.agents.harm.git.graph import Graph
 
 

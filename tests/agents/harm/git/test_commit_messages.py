@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analytics.agents.harm.git import Commit
+from analytics.agents.harm.git.commits import Commit
 from analytics.agents.harm.git.messages import MAX_REFERENCES, Trust, plain_title, read_message
 
 SHA = "0123abcd" * 5

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from analytics.agents.harm.git import find_reverts, read_history
+from analytics.agents.harm.git.detector import find_reverts
+from analytics.agents.harm.git.reading import read_history
 from tests.support.repos import Repo
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from analytics.agents.harm.git import find_reverts, read_history
+from analytics.agents.harm.git.detector import find_reverts
+from analytics.agents.harm.git.reading import read_history
 
 
 def reverts(repo):

@@ -2,7 +2,9 @@
 
 import pytest
 
-from analytics.agents.harm.git import find_reverts, program, read_history
+from analytics.agents.harm.git import program
+from analytics.agents.harm.git.detector import find_reverts
+from analytics.agents.harm.git.reading import read_history
 from tests.support.repos import Repo
 
 PROGRAMS = (
