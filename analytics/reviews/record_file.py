@@ -14,8 +14,6 @@ from io import FileIO
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from filelock import lock_descriptor
-
 from analytics.errors import Problem, RewardboardError
 from analytics.readers.json_lines import recover
 from analytics.readers.text import UnreadableFile, inspect, read_bytes, reporting
@@ -122,6 +120,8 @@ def _identified(record: dict[str, Any], line: str, number: int) -> dict[str, Any
 @contextlib.contextmanager
 def _locked(path: Path) -> Iterator[FileIO]:
     """The lock is on the file itself, so it leaves nothing beside the logs and dies with its process."""
+    from filelock import lock_descriptor  # slow to import, and only a write needs it
+
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while time.monotonic() < deadline:
         with FileIO(path, "a+") as file:
