@@ -20,6 +20,7 @@ SUM_LABELS = ("Total", "TOTAL", "Totals", "Grand Total", "Grand total")
 
 _SEPARATORS = (",", "\t", ";", "|")
 _SAMPLE_LINES = 200
+_NO_UNIT = "-– "
 _HEADER_CHANGES = (
     "the column names change here, and the rows below are still read under the earlier ones; "
     "move them to a file of their own"
@@ -156,13 +157,14 @@ def _fit(lines: Sequence[str], separator: str) -> tuple[tuple[bool, int, int], H
 
 def _holds_units(cells: Sequence[str], next_cells: Sequence[str]) -> bool:
     """Words that stand only over numbers, as `(s)` and `kg` do, or dashes alone."""
-    if not "".join(cells).strip("-– "):
+    if not "".join(cells).strip(_NO_UNIT):
         return True
-    pairs = [(cell, under) for cell, under in zip(cells, next_cells, strict=False) if cell.strip("-– ")]
+    above = zip(map(str.strip, cells), next_cells, strict=False)
+    pairs = [(cell, under) for cell, under in above if cell.strip(_NO_UNIT)]
     over_numbers = all(
         parse_number(cell) is None and parse_number(under) is not None for cell, under in pairs
     )
-    return over_numbers and (len(pairs) > 1 or any(cell.strip()[0] in "([" for cell, _ in pairs))
+    return over_numbers and (len(pairs) > 1 or any(cell[0] in "([" for cell, _ in pairs))
 
 
 def _filled(cells: Sequence[str]) -> int:

@@ -200,3 +200,9 @@ def test_gzip_that_is_still_being_written_gives_what_it_has(tmp_path):
     board = load(tmp_path)
     assert 10_000 < board.signals().runs[0].episodes < 50_000
     assert "cut short" in board.problems[-1].message
+
+
+@pytest.mark.parametrize("row", ["-,\xa0", "-,\t", "x,\xa0"])
+def test_a_blank_cell_is_no_unit(tmp_path, row):
+    log = write_log(tmp_path / "log.csv", f"step,reward\n{row}\n1,2\n2,3\n")
+    assert [each.line for each in read_table(log).rows] == [2, 3, 4]
