@@ -91,6 +91,7 @@ def test_a_cap_stays_cleared_a_family_can_be_removed_and_nonsense_is_refused(ser
     settle(page)
     button(page, "Remove").last.click()
     expect(page.get_by_label("Phrases of flaky")).to_have_count(0)
+    settle(page)
     assert "settings" not in address(page)
 
 

@@ -156,6 +156,7 @@ def test_an_unknown_name_gets_a_notice_that_can_be_dismissed(demo_server, visit,
     expect(page.locator(".st-key-notices")).to_contain_text(words)
     page.get_by_role("link", name="Dismiss").click()
     expect(page.get_by_text(words)).to_have_count(0)
+    settle(page)
     assert "gone" not in page.url
 
 
