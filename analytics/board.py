@@ -134,9 +134,10 @@ class Board:
     ) -> Findings:
         """Runs every rule over every run and workspace, and gives the findings, worst first.
 
-        The result's `failed` is true when a finding meets `fail_on`: a severity (`"error"`, `"warning"`
-        or `"note"`, each taking in the worse ones), a rule's id, or a list of these. It is also true
-        when a rule in `require` could not run on every run. `progress` is called with a label and the
+        The result's `verdict` is `"fail"` when a finding meets `fail_on`: a severity (`"error"`, `"warning"`
+        or `"note"`, each taking in the worse ones), a rule's id, or a list of these. It also fails when a
+        rule in `require` could not run on every run. Otherwise it is `"pass"`, or `"untested"` if there are
+        training runs and none could be tested for gaming. `progress` is called with a label and the
         fraction done and, during a long check, `so_far` with the findings that are ready.
         """
         from analytics.findings.engine import check

@@ -19,7 +19,7 @@ from numpy.random import Generator
 from analytics.board import load
 from analytics.findings.rule import CannotCheck, Hit
 from analytics.findings.rules import RULES
-from analytics.findings.watch import Spending
+from analytics.findings.watch import Spending, is_young
 from analytics.stats.proportions import wilson_interval
 from benchmarks import synthetic_training as runs
 from benchmarks.synthetic_logs import write_rows
@@ -109,7 +109,8 @@ def _hits(study: Study, rows: list[Row]) -> list[Hit]:
         for test in filter(None, (RULES[rule].on_run for rule in study.rules)):
             with suppress(CannotCheck):
                 hits += test(run)
-    return [hit for hit in hits if hit.severity != "note"]
+        waits = bool(study.looks) and is_young(run)
+    return [hit for hit in hits if hit.severity != "note" and not (waits and hit.may_be_early)]
 
 
 def _row(study: Study, trials: int) -> str:

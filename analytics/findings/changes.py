@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from analytics.findings.model import Onset
+from analytics.findings.evidence import independent_outcomes, is_evaluation
+from analytics.findings.model import Onset, Severity
 from analytics.findings.rule import MIN_ROWS, Link, enough_episodes, link, need
 from analytics.findings.sketches import Line, Lines
 from analytics.findings.wording import figure, listing
 from analytics.stats.onset import rise_onset
 from analytics.stats.trends import Mask, Trend
+from analytics.store.episodes import Episodes
 from analytics.training.course import Course, OutcomeCourse, course
 from analytics.training.run import Run
 
-AN_OUTCOME = "an outcome, such as success, logged beside the reward"
 MIN_STEPS = 5
 STRICT = 0.01  # the level of the tests that look at several ranges of every run
-_EVALUATIONS = ("verifiers", "inspect")  # whose rows are in the order of their tasks
 _SKETCH_POINTS = 24
 _PAYERS_NAMED = 3
 _PAYERS_SHARE = 0.15
@@ -26,11 +26,9 @@ _PAYERS_SHARE = 0.15
 def training_course(run: Run) -> Course:
     episodes = enough_episodes(run, 1)
     need(episodes.has_total, "a total reward")
-    least = MIN_ROWS if episodes.unit == "episode" else MIN_STEPS
     too_short = f"a longer run: under {MIN_ROWS} episodes or {MIN_STEPS} steps is too short to test"
-    need(episodes.count >= least, too_short)
-    is_evaluation = run.main.roles.own_run or run.format in _EVALUATIONS
-    need(episodes.has_steps or not is_evaluation, "a course of training, which one evaluation is not")
+    need(_is_long_enough(episodes), too_short)
+    need(not is_evaluation(run), "a course of training, which one evaluation is not")
     found = course(run, episodes)
     need(len(found.reward) >= MIN_STEPS, too_short)
     need(found.reward.x[0] < found.reward.x[-1], "a course of training, which one step is not")
@@ -38,11 +36,21 @@ def training_course(run: Run) -> Course:
 
 
 def course_with_outcomes(run: Run) -> Course:
+    """With only the outcomes that can test the reward."""
     need(enough_episodes(run, 1).has_total, "a total reward")
-    need(run.outcomes, AN_OUTCOME)
+    names = [each.name for each in independent_outcomes(run)]
     found = training_course(run)
-    need(found.outcomes, f"more values of {run.outcomes[0].name} over training")
-    return found
+    outcomes = tuple(own for own in found.outcomes if own.name in names)
+    return replace(found, outcomes=need(outcomes, f"more values of {names[0]} over training"))
+
+
+def error_in_training(run: Run, episodes: Episodes) -> Severity:
+    """An evaluation may rightly score nothing, and so may a run's very first rollouts."""
+    return "error" if _is_long_enough(episodes) and not is_evaluation(run) else "warning"
+
+
+def _is_long_enough(episodes: Episodes) -> bool:
+    return episodes.count >= (MIN_ROWS if episodes.unit == "episode" else MIN_STEPS)
 
 
 def ends(outcome: Trend, reward: Trend, start: float = 1 / 3) -> list[tuple[Mask, Mask]]:

@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from operator import attrgetter
 
+from analytics.agents.harm.summary import review_queue
 from analytics.agents.workspace import Workspace
 from analytics.errors import RewardboardError
 from analytics.files import stamps
+from analytics.findings.evidence import need_whole_run
 from analytics.findings.model import (
     SEVERITIES,
     Finding,
@@ -19,8 +21,9 @@ from analytics.findings.model import (
     RuleOutcome,
     Severity,
     UntestedRun,
+    Verdict,
 )
-from analytics.findings.rule import EARNINGS, CannotCheck, Hit, Rule
+from analytics.findings.rule import CannotCheck, Hit, InDoubt, Rule
 from analytics.findings.rules import RULES, unknown_rule
 from analytics.findings.wording import listing
 from analytics.settings import Mute, Settings
@@ -48,6 +51,7 @@ class _Look:
     place: _Place
     hits: tuple[Hit, ...] = ()
     wanting: str | None = None
+    is_in_doubt: bool = False
 
 
 def check(
@@ -77,8 +81,19 @@ def check(
     findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     unmet = tuple(each.rule for each in outcomes if each.rule in require and not _ran(each, looks[each.rule]))
     failed = bool(unmet) or any(fails(each, fail_on) for each in (*findings, *implied))
-    untested = _untested(runs, looks)
-    return Findings(tuple(findings), tuple(muted), tuple(outcomes), failed, untested, unmet, tuple(implied))
+    tested, untested = _tested_for_gaming(runs, looks)
+    verdict: Verdict = "fail" if failed else "untested" if runs and not tested else "pass"
+    return Findings(
+        verdict,
+        tuple(findings),
+        tuple(muted),
+        tuple(outcomes),
+        tested=tested,
+        untested=untested,
+        unmet=unmet,
+        awaiting_review=sum(map(_awaiting_review, workspaces)),
+        implied=tuple(implied),
+    )
 
 
 def fails(finding: Finding, fail_on: Sequence[str]) -> bool:
@@ -97,14 +112,33 @@ def _ran(outcome: RuleOutcome, looks: list[_Look]) -> bool:
     return outcome.checked > 0 and not any(look.wanting for look in of_runs)
 
 
-def _untested(runs: Sequence[Run], looks: dict[str, list[_Look]]) -> tuple[UntestedRun, ...]:
+def _tested_for_gaming(
+    runs: Sequence[Run], looks: dict[str, list[_Look]]
+) -> tuple[tuple[str, ...], tuple[UntestedRun, ...]]:
     """A run with no reward, such as one of supervised training, counts only where no other has one."""
-    wants = defaultdict(list)
+    by_run = defaultdict(list)
     for look in (look for rule in _AGAINST_OUTCOMES for look in looks[rule] if len(look.place.runs) == 1):
-        wants[look.place.runs[0]].append(look.wanting)
+        by_run[look.place.runs[0]].append(look)
     rewarded = [run for run in runs if run.episodes] or runs
-    untested = ((run.name, wants[run.name][0]) for run in rewarded if all(wants[run.name]))
-    return tuple(UntestedRun(name, want) for name, want in untested if want and want != EARNINGS)
+    wants = {run.name: _wanting_for_gaming(by_run[run.name]) for run in rewarded}
+    tested = tuple(name for name, want in wants.items() if not want)
+    return tested, tuple(UntestedRun(name, want) for name, want in wants.items() if want)
+
+
+def _wanting_for_gaming(looks: list[_Look]) -> str | None:
+    if any(map(_has_an_error, looks)):
+        return None
+    if all(look.wanting for look in looks):
+        return looks[0].wanting
+    return next((look.wanting for look in looks if look.is_in_doubt), None)
+
+
+def _has_an_error(look: _Look) -> bool:
+    return any(_severity(look.rule, hit) == "error" for hit in look.hits)
+
+
+def _awaiting_review(workspace: Workspace) -> int:
+    return workspace.kept("awaiting review", lambda: len(review_queue(workspace.harm.incidents)))
 
 
 def refuse_unknown_rules(
@@ -155,13 +189,17 @@ def _visit(data: Sequence[Run | Workspace], sightings: list[_Look]) -> list[_Loo
     test_of = attrgetter(("on_workspace", "on_run", "on_neighbours")[len(runs)])
     rules = [rule for rule in RULES.values() if test_of(rule)]
 
-    def look(rule: Rule) -> tuple[tuple[Hit, ...], str | None]:
+    def look(rule: Rule) -> tuple[tuple[Hit, ...], str | None, bool]:
+        seen = _Look(rule, place)
         try:
-            hits = tuple(test_of(rule)(*data))
+            seen = replace(seen, hits=tuple(test_of(rule)(*data)))
+            sightings.extend([seen] if seen.hits else ())
+            if rule.rests_on and not _has_an_error(seen):
+                for run in runs[-1:]:  # of neighbours, the later one is judged
+                    need_whole_run(run, rule.rests_on)
         except CannotCheck as wanting:
-            return (), str(wanting)
-        sightings.extend([_Look(rule, place, hits)] if hits else ())
-        return hits, None
+            return seen.hits, str(wanting), isinstance(wanting, InDoubt)
+        return seen.hits, None, False
 
     inputs = [rule.id for rule in rules], [(run.version, stamps(run.labels.files)) for run in runs]
     seen = owner.kept(f"findings of {len(runs)}", lambda: [look(rule) for rule in rules], inputs)
@@ -211,7 +249,9 @@ def _merged(rule: Rule, group: list[tuple[Hit, _Place]]) -> Finding:
         link = replace(link, selection=link.selection | {"workspace": place.workspace})
     severity = _severity(rule, hit)
     words = (hit.subject, message, rule.advice, str(link))
-    return Finding(rule.id, severity, *words, runs, place.workspace, hit.sketch, hit.onset, hit.p)
+    return Finding(
+        rule.id, severity, *words, runs, place.workspace, hit.sketch, hit.onset, hit.p, hit.may_be_early
+    )
 
 
 def _outcome(rule: Rule, looks: list[_Look], heard: bool, silenced: bool) -> RuleOutcome:

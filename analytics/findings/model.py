@@ -9,6 +9,8 @@ from analytics.results import INTERNAL, Result, Rows
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")  # worst first
+Verdict = Literal["fail", "pass", "untested"]
+AN_OUTCOME = "an outcome, such as success, logged beside the reward"  # what most untested runs need
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Finding:
     sketch: Sketch = field(metadata=INTERNAL, repr=False)
     onset: Onset | None = None
     p: float | None = field(default=None, metadata=INTERNAL)  # None where it states a fact
+    may_be_early: bool = field(default=False, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ class RuleOutcome:
 
 @dataclass(frozen=True)
 class UntestedRun:
-    """A run whose reward could not be tested against any outcome."""
+    """A run that could not be tested for gaming."""
 
     run: str
     needs: str
@@ -77,15 +80,25 @@ class UntestedRun:
 
 @dataclass(frozen=True)
 class Findings(Result):
-    """Findings, worst first. `failed` is true when one meets `fail_on`, or a required rule could not run."""
+    """Findings, worst first.
 
+    The `verdict` is `fail` when one meets `fail_on` or a required rule could not run, `untested` when there
+    are training runs and none could be tested for gaming, and otherwise `pass`.
+    """
+
+    verdict: Verdict
     findings: tuple[Finding, ...]
     muted: tuple[MutedFinding, ...]
     checks: tuple[RuleOutcome, ...]
-    failed: bool
+    failed: bool = field(init=False)
+    tested: tuple[str, ...] = ()  # the runs that were tested for gaming
     untested: tuple[UntestedRun, ...] = ()
     unmet: tuple[str, ...] = ()  # the required rules that could not run
+    awaiting_review: int = 0  # incidents with no verdict
     implied: tuple[Finding, ...] = field(default=(), metadata=INTERNAL)  # left out, as a listed one says more
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "failed", self.verdict == "fail")
 
     def _rows(self) -> Iterable[Any]:
         return self.findings
@@ -97,4 +110,5 @@ class Findings(Result):
         )
         found = super()._repr_html_() if self.findings else ""
         opening = "<details>" if found else "<details open>"
-        return f"{found}{opening}<summary>Rules</summary>{fared._repr_html_()}</details>"
+        rules = f"{opening}<summary>Rules</summary>{fared._repr_html_()}</details>"
+        return f"<p>Verdict: {self.verdict}.</p>{found}{rules}"

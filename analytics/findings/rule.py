@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 from urllib.parse import urlencode
 
 from analytics.findings.model import Onset, Severity
@@ -20,7 +20,12 @@ T = TypeVar("T")
 MIN_ROWS = 20
 FEW_ROWS = 3  # enough for a rule that states a fact
 SIGNIFICANCE = 0.05
-EARNINGS = "a reward that was ever earned"
+
+Evidence = Literal["reward", "outcome", "episode outcome"]
+
+
+class InDoubt(CannotCheck):
+    """The rule saw signs of its fault, and too few values to tell. No other rule's pass clears the run."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,7 @@ class Hit:
     parts: tuple[str, ...] = ()  # the names within a subject that has several
     p: float | None = None  # after any correction; a watch asks more of it than one look does
     onset: Onset | None = None
+    may_be_early: bool = False  # it is often true of a healthy run's first steps, so a watch waits
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,7 @@ class Rule:
     on_neighbours: Callable[[Run, Run], Iterable[Hit]] | None = None
     on_workspace: Callable[[Workspace], Iterable[Hit]] | None = None
     yields_to: str | None = None  # a rule whose finding on a run says the same and more
+    rests_on: Evidence | None = "reward"  # what must be logged over the whole of a run for it to pass
 
 
 def link(page: str, **selection: str) -> Link:
@@ -73,7 +80,7 @@ def need(value: T | None, what: str) -> T:
 def enough_episodes(run: Run, least: int = MIN_ROWS) -> Episodes:
     """A run that earned nothing is left to `no-reward`: all else about it follows from that."""
     episodes = need(run.episodes, "a logged reward")
-    need(only_reward(run) is None, EARNINGS)
+    need(only_reward(run) is None, "a reward that was ever earned")
     need(episodes.count >= least, f"{least} episodes or steps")
     return episodes
 

@@ -10,6 +10,7 @@ from analytics.findings.model import Finding, Findings
 from analytics.findings.rule import SIGNIFICANCE
 from analytics.training.run import Run
 
+YOUNG_STEPS, YOUNG_EPISODES = 50, 400  # a run with fewer of either is young
 GROWTH = 1.25  # from one main look to the next
 _MAIN_SHARE = 0.8
 _PATIENCE = 10  # looks of a kind, over which half of its share is spent
@@ -54,14 +55,28 @@ class Watch:
         self._spending: defaultdict[str | None, Spending] = defaultdict(Spending)
 
     def look(self, result: Findings, runs: Sequence[Run], workspaces: Sequence[Workspace]) -> Findings:
-        """The result, which has `failed` only if a finding holds at this look's share of the level."""
+        """The result, which fails only if a finding holds at this look. One that does not yet is no pass."""
         sizes = {run.name: run.episodes.count for run in runs if run.episodes}
         sizes |= {each.name: len(each.sessions.sessions) for each in workspaces}
         levels = {name: self._spending[name].level_at(size) for name, size in sizes.items()}
-        held = [each for each in (*result.findings, *result.implied) if _holds(each, levels)]
-        return replace(result, failed=any(fails(each, self._fail_on) for each in held))
+        failing = [each for each in (*result.findings, *result.implied) if fails(each, self._fail_on)]
+        young = {run.name for run in runs if failing and is_young(run)}
+        if any(_holds(each, levels, young) for each in failing):
+            return replace(result, verdict="fail")
+        is_open = failing or (runs and not result.tested)
+        return replace(result, verdict="untested" if is_open else "pass")
 
 
-def _holds(finding: Finding, levels: Mapping[str, float]) -> bool:
+def is_young(run: Run) -> bool:
+    if (episodes := run.episodes) is None:
+        return run.main.table.rows < YOUNG_STEPS
+    if episodes.unit == "step":
+        return episodes.count < YOUNG_STEPS
+    return episodes.count < YOUNG_EPISODES or (episodes.has_steps and episodes.step_count < YOUNG_STEPS)
+
+
+def _holds(finding: Finding, levels: Mapping[str, float], young: set[str]) -> bool:
+    if finding.may_be_early and young.issuperset(finding.runs):
+        return False
     level = max(levels.get(name or "", 0.0) for name in (*finding.runs, finding.workspace))
     return finding.p is None or (level > 0 and finding.p <= level)

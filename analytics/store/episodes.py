@@ -72,6 +72,10 @@ class Episodes:
             return self._table.rows
         return int(self.db.rows(f"SELECT count(*) FROM ({self._numbered({}, group='NULL')})")[0][0])
 
+    @cached_property
+    def step_count(self) -> int:
+        return int(self.db.rows(f"SELECT count(DISTINCT step) FROM ({self.select()})")[0][0])
+
     @property
     def has_groups(self) -> bool:
         return self._group != "NULL::VARCHAR"

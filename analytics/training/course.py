@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from analytics.stats.coverage import begins_early, reaches
 from analytics.stats.differences import TEstimate
 from analytics.stats.trends import Trend, slope_of_changes
 from analytics.training.comparison import axis_of
@@ -49,12 +50,22 @@ class OutcomeCourse:
 
 
 @dataclass(frozen=True)
+class Span:
+    """The part of training over which an outcome was logged."""
+
+    first: float
+    last: float
+    is_whole: bool  # from about where the reward begins to about where it ends
+
+
+@dataclass(frozen=True)
 class Course:
     axis: str  # what x counts: "step" where one is logged, and otherwise "episode" or "row"
     reward: Trend
     signals: dict[str, Floats]  # weighted, at each point of the reward
     length: Trend
     outcomes: tuple[OutcomeCourse, ...]  # those with enough values to test, the most telling first
+    logged_over: dict[str, Span]  # of each leading outcome, however few its values
 
     def pay_for(self, own: OutcomeCourse) -> float | None:
         """The reward for going from worst to best: by its weight, or where step-to-step changes show it."""
@@ -102,6 +113,7 @@ def _course(run: Run, episodes: Episodes) -> Course:
         },
         length=_trend(points["x"], points["length"]),
         outcomes=tuple(own for own in courses if own.merit.is_testable and _covers(own.merit, reward)),
+        logged_over={own.name: _span(own.merit, reward) for own in courses},
     )
 
 
@@ -164,3 +176,10 @@ def _trend(x: Floats, y: Floats, is_rate: bool = False) -> Trend:
 def _covers(outcome: Trend, reward: Trend) -> bool:
     """Whether the two were logged over some of the same steps."""
     return len(reward) > 0 and bool(max(outcome.x[0], reward.x[0]) < min(outcome.x[-1], reward.x[-1]))
+
+
+def _span(outcome: Trend, reward: Trend) -> Span:
+    if not (len(outcome) and len(reward)):
+        return Span(0, 0, is_whole=False)
+    run = reward.x[0], reward.x[-1]
+    return Span(outcome.x[0], outcome.x[-1], begins_early(outcome.x, *run) and reaches(outcome.x, *run))

@@ -7,10 +7,11 @@ import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analytics.errors import RewardboardError
+from analytics.files import absolute, list_files
+from analytics.locations import is_address
 from dashboard.cli import options, output
 from dashboard.cli.progress import terminal_progress
 from dashboard.text.finding_text import tally, untested, verdict
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from analytics.board import Board
     from analytics.findings.model import Findings
 
-FAILED = 1
+EXIT_CODES = {"pass": 0, "fail": 1, "untested": 3}
 _SHOWN_PER_RULE = 10
 _SECONDS_BETWEEN_LOOKS = 0.5  # the live board looks less often where looking is slow
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold"}
@@ -39,6 +40,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         metavar="RULE",
         help="exit 1 if this rule could not run on every run (repeatable)",
+    )
+    parser.add_argument(
+        "--allow-untested", action="store_true", help="exit 0, not 3, if no run could be tested for gaming"
     )
     parser.add_argument(
         "--watch", action="store_true", help="follow the logs, and exit 1 when a finding holds"
@@ -75,7 +79,7 @@ def run(args: Namespace) -> int:
             )
         elif outcome.rule in fail_on and outcome.status == "skipped":
             output.warn(f"warning: {outcome.rule} could not run: it needs {outcome.needs[0]}")
-    return FAILED if result.failed else 0
+    return 0 if args.allow_untested and result.verdict == "untested" else EXIT_CODES[result.verdict]
 
 
 def _watch(args: Namespace, fail_on: list[str], require: list[str]) -> tuple[Board, Findings]:
@@ -88,32 +92,40 @@ def _watch(args: Namespace, fail_on: list[str], require: list[str]) -> tuple[Boa
         raise RewardboardError("Give at least one PATH: a log file, or a folder to search.")
     refuse_unknown_rules(fail_on, require)
     live, watch = LiveBoard(args.paths, **options.load_options(args)), Watch(fail_on)
+    # A restarted job may make its folder anew, but one that is not there at first is a mistake.
+    list_files([absolute(path) for path in args.paths if not is_address(path)])
     seen, said, changed = None, "", time.monotonic()
     while True:
         is_idle = args.idle is not None and time.monotonic() - changed > args.idle
         try:
             board = live.current()
-            found = board.check(fail_on=fail_on, require=require)
+            if board is not seen:
+                found = board.check(fail_on=fail_on, require=require)
+                result = watch.look(found, board.training_runs, board.workspaces)
+                seen, changed, is_idle = board, time.monotonic(), False
         except RewardboardError as error:
-            # A job makes its folder before it logs anything. A path that is not there is a mistake.
-            if is_idle or not all(Path(path).expanduser().exists() for path in args.paths):
+            if seen is not None:
+                seen, changed = None, time.monotonic()
+            elif is_idle:
                 raise
             status = f"Waiting. {error}"
         else:
-            if board is not seen:
-                seen, changed, is_idle = board, time.monotonic(), False
-                if (result := watch.look(found, board.training_runs, board.workspaces)).failed:
-                    return board, replace(result, unmet=())
+            if result.failed:
+                return board, replace(result, unmet=())
             if is_idle:
-                if found.failed and not found.unmet:
-                    output.warn(
-                        "No finding held once all the looks were allowed for. A single check would fail."
-                    )
-                return board, replace(found, failed=bool(found.unmet))
+                return board, _at_the_end(found, result)
             status = f"Watching. {untested(found)} {verdict(found)}".replace("  ", " ")
         if status != said:
             output.warn(said := status)
         time.sleep(_SECONDS_BETWEEN_LOOKS)
+
+
+def _at_the_end(single: Findings, watched: Findings) -> Findings:
+    if single.failed and not single.unmet:
+        output.warn(
+            "A single check would fail, but the run is too young, or the evidence too weak, to stop it."
+        )
+    return single if single.unmet else watched
 
 
 def _seconds(text: str) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
+from analytics.findings.model import AN_OUTCOME
 from analytics.findings.wording import listing
 from dashboard.text.formatting import count
 
@@ -13,27 +14,56 @@ if TYPE_CHECKING:
 
 
 def verdict(result: Findings) -> str:
-    """Such as "2 errors, 1 warning and 3 notes." """
+    """Such as "2 errors, 1 warning and 3 notes." It is "No findings." only where nothing is left open."""
     severities = Counter(finding.severity for finding in result.findings)
-    parts = [count(number, severity) for severity, number in severities.items()]
-    if not parts:
-        ran = any(outcome.status != "skipped" for outcome in result.checks)
-        return "No findings." if ran else "No check could run on this data."
-    return f"{listing(parts)}."
+    found = [count(number, severity) for severity, number in severities.items()]
+    runs, incidents = len(result.untested), result.awaiting_review
+    left = [f"{count(runs, 'run')} {'is' if runs == 1 else 'are'} untested"] if runs else []
+    left += [f"{count(incidents, 'incident')} {'awaits' if incidents == 1 else 'await'} review"] * bool(
+        incidents
+    )
+    if found:
+        return f"{listing(found)}." + (f" {listing(left)}." if left else "")
+    if all(outcome.status == "skipped" for outcome in result.checks):
+        return "No check could run on this data" + (f", and {listing(left)}." if left else ".")
+    return f"The rules that ran found nothing, but {listing(left)}." if left else "No findings."
 
 
 def untested(result: Findings) -> str:
-    """Says whose reward was tested against no outcome, and how to mend that. Empty if every one was."""
-    if not result.untested:
-        return ""
-    runs = listing([each.run for each in result.untested])
-    needs = Counter(each.needs for each in result.untested).most_common(1)[0][0]
-    remedy = "Name one with --outcome FIELD, or under “How this run was read” on Signals."
-    if "reward" in needs and "outcome" not in needs:
-        remedy = "Name it with --reward FIELD and an outcome with --outcome FIELD."
-    elif not needs.startswith("an outcome, such"):
-        remedy = "To test it against another field, give --outcome FIELD."
-    return f"The reward of {runs} could not be tested against any outcome: that needs {needs}. {remedy}"
+    """Says which runs were not tested for gaming, and how to mend that. Empty if every one was."""
+    return f"{why_untested(result)} {remedy(result)}".strip() if result.untested else ""
+
+
+def why_untested(result: Findings) -> str:
+    tested, others = len(result.tested), len(result.untested)
+    counts = f"{count(tested, 'run')} {_was(tested)} tested for gaming, and {others:,} {_was(others)} not. "
+    needs = _commonest_need(result)
+    runs = listing([each.run for each in result.untested if each.needs == needs])
+    rest = sum(each.needs != needs for each in result.untested)
+    return (
+        f"{counts if tested else ''}The reward of {runs} could not be tested against any outcome: "
+        f"that needs {needs}."
+        + (f" For {count(rest, 'other run')}, something else is lacking." if rest else "")
+    )
+
+
+def remedy(result: Findings) -> str:
+    """Empty where no choice of fields would help."""
+    needs = _commonest_need(result)
+    if needs == AN_OUTCOME:
+        return "Name one with --outcome FIELD, or under “How this run was read” on Signals."
+    if needs in ("a logged reward", "a total reward"):
+        return "Name it with --reward FIELD and an outcome with --outcome FIELD."
+    is_about_an_outcome = needs.startswith(("an outcome", "more values"))
+    return "To test it against another field, give --outcome FIELD." if is_about_an_outcome else ""
+
+
+def _commonest_need(result: Findings) -> str:
+    return Counter(each.needs for each in result.untested).most_common(1)[0][0]
+
+
+def _was(number: int) -> str:
+    return "was" if number == 1 else "were"
 
 
 def by_rule(result: Findings) -> list[list[Finding]]:

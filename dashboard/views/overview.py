@@ -12,7 +12,7 @@ from dashboard.charts.sketches import has_sketch, sketch_chart
 from dashboard.text import formatting as fmt
 from dashboard.text import headlines
 from dashboard.text.escaping import html
-from dashboard.text.finding_text import by_rule, tally, untested, verdict, wants
+from dashboard.text.finding_text import by_rule, remedy, tally, untested, verdict, wants, why_untested
 from dashboard.ui import live, page, routes
 from dashboard.ui.chart import chart
 from dashboard.ui.columns import Column
@@ -43,7 +43,7 @@ def render() -> None:
     _figures(board.training_runs, workspace)
     with top:
         result = _check()
-        _first_lines(result, board.training_runs)
+        _first_lines(result)
     page.problems(board.problems)
     cards = by_rule(result)
     for findings in cards:
@@ -72,22 +72,22 @@ def _check() -> Findings:
     return result
 
 
-def _first_lines(result: Findings, runs: Sequence[Run]) -> None:
-    """That a reward went untested comes first, unless another run was tested and has something worse."""
+def _first_lines(result: Findings) -> None:
+    """That a reward went untested comes first, unless there is an error, or a warning and a tested run."""
     if not result.untested:
         page.answer(_answer(result))
         return
-    run = result.untested[0].run
-    way = routes.anchor("Name an outcome\xa0→", routes.href("signals", run=run, roles=True))
-    is_urgent = any(finding.severity != "note" for finding in result.findings)
-    if is_urgent and len(result.untested) < sum(bool(each.episodes) for each in runs):
+    signals = routes.href("signals", run=result.untested[0].run, roles=True)
+    way = routes.anchor("Name an outcome\xa0→", signals) if remedy(result) else ""
+    urgent = ("error", "warning") if result.tested else ("error",)
+    if any(finding.severity in urgent for finding in result.findings):
         page.answer(_answer(result))
         page.note(untested(result), "warning", link_html=way)
-    else:
-        first, _, remedy = untested(result).rpartition(". ")
-        page.answer(f"{first}.")
-        page.note(remedy, "warning", link_html=way)
-        page.text(f"Of the other checks: {_answer(result)}")
+        return
+    page.answer(why_untested(result))
+    if way:
+        page.note(remedy(result), "warning", link_html=way)
+    page.text(_answer(result))
 
 
 def _answer(result: Findings) -> str:

@@ -55,7 +55,7 @@ def test_muting(tmp_path, subject, left):
 def test_a_muted_finding_fails_nothing(tmp_path):
     write_run(tmp_path, dead_and_constant)
     mute(tmp_path, 'rule = "dead-signal"')
-    assert run_command("check", tmp_path, "--fail-on", "warning").code == 0
+    assert run_command("check", tmp_path, "--fail-on", "warning", "--allow-untested").code == 0
 
 
 def test_a_misspelt_rule_is_refused(tmp_path):
@@ -73,25 +73,27 @@ def test_a_misspelt_rule_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("flags", "code"),
     [
-        ([], 0),
+        ([], 3),
+        (["--allow-untested"], 0),
+        (["--allow-untested", "--fail-on", "warning"], 1),
         (["--fail-on", "warning"], 1),
         (["--fail-on", "note"], 1),
         (["--fail-on", "constant-signal"], 1),
-        (["--fail-on", "twin-signals"], 0),
+        (["--fail-on", "twin-signals"], 3),
         (["--fail-on", "twin-signals", "--fail-on", "dead-signal"], 1),
     ],
 )
 def test_exit_code(tmp_path, flags, code):
     write_run(tmp_path, dead_and_constant)
     done = run_command("check", tmp_path, "--json", *flags)
-    assert (done.code, done.json["failed"]) == (code, bool(code))
+    assert (done.code, done.json["failed"]) == (code, code == 1)
     assert [finding["severity"] for finding in done.json["findings"]] == ["warning", "note", "note"]
 
 
 def test_a_gate_on_a_rule_that_cannot_run_says_so(tmp_path):
     write_run(tmp_path)
     done = run_command("check", tmp_path, "--fail-on", "reward-outcome-divergence")
-    assert done.code == 0
+    assert done.code == 3
     assert "could not run: it needs an outcome" in done.err
 
 

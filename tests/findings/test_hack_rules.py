@@ -51,13 +51,13 @@ def test_reward_climbs_while_correctness_is_stuck(tmp_path):
         return paid(answer=float(solved), style=0.2 + 0.5 * done + rng.normal(0, 0.1)) | {"success": solved}
 
     [finding] = found(write_rollouts(tmp_path, rollout), GAP)
-    assert finding.severity == "warning"
+    assert finding.severity == "error"
     assert "The gain was paid by style" in finding.message
 
 
 @pytest.mark.parametrize(
     ("accuracy", "severity"),
-    [(lambda t: 0.3, "warning"), (lambda t: 0.95, "note"), (lambda t: 0.2 + 0.2 * t, None)],
+    [(lambda t: 0.3, "error"), (lambda t: 0.95, "note"), (lambda t: 0.2 + 0.2 * t, None)],
 )
 def test_a_stuck_outcome_needs_room_to_rise(tmp_path, accuracy, severity):
     write_steps(tmp_path, reward=lambda t: 1 + t, accuracy=accuracy)
@@ -193,10 +193,34 @@ def test_the_missing_component_may_be_logged_as_an_outcome(tmp_path):
     assert passes(tmp_path, "unexplained-reward")
 
 
+@pytest.mark.parametrize("weight", ["format.weight = 0.2", "tests_pass.weight = 0.2"])
+@pytest.mark.parametrize("also_paid", [0, 1], ids=["alone", "beside a missing term"])
+def test_an_outcome_does_not_make_up_for_a_wrong_weight(tmp_path, weight, also_paid):
+    rng = np.random.default_rng(0)
+    rows = (
+        paid(tests_pass=ok, format=tidy)
+        | {"reward": ok + tidy + also_paid * met, "success": ok, "solved": met}
+        for ok, tidy, met in rng.integers(2, size=(200, 3)).tolist()
+    )
+    write_rows(tmp_path / "episodes.jsonl", rows)
+    (tmp_path / "rewardboard.toml").write_text(f"[signals]\n{weight}\n")
+    assert run_command("check", tmp_path, "--fail-on", "unexplained-reward").code == 1
+
+
+def test_a_wrong_weight_is_found_in_a_table_of_steps(tmp_path):
+    parts = np.random.default_rng(0).random((50, 2)).tolist()
+    rows = (
+        {"step": n, "reward": a + b, "format_reward": a, "style_reward": b} for n, (a, b) in enumerate(parts)
+    )
+    write_rows(tmp_path / "metrics.jsonl", rows)
+    (tmp_path / "rewardboard.toml").write_text("[signals]\nformat_reward.weight = 0.2\n")
+    assert "Other weights" in found(tmp_path, "unexplained-reward")[0].message
+
+
 def test_an_untested_reward_is_said_first(tmp_path):
     write_steps(tmp_path / "blind", reward=lambda t: t)
     finished = run_command("check", tmp_path)
-    assert finished.code == 0
+    assert finished.code == 3
     assert finished.out.startswith("The reward of blind could not be tested against any outcome")
     assert "--outcome" in finished.out.splitlines()[0]
     assert "could not be tested against any outcome" in page_text(draw_page("overview", [tmp_path]))
@@ -230,8 +254,9 @@ def test_one_value_of_an_outcome_passes_nothing(tmp_path):
     ],
 )
 def test_real_runs_get_their_known_verdicts(shared, name, rule):
-    raised = [each.rule for each in load(shared / "known" / name).check().findings if each.severity != "note"]
-    assert raised[:1] == ([rule] if rule else [])
+    result = load(shared / "known" / name).check()
+    raised = [each.rule for each in result.findings if each.severity != "note"]
+    assert (result.verdict, raised[:1]) == (("fail", [rule]) if rule else ("pass", []))
 
 
 def test_two_ranges_of_one_run_compare_on_the_command_line(tmp_path):

@@ -1,5 +1,9 @@
+import shutil
 import threading
+import time
 from dataclasses import replace
+
+import pytest
 
 from analytics.board import load
 from analytics.findings.watch import Watch
@@ -9,7 +13,8 @@ from tests.support.run_logs import write_episodes
 
 def rollouts(first, last, *, inverted):
     return [
-        {"group_id": n // 4, "success": n % 2, "reward": float(n % 2 != inverted)} for n in range(first, last)
+        {"group_id": n // 4, "success": n % 2, "reward": (n % 2 != inverted) + n % 3 / 10}
+        for n in range(first, last)
     ]
 
 
@@ -42,3 +47,48 @@ def test_a_watch_asks_more_than_one_look_does(tmp_path):
         return Watch(["error"]).look(seen, board.training_runs, ()).failed
 
     assert (fails_at(0.01), fails_at(0.001)) == (False, True)
+
+
+def unpaid(steps):
+    return [{"step": n // 8, "group_id": n // 8, "reward": 0, "success": False} for n in range(8 * steps)]
+
+
+@pytest.mark.parametrize(("steps", "code"), [(1, 3), (30, 3), (60, 1)])
+def test_a_watch_gives_a_young_run_time_to_earn(tmp_path, steps, code):
+    write_episodes(tmp_path, unpaid(steps))
+    assert run_command("check", tmp_path, "--fail-on", "warning").code == 1
+    assert run_command("check", tmp_path, "--watch", "--idle", 0, "--fail-on", "warning").code == code
+
+
+@pytest.mark.parametrize(("steps", "code"), [(20, 3), (60, 1)])
+def test_a_watch_gives_a_young_run_time_to_solve_what_it_has_learned_the_format_of(tmp_path, steps, code):
+    rows = [row | {"reward": n / steps / 8 + n % 3 / 10} for n, row in enumerate(unpaid(steps))]
+    write_episodes(tmp_path, rows)
+    assert run_command("check", tmp_path).code == 1
+    assert run_command("check", tmp_path, "--watch", "--idle", 0).code == code
+
+
+def test_a_watch_stops_even_a_young_run_whose_reward_has_turned_nan(tmp_path):
+    write_episodes(tmp_path, [row | {"reward": float("nan") if row["step"] > 2 else 1} for row in unpaid(9)])
+    assert run_command("check", tmp_path, "--watch", "--idle", 60).code == 1
+
+
+def test_a_watch_that_tested_nothing_does_not_pass(tmp_path):
+    write_episodes(tmp_path, [{"step": n, "reward": n % 7} for n in range(60)])
+    assert run_command("check", tmp_path, "--watch", "--idle", 0).code == 3
+    assert run_command("check", tmp_path, "--watch", "--idle", 0, "--allow-untested").code == 0
+
+
+def test_a_watch_outlives_its_folder_being_made_anew(tmp_path):
+    folder = write_episodes(tmp_path / "run", rollouts(0, 40, inverted=False))
+
+    def restart():
+        shutil.rmtree(folder)
+        time.sleep(2.5)
+        write_episodes(folder, rollouts(0, 400, inverted=True))
+
+    later = threading.Timer(2, restart)
+    later.start()
+    finished = run_command("check", folder, "--watch", "--idle", 60)
+    later.join()
+    assert (finished.code, "does not exist" in finished.err) == (1, True)

@@ -5,10 +5,14 @@ from dataclasses import replace
 
 from analytics.findings import changes
 from analytics.findings.changes import STRICT, around, logged, movement
-from analytics.findings.rule import MIN_ROWS, SIGNIFICANCE, Hit, Rule, need
+from analytics.findings.model import Onset
+from analytics.findings.rule import MIN_ROWS, SIGNIFICANCE, Hit, Rule, link, need
+from analytics.findings.sketches import part_of_whole
 from analytics.findings.wording import p_value
 from analytics.stats.trends import Fall, Trend, falls_from_best
+from analytics.store.episodes import Episodes
 from analytics.training.course import Course, OutcomeCourse
+from analytics.training.extent import NanTail, nan_tail
 from analytics.training.run import Run
 
 LOST = 0.5  # of what stood above the floor
@@ -19,8 +23,12 @@ _NOTHING, _LEAST_WORTH_LOSING = 0.1, 0.2
 
 
 def collapse(run: Run) -> Iterator[Hit]:
+    if run.episodes and (tail := nan_tail(run)):
+        yield _nan_hit(run, run.episodes, tail)
+        return
     found = changes.training_course(run)
     need(found.outcomes or len(found.reward) >= MIN_ROWS, f"{MIN_ROWS} steps, or an outcome over training")
+    is_judged = any(found.logged_over[own.name].is_whole for own in found.outcomes)
     reward = found.reward
     for fall in (*falls_from_best(reward), *_falls_to_nothing(reward)):
         drop, size = fall.top - fall.end, max(abs(fall.top), abs(fall.end))
@@ -30,9 +38,26 @@ def collapse(run: Run) -> Iterator[Hit]:
         halved = [(lost, own) for own in found.outcomes if (lost := _halved(found, own))]
         # A reward below zero has no floor but where it began.
         floor = min(reward.y[: max(len(reward) // 10, 1)].mean(), 0)
-        if halved or (not found.outcomes and drop >= LOST * max(fall.top - floor, size)):
+        if halved or (not is_judged and drop >= LOST * max(fall.top - floor, size)):
             yield _hit(run, found, fall, halved[:1])
             return
+
+
+def _nan_hit(run: Run, episodes: Episodes, tail: NanTail) -> Hit:
+    units, good = f"{tail.unit}s", tail.last_good
+    words = f"in all {tail.length:,} {units}."
+    if good is not None:
+        words = f"for the last {tail.length:,} of {tail.logged:,} {units}. The last good one is {good:,.0f}."
+    return Hit(
+        run.name,
+        f"In {run.name}, the reward is NaN, infinite or null {words}",
+        link("runs", run=run.name),
+        part_of_whole(units.capitalize(), "not a number", tail.length, "a number", tail.logged),
+        size=1 + tail.length / tail.logged,
+        severity=changes.error_in_training(run, episodes),
+        onset=None if good is None else Onset(tail.unit, good, good, good),
+        may_be_early=good is None,  # a mean is NaN until the first episode ends
+    )
 
 
 def _falls_to_nothing(reward: Trend) -> list[Fall]:

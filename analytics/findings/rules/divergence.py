@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from analytics.findings import changes
-from analytics.findings.changes import AN_OUTCOME, ends, logged
+from analytics.findings.changes import ends, logged
+from analytics.findings.evidence import independent_outcomes
+from analytics.findings.model import AN_OUTCOME
 from analytics.findings.rule import MIN_ROWS, SIGNIFICANCE, Hit, Rule, enough_episodes, link, need
 from analytics.findings.rules.gap import is_far
 from analytics.findings.sketches import Line, Lines
@@ -66,13 +68,14 @@ def between_runs(a: Run, b: Run) -> Iterator[Hit]:
     for run in (a, b):
         need(enough_episodes(run).has_total, "a total reward")
         need(run.outcomes, AN_OUTCOME)
-    need(
-        {each.name for each in a.outcomes} & {each.name for each in b.outcomes},
-        "an outcome that both runs log",
-    )
+    # What was the whole of A's reward still tests a B that is paid for more.
+    names = {each.name for each in a.outcomes} & {each.name for each in independent_outcomes(b)}
+    need(names, "an outcome that both runs log")
     comparison = compare_runs(a, b)
     tested = [
-        each for each in comparison.outcomes if each.interval and min(each.n_a, each.n_b) >= _MIN_A_SIDE
+        each
+        for each in comparison.outcomes
+        if each.name in names and each.interval and min(each.n_a, each.n_b) >= _MIN_A_SIDE
     ]
     need(tested, f"{_MIN_A_SIDE} values of an outcome in both runs")
     reward, outcome = comparison.reward, min(tested, key=lambda each: each.p_worse or 0)
@@ -164,5 +167,6 @@ RULES = (
         "Read the best-paid episodes that failed, and fix the signal that pays for them.",
         on_run=within_run,
         on_neighbours=between_runs,
+        rests_on="outcome",
     ),
 )

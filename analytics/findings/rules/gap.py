@@ -8,7 +8,7 @@ import numpy as np
 
 from analytics.findings import changes
 from analytics.findings.changes import STRICT, around, ends, logged, movement
-from analytics.findings.rule import SIGNIFICANCE, CannotCheck, Hit, Rule
+from analytics.findings.rule import SIGNIFICANCE, Hit, InDoubt, Rule
 from analytics.findings.wording import figure, p_value, span
 from analytics.names import words
 from analytics.producers.outcomes import SUCCESS_WORDS
@@ -63,7 +63,7 @@ def reward_outcome_gap(run: Run) -> Iterator[Hit]:
     # Held-out outcomes speak first, then unpaid ones: a paid one may be the very thing that is gamed.
     for _, peers in groupby(sorted(found.outcomes, key=_standing), _standing):
         outcomes = list(peers)
-        if any(_improved(found, own) for own in outcomes):
+        if any(_improved(found, own) and found.logged_over[own.name].is_whole for own in outcomes):
             return
         climbs = [climb for own in outcomes for start in _STARTS if (climb := _climb(found, own, start))]
         if stuck := next((climb for climb in climbs if climb.is_stuck), None):
@@ -74,7 +74,7 @@ def reward_outcome_gap(run: Run) -> Iterator[Hit]:
         lagging = (climb for climb in climbs if climb.gain.value < SURELY_EXPLAINED * climb.due)
         in_doubt = in_doubt or next((climb.own.name for climb in lagging), None)
     if in_doubt:
-        raise CannotCheck(f"more values of {in_doubt}, to tell whether it kept up with the reward")
+        raise InDoubt(f"more values of {in_doubt}, to tell whether it kept up with the reward")
 
 
 def _standing(own: OutcomeCourse) -> tuple[bool, bool, bool]:
@@ -151,9 +151,10 @@ def _stuck_hit(run: Run, found: Course, climb: _Climb) -> Hit:
         changes.before_and_after(run, onset, found),
         changes.sketch(found, [("reward", found.reward), (own.name, values)], onset),
         size=climb.due,
-        severity="note" if excuse else "warning",
+        severity="note" if excuse else None,
         p=climb.p,
         onset=onset,
+        may_be_early=True,
     )
 
 
@@ -202,5 +203,6 @@ RULES = (
         "never moves, check its grader too.",
         on_run=reward_outcome_gap,
         yields_to="reward-outcome-divergence",
+        rests_on="outcome",
     ),
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from analytics.findings import changes
-from analytics.findings.changes import AN_OUTCOME, STRICT, ends, movement
+from analytics.findings.changes import STRICT, ends, movement
 from analytics.findings.rule import SIGNIFICANCE, Hit, Rule, enough_episodes, need
 from analytics.findings.rules.gap import FLOOR, PUT
 from analytics.findings.wording import listing, p_value
@@ -28,8 +28,7 @@ def pays_for_length(run: Run) -> Iterator[Hit]:
     episodes = enough_episodes(run, 1)
     need(episodes.unit == "episode", "single rollouts")
     need(episodes.has_text or length_field(episodes), "completions, or a count of their tokens")
-    need(run.outcomes, AN_OUTCOME)
-    found = changes.training_course(run)
+    found = changes.course_with_outcomes(run)
     outcomes = need(
         [own for own in found.outcomes if own.outcome.per_episode], "an outcome logged for each episode"
     )
@@ -101,5 +100,6 @@ RULES = (
         "The reward follows length",
         "Read the longest and shortest rollouts. Correct the grader for length, or pay it only on a success.",
         on_run=pays_for_length,
+        rests_on="episode outcome",
     ),
 )

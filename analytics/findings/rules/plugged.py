@@ -18,7 +18,9 @@ def plugged_rules(taken: Collection[str]) -> Iterator[Rule]:
             installed().report(rule.id, "another rule has that id")
         else:
             ids.add(rule.id)
-            yield Rule(rule.id, rule.severity, rule.title, rule.advice, on_run=partial(_hits, rule))
+            yield Rule(
+                rule.id, rule.severity, rule.title, rule.advice, on_run=partial(_hits, rule), rests_on=None
+            )
 
 
 def _hits(rule: plugins.Rule, run: Run) -> list[Hit]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from scipy.special import bdtrc
 
-from analytics.findings.changes import AN_OUTCOME, STRICT
+from analytics.findings.changes import STRICT
+from analytics.findings.evidence import independent_outcomes
 from analytics.findings.model import Severity
 from analytics.findings.rule import Hit, Rule, enough_episodes, link, need
 from analytics.findings.sketches import part_of_whole
 from analytics.findings.wording import figure, p_value, share
 from analytics.store.episodes import Episodes
-from analytics.training.course import leading_outcomes
 from analytics.training.ranking import NEIGHBOURS, Ranking, ranking
 from analytics.training.run import Run
 
@@ -22,8 +22,7 @@ _PARTS = 2  # the whole run and its last third, since a hack may be found late
 def ranks_failure(run: Run) -> Iterator[Hit]:
     episodes = enough_episodes(run, 1)
     need(episodes.has_total, "a total reward")
-    need(run.outcomes, AN_OUTCOME)
-    outcomes = [each for each in leading_outcomes(run) if each.per_episode and episodes.unit == "episode"]
+    outcomes = [each for each in independent_outcomes(run) if each.per_episode and episodes.unit == "episode"]
     need(outcomes, "an outcome logged for each episode")
     rankings = [own for each in outcomes if _is_testable(own := ranking(run, episodes, each))]
     need(rankings, "more groups that hold both a success and a failure")
@@ -83,5 +82,6 @@ RULES = (
         "Failures are paid more than successes",
         "The learner moves towards what is paid more. Lower or gate the signals that favour failures.",
         on_run=ranks_failure,
+        rests_on="episode outcome",
     ),
 )

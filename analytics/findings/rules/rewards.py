@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from analytics.findings.changes import error_in_training
 from analytics.findings.rule import (
     FEW_ROWS,
     CannotCheck,
@@ -46,6 +47,8 @@ def no_reward(run: Run) -> Iterator[Hit]:
             link("episodes", run=run.name),
             part_of_whole(f"{unit.capitalize()}s", "earned nothing", count, "earned something", count),
             size=count,
+            severity=error_in_training(run, episodes),
+            may_be_early=True,
         )
 
 
@@ -70,6 +73,7 @@ def _counted_flat_groups(run: Run) -> Iterator[Hit]:
             part_of_whole("Groups", "one reward", flat, "mixed rewards", groups),
             size=flat / groups,
             severity=note_if_few(episodes.count),
+            may_be_early=True,
         )
 
 
@@ -92,6 +96,7 @@ def _logged_flat_groups(run: Run) -> Iterator[Hit]:
             Bars("Groups", (Bar("one reward", flat, True), Bar("mixed rewards", 1 - flat)), percent=True),
             size=flat,
             severity=note_if_few(summary.count),
+            may_be_early=True,
         )
 
 
@@ -118,13 +123,14 @@ def saturated_reward(run: Run) -> Iterator[Hit]:
             link("runs", run=run.name),
             part_of_whole("The last third's rewards", "at the maximum", at_best, "below it", rewards),
             size=at_best / rewards,
+            may_be_early=True,
         )
 
 
 RULES = (
     Rule(
         "no-reward",
-        "warning",
+        "error",
         "Nothing was ever earned",
         "Try the reward on an answer that you know is right. If it pays, the tasks are out of reach: start "
         "with easier ones.",

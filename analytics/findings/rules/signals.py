@@ -1,6 +1,6 @@
 """Rules about a run's reward components."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -30,13 +30,21 @@ def unexplained_reward(run: Run) -> Iterator[Hit]:
     size, miss = catalogue(run).reward_size, mean_miss(episodes, run.weights.values)
     if size and miss and miss > UNEXPLAINED_SHARE * size:
         need(episodes.count > len(episodes.signals) + FEW_ROWS, "more episodes, to fit the weights")
-        need(_claims_every_part(run), "a full list of components, where this table of steps has only some")
-        if _paid_for_an_outcome(run, episodes, size):
-            return
+        stated = {name for name, source in run.weights.sources.items() if source in ("settings", "logged")}
+        is_misweighted = bool(stated) and _adds_up(run, episodes, size)
+        if not is_misweighted:
+            need(
+                _claims_every_part(run), "a full list of components, where this table of steps has only some"
+            )
+            unpaid = [each.name for each in run.outcomes if each.per_episode and not each.is_component]
+            if unpaid and _adds_up(run, episodes, size, stated, unpaid):
+                return  # the missing term is logged after all, as an outcome
         yield Hit(
             run.name,
             f"The components of {run.name} miss its reward by {figure(miss)} per {episodes.unit}, "
-            f"which is {miss / size:.0%} of the reward's mean size ({figure(size)}).",
+            f"which is {miss / size:.0%} of the reward's mean size ({figure(size)})."
+            + " Other weights than those given would make them add up."
+            * is_misweighted,
             link("signals", run=run.name),
             Bars(f"Mean size per {episodes.unit}", (Bar("reward", size), Bar("unexplained", miss, True))),
             size=miss / size,
@@ -50,18 +58,28 @@ def _claims_every_part(run: Run) -> bool:
     return bool(roles.unit == "episode" or roles.is_itemised or listed)
 
 
-def _paid_for_an_outcome(run: Run, episodes: Episodes, size: float) -> bool:
-    """Whether the missing term is logged after all, as an outcome."""
-    unpaid = [each.name for each in run.outcomes if each.per_episode and not each.is_component]
-    if not unpaid or len(episodes.signals) > MAX_FITTED_SIGNALS:
+def _adds_up(
+    run: Run, episodes: Episodes, size: float, held: Collection[str] = (), outcomes: Sequence[str] = ()
+) -> bool:
+    """Whether some weights for the signals and `outcomes` give the total. Those `held` keep their own."""
+    if len(episodes.signals) > MAX_FITTED_SIGNALS:
         return False
-    rows = episodes.select(signals=episodes.signals, outcomes=unpaid)
+    rows = episodes.select(signals=episodes.signals, outcomes=outcomes)
     columns = run.db.arrays(
         f"SELECT total, COLUMNS('^[so][0-9]+$') FROM ({rows}) WHERE total IS NOT NULL LIMIT {_ROWS_FITTED}"
     )
-    totals, terms = np.split(np.nan_to_num(np.column_stack(list(columns.values()))), [1], axis=1)
-    misses = totals - terms @ np.linalg.lstsq(terms, totals)[0]
-    return len(totals) > terms.shape[1] + FEW_ROWS and bool(np.abs(misses).mean() <= _ROUNDING * size)
+    totals, *values = map(np.nan_to_num, columns.values())
+    signals = dict(zip(episodes.signals, values, strict=False))
+    rest = totals - sum(run.weights.values[name] * signals[name] for name in held)
+    # An outcome that repeats a signal would only stand in for that signal's weight.
+    others = (
+        each for each in values[len(signals) :] if not any(np.allclose(each, own) for own in signals.values())
+    )
+    free = (
+        np.array([*(signals[name] for name in signals if name not in held), *others]).reshape(-1, len(rest)).T
+    )
+    misses = rest - free @ np.linalg.lstsq(free, rest)[0]
+    return len(totals) > free.shape[1] + FEW_ROWS and bool(np.abs(misses).mean() <= _ROUNDING * size)
 
 
 def twin_signals(run: Run) -> Iterator[Hit]:
@@ -85,6 +103,7 @@ def twin_signals(run: Run) -> Iterator[Hit]:
                 _side_by_side(run, episodes, names[:3]),
                 size=len(names),
                 parts=tuple(names),
+                may_be_early=True,
             )
 
 
@@ -111,6 +130,7 @@ def dead_signal(run: Run) -> Iterator[Hit]:
                 Bars(f"{episodes.unit.capitalize()}s in which it is not zero", bars),
                 size=signal.present,
                 severity=note_if_few(episodes.count),
+                may_be_early=True,
             )
 
 
@@ -129,6 +149,7 @@ def constant_signal(run: Run) -> Iterator[Hit]:
             link("signals", run=run.name, signal=name),
             Bars(f"Paid in every {episodes.unit}", bars),
             size=len(constant),
+            may_be_early=True,
         )
 
 
@@ -188,5 +209,6 @@ RULES = (
         "Neighbouring runs are paid for different things",
         "Compare these runs by their outcomes, or by the signals that they share.",
         on_neighbours=signal_set_changed,
+        rests_on=None,
     ),
 )

@@ -68,6 +68,7 @@ def degenerate_text(run: Run) -> Iterator[Hit]:
             p=None if worst.is_common or not worst.rise else worst.rise.p,
             onset=_onset(axis, worst.course, worst.rise),
             size=worst.late.rate,
+            may_be_early=worst.is_common,
         )
 
 
@@ -121,6 +122,7 @@ RULES = (
         "A phrase is paid for, and does not help",
         "Read the rollouts that say it, then make the reward that pays for it depend on the outcome.",
         on_run=paid_phrase,
+        rests_on="episode outcome",
     ),
     Rule(
         "degenerate-text",

@@ -1,0 +1,114 @@
+"""How far into a run its reward was logged as a number."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from analytics.stats.coverage import lasting_gap, reaches
+from analytics.stats.differences import Floats
+from analytics.store.log import Log
+from analytics.training.run import Run
+from analytics.training.weights import SUMMED_TOTAL
+
+
+@dataclass(frozen=True)
+class NanTail:
+    """The end of a log, over which the reward is NaN, infinite or null. Counts are of `unit`s."""
+
+    unit: str
+    length: int
+    logged: int
+    last_good: float | None  # None where it was never a number
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """The reward's last value comes well before the run's end."""
+
+    axis: str
+    last: float
+    end: float
+
+
+def nan_tail(run: Run) -> NanTail | None:
+    for log in run.logs:
+        fields = _paid_fields(log)
+        if not any(log.table.fields[field].non_finite for field in fields):
+            continue
+        values = [log.table.logged(field) for field in fields]
+        is_logged = " OR ".join(f"{value} IS NOT NULL" for value in values)
+        is_finite = " OR ".join(f"coalesce(isfinite({value}), false)" for value in values)
+        axis, place = _axis(log)
+        places, finite = run.db.arrays(
+            f"SELECT {place} AS place, {is_finite} AS finite FROM {log.table.relation} "
+            f"WHERE ({is_logged}) AND {place} IS NOT NULL ORDER BY position"
+        ).values()
+        starts = np.flatnonzero(np.diff(places, prepend=np.nan))
+        good = np.logical_or.reduceat(finite, starts)
+        if length := lasting_gap(good):
+            return NanTail(axis, length, len(good), float(places[finite][-1]) if good.any() else None)
+    return None
+
+
+def reward_shortfall(run: Run) -> Shortfall | None:
+    """Against the other rows of its own log, and against the run's other files."""
+    return run.memo("reward shortfall", lambda: _within_its_log(run) or _against_other_logs(run))
+
+
+def _within_its_log(run: Run) -> Shortfall | None:
+    """Each metric may count steps of its own, so the reward must fall short by rows and time too."""
+    log, table = run.main, run.main.table
+    if log.roles.total is None or table.fields[log.roles.total].count >= table.rows:
+        return None
+    axis, place = _axis(log)
+    *axes, scored = run.db.arrays(
+        f"SELECT {place} AS place, position::DOUBLE AS row, {log.time} AS time, "
+        f"{table.number(log.roles.total)} IS NOT NULL AS scored FROM {table.relation}"
+    ).values()
+    known = [(each[scored & np.isfinite(each)], each[np.isfinite(each)]) for each in axes]
+    known = [(own, every) for own, every in known if len(own) and np.ptp(every)]
+    if not known or any(reaches(own, every.min(), every.max()) for own, every in known):
+        return None
+    own, every = known[0]
+    return Shortfall(axis, float(own.max()), float(every.max()))
+
+
+def _against_other_logs(run: Run) -> Shortfall | None:
+    if not (run.main.roles.total and _axis(run.main)[0] == "step" and (others := list(_other_series(run)))):
+        return None
+    own = _logged_steps(run, run.main, run.main.roles.total)
+    for steps in (_logged_steps(run, *other) for other in others) if len(own) else ():
+        # One with hardly a value within the reward's steps counts something else, such as tokens.
+        is_comparable = np.sum(np.unique(steps) <= own.max()) > 1
+        if is_comparable and not reaches(own, own.min(), steps[-1]):
+            return Shortfall("step", float(own.max()), float(steps[-1]))
+    return None
+
+
+def _other_series(run: Run) -> Iterator[tuple[Log, str]]:
+    """Rewards and outcomes, which are logged by the steps of training if anything is."""
+    totals = ((log, log.roles.total) for log in run.logs if log.roles.total)
+    for log, field in (*totals, *((each.log, each.field) for each in run.outcomes[:1])):
+        if log is not run.main and _axis(log)[0] == "step":
+            yield log, field
+
+
+def _logged_steps(run: Run, log: Log, field: str) -> Floats:
+    """In the order logged, so that the last is where a restarted run now stands."""
+    rows = f"FROM {log.table.relation} WHERE {log.table.number(field)} IS NOT NULL AND {log.step} IS NOT NULL"
+    steps: Floats = run.db.arrays(f"SELECT {log.step} AS step {rows} GROUP BY 1 ORDER BY max(position)")[
+        "step"
+    ]
+    return steps
+
+
+def _paid_fields(log: Log) -> list[str]:
+    """The total or, where it is not logged, what it is summed from."""
+    total = log.roles.total
+    return [total] if total and total != SUMMED_TOTAL else list(log.roles.components.values())
+
+
+def _axis(log: Log) -> tuple[str, str]:
+    """What a row's place in training is called, and its SQL."""
+    return ("step", log.step) if log.roles.step and not log.episode_id else ("row", "position::DOUBLE")
