@@ -73,10 +73,11 @@ def take_snapshot(
     finder = SettingsFinder(request.config, request.edits, request.flags)
     earlier = earlier or saved_snapshots.recall(request)
     if earlier is None or earlier.db.lost_a_part:
-        earlier = Snapshot(request, Listing(), Database(), finder)
-    same_settings = finder.agrees_with(earlier.finder)
-    if same_settings and listing == earlier.listing and earlier.watched_are_same():
-        return replace(earlier, request=request)
+        earlier, same_settings = Snapshot(request, Listing(), Database(), finder), True
+    else:
+        same_settings = finder.agrees_with(earlier.finder)
+        if same_settings and listing == earlier.listing and earlier.watched_are_same():
+            return replace(earlier, request=request)
     snapshot = Snapshot(request, listing, earlier.db, finder)
     _probe_files(snapshot, earlier, same_settings)
     tables = [probe for probe in snapshot.probes.values() if probe and probe.kind == Kind.TABLE]

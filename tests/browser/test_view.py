@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.harm import Agent, runs
 from tests.support.run_logs import steps, write_run
-from tests.support.server import address, back, enter, figure, open_from_sidebar, pick, settle
+from tests.support.server import address, back, enter, figure, open_from_sidebar, pick, settle, slow_down
 
 
 def write_episodes(folder, count, task="t"):
@@ -182,3 +182,16 @@ def test_a_link_to_a_failed_ci_run_opens_in_a_new_tab(serve, visit, tmp_path):
         link.click()
     expect(opened.value.locator("body")).to_have_text("the run")
     assert opened.value.url == link.get_attribute("href")
+
+
+def test_back_from_a_heavy_page_leaves_a_slow_tab_alive(demo_server, visit):
+    page = visit(demo_server, "/episodes?run=v3-reward-hack")
+    slow_down(page)
+    for _ in range(4):
+        open_from_sidebar(page, "What-if")
+        page.go_back()
+        shown = page.get_by_role("heading", name="Episodes", level=1).or_(page.get_by_role("dialog"))
+        shown.first.wait_for()
+        page.wait_for_timeout(500)
+        expect(page.get_by_text("Cached ForwardMsg MISS")).to_have_count(0, timeout=1)
+        settle(page)

@@ -78,6 +78,10 @@ def back(page):
     settle(page)
 
 
+def slow_down(page):
+    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
+
+
 def figure(page, label):
     return page.locator(".rb-figure", has=page.get_by_text(label, exact=True)).locator("dd")
 

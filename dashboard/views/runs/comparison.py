@@ -181,7 +181,7 @@ def _task_columns(comparison: Comparison, a: Run, b: Run) -> list[Column]:
         mean("b", b),
         _signed_column("Difference", attrgetter("difference")),
         Column("95% interval", attrgetter("interval")),
-        *(outcome(change.name) for change in comparison.outcomes[:_OUTCOME_COLUMNS]),
+        *map(outcome, list(comparison.tasks[0].outcomes)[:_OUTCOME_COLUMNS]),
     ]
 
 
