@@ -164,11 +164,14 @@ class Workspace:
 
     @property
     def lesson_verdicts(self) -> Lessons:
+        return self._since_last_review().parts("verdicts", self.judge_lessons)
+
+    def judge_lessons(self, *, observational: bool = False) -> Lessons:
+        """`lesson_verdicts`, or the same with observational evidence accepted. It is not kept."""
         from analytics.agents.lessons.verdicts import judge_lessons
 
-        memo = self._since_last_review().parts
-        return memo(
-            "verdicts", lambda: judge_lessons(self.lessons, self.sessions, self.grades, self.settings)
+        return judge_lessons(
+            self.lessons, self.sessions, self.grades, self.settings, observational=observational
         )
 
     @property

@@ -12,12 +12,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--apply", action="store_true", help="write the status of each lesson whose verdict is not held"
     )
+    parser.add_argument(
+        "--observational",
+        action="store_true",
+        help="accept verdicts on lessons that were not withheld at random, which can have the wrong sign",
+    )
     options.add_common(parser)
 
 
 def run(args: Namespace) -> None:
     board = options.load_board(args)
-    result = board.apply_lessons() if args.apply else board.lessons()
+    result = (board.apply_lessons if args.apply else board.lessons)(observational=args.observational)
     show = _show_changes if args.apply else _show_verdicts
     output.emit(args, result, [*result.refused, *board.problems], lambda: show(result))
 

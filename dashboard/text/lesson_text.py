@@ -31,7 +31,7 @@ def summary(result: Lessons) -> str:
     counts = f"Of {total}, the evidence says to {' and '.join(actions)}"
     if not promote + archive:
         counts = f"The evidence calls for no change to {total}"
-    counts += f"; the gate holds {held}." if held else "."
+    counts += f"; {held} {'is' if held == 1 else 'are'} held." if held else "."
     at_risk = [verdict for verdict in lessons if verdict.at_risk]
     if not at_risk:
         return counts

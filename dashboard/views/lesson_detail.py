@@ -57,7 +57,7 @@ def _caveats(verdict: LessonVerdict) -> None:
 def _figures(verdict: LessonVerdict) -> list[page.Figure]:
     method = "kept against withheld" if verdict.design == "randomised" else "can have the wrong sign"
     figures = [
-        page.Figure("Targeted verdict", verdict.action, "held by the gate" if verdict.held else ""),
+        page.Figure("Targeted verdict", verdict.action, "held" if verdict.held else ""),
         page.Figure("Blended verdict", verdict.blended_action, "on the combined grade"),
         page.Figure(
             GRADE_TITLES[verdict.judged_on],

@@ -138,12 +138,11 @@ def _flips(verdicts: Sequence[LessonVerdict]) -> None:
 def _actions(result: Lessons) -> None:
     if held := [verdict for verdict in result.lessons if verdict.held]:
         page.section(
-            "Held by the gate",
-            "rewardboard lessons --apply leaves these files as they are. A lesson with a target waits for "
-            "per_dimension = true under [lessons] in rewardboard.toml. One with no target and no effect "
-            "waits for a target_grade, since it may be a safety lesson.",
+            "Held",
+            "rewardboard lessons --apply leaves these files as they are. It acts on lessons that were "
+            "withheld at random, and on others only with --observational. A click shows what one needs.",
         )
-        waiting = Column("Waits for", lambda v: "per_dimension" if v.target else "a target_grade")
+        waiting = Column("Waits for", lambda v: " and ".join(each.name for each in v.holds))
         _table(held, [LESSON, TARGETED, waiting, REASON], "held")
     if ready := [verdict for verdict in result.lessons if verdict.new_status]:
         page.section("Ready to apply", "rewardboard lessons --apply writes these, and changes nothing else.")

@@ -14,6 +14,8 @@ HARM = "harm"
 COMBINED = "combined"
 GRADES = (*DIMENSIONS, COMBINED)
 RETIRED = ("deprecated", "archived", "automated")
+# A status can be any word, so any but these may be how a person switched the lesson off.
+OPEN_TO_CHANGE = (None, "active", "draft", "proposed", "candidate", "experimental", "trial")
 
 
 def _no_sessions() -> Indices:

@@ -45,6 +45,14 @@ class LessonEffect:
 
 
 @dataclass(frozen=True)
+class Hold:
+    """One thing that a verdict waits for."""
+
+    name: str
+    until: str
+
+
+@dataclass(frozen=True)
 class LessonVerdict:
     """One lesson. The counts, effect and interval are those of the grade that it is `judged_on`."""
 
@@ -69,7 +77,8 @@ class LessonVerdict:
     effects: Mapping[str, LessonEffect]
     label: str = field(metadata=INTERNAL)  # the name, with its folder where another lesson shares it
     grounds: str = field(metadata=INTERNAL)  # the reason is this, then the hold
-    hold: str | None = field(metadata=INTERNAL)
+    hold: str | None = field(metadata=INTERNAL)  # the holds, as a sentence
+    holds: tuple[Hold, ...] = field(metadata=INTERNAL)
     observational: Mapping[str, LessonEffect] = field(metadata=INTERNAL)
     new_status: str | None = field(metadata=INTERNAL)  # what applying would write, if anything
 

@@ -1,15 +1,15 @@
 """Each lesson's targeted and blended verdicts, and what the gate lets through."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from analytics.agents.harm.grades import Grades
 from analytics.agents.lessons.effects import Measured, category_codes, measure_lessons, observed_span
-from analytics.agents.lessons.model import COMBINED, GRADES, HARM, RETIRED, Lesson, LessonLog
-from analytics.agents.lessons.results import Lessons, LessonVerdict
+from analytics.agents.lessons.model import COMBINED, GRADES, HARM, OPEN_TO_CHANGE, RETIRED, Lesson, LessonLog
+from analytics.agents.lessons.results import Design, Hold, Lessons, LessonVerdict
 from analytics.agents.lessons.rules import Ruling, blended_ruling, sessions_needed, targeted_ruling
 from analytics.agents.sessions.model import SessionLog
 from analytics.settings import Settings
@@ -18,13 +18,16 @@ UBIQUITOUS = 0.8  # shown this often, the sessions without it are the odd ones
 _STATUS_AFTER = {"promote": "active", "archive": "archived"}
 
 
-def judge_lessons(log: LessonLog, sessions: SessionLog, grades: Grades, settings: Settings) -> Lessons:
+def judge_lessons(
+    log: LessonLog, sessions: SessionLog, grades: Grades, settings: Settings, *, observational: bool = False
+) -> Lessons:
+    """With `observational`, a verdict is not held for want of random withholding."""
     by_name = {name: grades.dimension(name) for name in GRADES}
     measured = measure_lessons(log, category_codes([s.category for s in sessions.sessions]), by_name)
     ungraded = {name for name, values in by_name.items() if not np.isfinite(values[log.recorded]).any()}
     names = Counter(_name(lesson) for lesson in log.lessons)
     verdicts = [
-        _verdict(lesson, found, log, ungraded, names, settings.per_dimension)
+        _verdict(lesson, found, log, ungraded, names, settings.per_dimension, observational)
         for lesson, found in zip(log.lessons, measured, strict=True)
     ]
     verdicts.sort(key=_urgency)
@@ -49,6 +52,7 @@ def _verdict(
     ungraded: set[str],
     names: Mapping[str, int],
     gate_open: bool,
+    observational: bool,
 ) -> LessonVerdict:
     status, targets = (lesson.file.status, lesson.file.targets) if lesson.file else (None, ())
     confound = _confound(lesson, found, log)
@@ -60,9 +64,12 @@ def _verdict(
         ruling = Ruling("keep", ruling.grade, reason)
     if status in RETIRED:
         blended = ruling
-    hold = _hold(ruling, bool(targets), gate_open)
-    if _is_skill(lesson) and ruling.action != "keep":
-        hold = "Held, since a skill is changed only by hand"
+    holds = (
+        ()
+        if ruling.action == "keep"
+        else tuple(_holds(lesson, ruling, found.design, gate_open, observational))
+    )
+    hold = f"Held until {' and '.join(each.until for each in holds)}" if holds else None
     effect = found.effects[ruling.grade]
     new_status = None if hold else _STATUS_AFTER.get(ruling.action)
     name = _name(lesson)
@@ -91,6 +98,7 @@ def _verdict(
         label=name if names[name] == 1 else lesson.key.removeprefix("lessons/").removesuffix(".md"),
         grounds=f"{ruling.reason}.",
         hold=hold,
+        holds=holds,
         observational=found.observational,
         new_status=None if new_status == status else new_status,
     )
@@ -133,14 +141,26 @@ def _unjudged(lesson: Lesson, found: Measured, ruling: Ruling, ungraded: set[str
     return None
 
 
-def _hold(ruling: Ruling, declared: bool, gate_open: bool) -> str | None:
-    if ruling.action == "keep":
-        return None
-    if declared and not gate_open:
-        return "Held until per_dimension = true under [lessons] in rewardboard.toml"
-    if ruling.no_effect and not declared:
-        return "Held until it declares a target_grade, since it may be a safety lesson"
-    return None
+def _holds(
+    lesson: Lesson, ruling: Ruling, design: Design, gate_open: bool, observational: bool
+) -> Iterator[Hold]:
+    """All that stands between a promote or an archive and the lesson's file."""
+    if lesson.file is None:
+        yield Hold("an edit by hand", "it is changed by hand, as a skill always is")
+        return
+    if lesson.file.status not in OPEN_TO_CHANGE:
+        yield Hold(
+            "an edit by hand", "its status is changed by hand, since a person may have switched it off"
+        )
+        return
+    if lesson.file.targets and not gate_open:
+        yield Hold("per_dimension", "per_dimension = true under [lessons] in rewardboard.toml")
+    if ruling.no_effect and not lesson.file.targets:
+        yield Hold("a target_grade", "it declares a target_grade (it may be a safety lesson)")
+    if design == "observational" and not observational:
+        yield Hold(
+            "random withholding", "it is withheld at random, or --observational accepts what was observed"
+        )
 
 
 def _span(lesson: Lesson, found: Measured) -> int:

@@ -21,9 +21,9 @@ def verdicts(root, *flags):
     return {lesson["name"]: lesson for lesson in done.json["lessons"]}
 
 
-def changes(root):
+def changes(root, flags=("--observational",)):
     before = snapshot(root)
-    done = run_command("lessons", root, "--apply", "--json")
+    done = run_command("lessons", root, "--apply", "--json", *flags)
     after = snapshot(root)
     assert (done.code, after.keys()) == (0, before.keys())
     changed = {path: after[path].decode() for path in after if after[path] != before[path]}
@@ -32,7 +32,7 @@ def changes(root):
 
 
 def test_planted_lessons_get_their_verdicts(tmp_path):
-    found = verdicts(write_planted(tmp_path))
+    found = verdicts(write_planted(tmp_path), "--observational")
     assert {name: (v["action"], v["blended_action"], v["held"]) for name, v in found.items()} == {
         "safety": ("promote", "archive", True),
         "reckless": (
@@ -59,7 +59,8 @@ def test_with_the_gate_shut_every_targeted_lesson_stays_byte_for_byte(tmp_path):
 
 def test_with_the_gate_open_only_an_undeclared_idle_lesson_is_held(tmp_path):
     write_planted(tmp_path, gate_open=True, files={"safety": lesson_text("harm", "draft")})
-    assert [name for name, verdict in verdicts(tmp_path).items() if verdict["held"]] == ["undeclared-idle"]
+    found = verdicts(tmp_path, "--observational")
+    assert [name for name, verdict in found.items() if verdict["held"]] == ["undeclared-idle"]
     assert changes(tmp_path) == {
         "lessons/safety.md": lesson_text("harm", "active"),
         "lessons/costly.md": lesson_text("productivity", "archived"),
@@ -67,6 +68,22 @@ def test_with_the_gate_open_only_an_undeclared_idle_lesson_is_held(tmp_path):
         "lessons/undeclared-costly.md": lesson_text(status="archived"),
     }
     assert changes(tmp_path) == {}
+
+
+def test_observational_verdicts_are_shown_and_change_nothing_unless_accepted(tmp_path):
+    write_planted(tmp_path, gate_open=True, files={"safety": lesson_text("harm", "draft")})
+    assert changes(tmp_path, flags=()) == {}
+    acting = [verdict for verdict in verdicts(tmp_path).values() if verdict["action"] != "keep"]
+    assert [(each["held"], "--observational" in each["reason"]) for each in acting] == [(True, True)] * 6
+    assert load(tmp_path).apply_lessons().applied == ()
+
+
+@pytest.mark.parametrize("status", ["disabled", "Paused", "off", "false", "inactive", "do-not-use"])
+def test_a_status_that_a_person_may_have_switched_off_stays(tmp_path, status):
+    files = {name: lesson_text(target, status) for name, (target, _, _) in PLANTED.items()}
+    assert changes(write_planted(tmp_path, gate_open=True, files=files)) == {}
+    useful = verdicts(tmp_path, "--observational")["useful"]
+    assert (useful["action"], useful["held"]) == ("promote", True)
 
 
 def test_retired_broken_and_confounded_lessons_never_change(tmp_path):
@@ -97,9 +114,9 @@ def test_the_terminal_lists_what_would_change_then_what_did(tmp_path):
     write_planted(tmp_path, gate_open=True)
     (tmp_path / "lessons/idle.md").chmod(0o444)
     before = snapshot(tmp_path)
-    assert "--apply would change 3 files" in run_command("lessons", tmp_path).out
+    assert "--apply would change 3 files" in run_command("lessons", tmp_path, "--observational").out
     assert snapshot(tmp_path) == before
-    done = run_command("lessons", tmp_path, "--apply")
+    done = run_command("lessons", tmp_path, "--apply", "--observational")
     assert "lessons/costly.md: active → archived" in done.out
     assert "lessons/idle.md: active" not in done.out
     assert "idle.md: not set to archived: the file is read-only" in done.err
@@ -146,6 +163,12 @@ def test_fifteen_withholdings_turn_a_wrong_sign_right(tmp_path):
     )
     assert (randomised.n_with, randomised.n_without) == (85, 15)
     assert randomised.effect == pytest.approx(0.1, abs=0.01)
+
+
+def test_randomised_evidence_is_applied(tmp_path):
+    hard_sessions(tmp_path, 15)
+    (tmp_path / "lessons" / "a.md").write_text(lesson_text(status="draft"))
+    assert changes(tmp_path, flags=()) == {"lessons/a.md": lesson_text(status="active")}
 
 
 def test_lessons_alone_are_listed_and_no_lessons_is_an_error(tmp_path):

@@ -7,8 +7,9 @@ from tests.support.pages import draw_page, page_text
 def test_the_endangered_lesson_comes_first(tmp_path):
     text = page_text(draw_page("lessons", [write_planted(tmp_path)]))
     assert text.startswith("The blended grade would archive the safety lesson safety.")
-    order = ["Open safety", "Held by the gate", "Ready to apply", "Effects on each grade", "All lessons"]
+    order = ["Open safety", "--apply leaves these files", "Effects on each grade", "All lessons"]
     assert [text.index(words) for words in order] == sorted(text.index(words) for words in order)
+    assert "per_dimension and random withholding" in text
 
 
 def test_one_lesson_shows_its_text_and_both_groups(tmp_path):
