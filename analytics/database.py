@@ -2,11 +2,9 @@
 
 import os
 import secrets
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -14,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analytics.errors import RewardboardError
+from analytics.files import private_temporary_folder
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -30,7 +29,7 @@ def connect(**options: str | int | bool) -> duckdb.DuckDBPyConnection:
             "enable_external_file_cache": False,
             "python_enable_replacements": False,
             "memory_limit": _MEMORY_LIMIT,
-            "temp_directory": str(Path(tempfile.gettempdir()) / f"rewardboard-{secrets.token_hex(8)}"),
+            "temp_directory": str(private_temporary_folder() / secrets.token_hex(8)),
             **options,
         }
     )

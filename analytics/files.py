@@ -1,11 +1,15 @@
 """Listing the files under the paths given."""
 
+import atexit
 import contextlib
 import os
 import re
+import shutil
 import stat
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,6 +71,14 @@ class Listing:
 def absolute(path: str | os.PathLike[str]) -> Path:
     """Without following links, so that files keep the names by which the user knows them."""
     return Path(os.path.normpath(Path(path).expanduser().absolute()))
+
+
+@cache
+def private_temporary_folder() -> Path:
+    """Only this user can enter it, and it goes when the process ends."""
+    folder = tempfile.mkdtemp(prefix="rewardboard-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 def stamp_of(status: os.stat_result) -> Stamp:

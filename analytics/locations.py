@@ -5,8 +5,8 @@ import re
 from pathlib import Path, PurePath
 from urllib.parse import unquote
 
-_COPIES = "rewardboard-remote"
-_MARK = f"{os.sep}{_COPIES}{os.sep}"
+COPIES = "rewardboard-remote"
+_MARK = f"{os.sep}{COPIES}{os.sep}"
 _ADDRESS = re.compile(
     r"([a-z][a-z0-9+.:-]+)://(?:[^/]*@)?(.*)", re.IGNORECASE | re.DOTALL
 )  # less any password
@@ -22,7 +22,7 @@ def copy_of(address: str, root: Path) -> Path:
     's3://bucket/a:b/../log.jsonl'
     """
     scheme, rest = _ADDRESS.findall(address)[0]
-    return below(root / _COPIES, f"{scheme}/{rest}")
+    return below(root / COPIES, f"{scheme}/{rest}")
 
 
 def below(folder: Path, key: str) -> Path:
@@ -44,19 +44,19 @@ def location(path: PurePath | str) -> str:
 
 
 def is_remote(path: Path) -> bool:
-    return _COPIES in path.parts
+    return COPIES in path.parts
 
 
 def kept_locally(path: Path) -> Path:
     """Where to write what would lie beside the logs. The copies are in the cache, which may be deleted."""
     if not is_remote(path):
         return path
-    return _own_files().joinpath(*path.parts[path.parts.index(_COPIES) + 1 :])
+    return _own_files().joinpath(*path.parts[path.parts.index(COPIES) + 1 :])
 
 
 def stands_in_for(path: Path, root: Path) -> Path | None:
     """The copy in whose place a file is kept, if there is one."""
-    return root / _COPIES / path.relative_to(_own_files()) if path.is_relative_to(_own_files()) else None
+    return root / COPIES / path.relative_to(_own_files()) if path.is_relative_to(_own_files()) else None
 
 
 def _own_files() -> Path:

@@ -17,8 +17,8 @@ def run_query(query: str, runs: Sequence[Run], workspaces: Sequence[Workspace]) 
     named = set(re.findall(r"\w+", query.lower()))
     if named & {"show", "information_schema", "duckdb_views", "duckdb_tables", "duckdb_columns"}:
         named |= {*VIEWS, *AGENT_TABLES, "labels"}
-    members = (member for run in runs for log in run.logs for member in log.table.members)
-    folders = {str(member.file.entry.folder.parent) for member in members}
+    writers = (writer for run in runs for writer in (*run.writers, *run.evaluations))
+    folders = {str(log.member.file.entry.folder) for writer in writers for log in writer.files}
     with Query(query, folders) as session:
         for name in named & set(VIEWS):
             session.add_view(name, VIEWS[name](runs))

@@ -13,9 +13,9 @@ from filelock import FileLock
 
 from analytics.errors import Problem, RewardboardError
 from analytics.files import may_be_read
-from analytics.locations import below, copy_of, location
+from analytics.locations import COPIES, below, copy_of, location
 from analytics.readers.limits import MIB
-from analytics.store.cache import cache_root
+from analytics.store.cache import cache_root, make_private
 
 _EXTRAS = {"s3": "s3", "s3a": "s3", "gs": "gcs", "gcs": "gcs"}
 _LOG_MARKS = (".json", ".ndjson", ".csv", ".tsv", ".parquet", "tfevents", ".wandb", ".eval", ".db", ".sqlite")
@@ -40,8 +40,9 @@ def update_copy(address: str) -> list[Problem]:
     top = copy_of(address, cache_root())
     with _explained(address, top):
         storage, listed = _list(address, top)
-        top.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        index = cache_root() / f"{hashlib.blake2b(bytes(top), digest_size=12).hexdigest()}.versions"
+        copies = make_private(cache_root(), COPIES)
+        top.parent.mkdir(parents=True, exist_ok=True)
+        index = copies / f"{hashlib.blake2b(bytes(top), digest_size=12).hexdigest()}.versions"
         with FileLock(f"{index}.lock"), ThreadPoolExecutor(_DOWNLOADS) as pool:
             versions = _read_index(index)
             for gone in versions.keys() - map(str, listed):

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from analytics.names import clean_text, words
+from analytics.credentials import is_secret, shown
+from analytics.names import clean_text
 from analytics.readers import limits
 from analytics.readers.values import parse_nested
 
-_SECRET = re.compile(r"\b(password|passwd|secret|token|authorization|(api|access|private|secret) ?key)$")
 _MAX_VALUE_CHARACTERS = 2_000
 
 
@@ -28,17 +28,23 @@ class RunInfo:
 
 
 def flat_config(config: Any) -> dict[str, str]:
-    """Each value as text, spelled alike whichever tool stored it. Credentials are left out.
+    """Each value as text, spelled alike whichever tool stored it. Credentials are left out or hidden.
 
     >>> flat_config({"optim": {"lr": 1e-5, "betas": [0.9, 1.0]}, "bf16": "True", "hub_token": "hf_x"})
     {'optim.lr': '1e-05', 'optim.betas': '[0.9, 1]', 'bf16': 'true'}
     """
     leaves = islice(_leaves(config, "", 0), limits.NAMES) if isinstance(config, dict) else ()
     return {
-        clean_text(key): clean_text(value if isinstance(value, str) else _json(value))[:_MAX_VALUE_CHARACTERS]
+        clean_text(key): clean_text(_as_text(key, value))[:_MAX_VALUE_CHARACTERS]
         for key, value in leaves
-        if not (isinstance(value, str) and _SECRET.search(" ".join(words(key))))
+        if not is_secret(key, value)
     }
+
+
+def _as_text(key: str, value: Any) -> str:
+    if isinstance(value, str):
+        return shown(key, value)
+    return _json(value) if value is None or isinstance(value, int | float) else shown(key, _json(value))
 
 
 def _leaves(value: Any, key: str, depth: int) -> Iterator[tuple[str, Any]]:

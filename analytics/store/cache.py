@@ -1,26 +1,24 @@
 """The cache folder: one entry for each log file. Parts never change, so processes share it without locks."""
 
-import atexit
 import contextlib
+import errno
 import hashlib
 import os
 import secrets
 import shutil
-import tempfile
 import time
 import zlib
 from collections.abc import Collection, Iterator
-from functools import cache
 from pathlib import Path
 
 import orjson
 
 from analytics.errors import RewardboardError
-from analytics.files import absolute
-from analytics.locations import copy_of, is_address
+from analytics.files import absolute, private_temporary_folder
+from analytics.locations import COPIES, copy_of, is_address
 from analytics.store.manifest import Manifest, Part, manifest_from_json
 
-_LAYOUT = "logs-8"  # change it whenever the same file would give other parts
+_LAYOUT = "logs-9"  # change it whenever the same file would give other parts
 _MANIFEST = "manifest"
 _DEFAULT_LIMIT_MB = 5_000
 _GRACE_SECONDS = 600  # another process, or an open page, may still be using a part that was replaced
@@ -32,6 +30,21 @@ def cache_root() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("rewardboard")
+
+
+def make_private(root: Path, name: str) -> Path:
+    """Makes a folder directly under the cache. All that is cached lies in one, which only its user can enter.
+
+    The root itself may be shared, as /tmp is, so one that exists is left as it is.
+    """
+    root.mkdir(mode=0o700, parents=True, exist_ok=True)
+    (root / name).mkdir(mode=0o700, exist_ok=True)
+    if hasattr(os, "getuid") and (root / name).stat().st_uid != os.getuid():
+        raise PermissionError(errno.EACCES, "it belongs to another user")
+    for folder in (root / name, root / COPIES):  # copies may be there from before, and open to all
+        if folder.is_dir() and folder.stat().st_mode & 0o077:
+            folder.chmod(0o700)
+    return root / name
 
 
 def local_path(path: str | os.PathLike[str]) -> Path:
@@ -105,7 +118,9 @@ class Entry:
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:
         try:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self.folder.is_dir():
+                make_private(self.folder.parents[1], _LAYOUT)
+                self.folder.mkdir(mode=0o700, exist_ok=True)
             yield
         except OSError as error:
             raise CacheUnwritable(
@@ -129,16 +144,13 @@ class CacheUnwritable(RewardboardError):
     pass
 
 
-@cache
 def spare_root() -> Path:
     """Stands in, until the process ends, for a cache that cannot be written."""
     try:
-        folder = tempfile.mkdtemp(prefix="rewardboard-cache-")
+        return private_temporary_folder()
     except OSError as error:
         message = f"Neither the cache in {cache_root()} nor a temporary folder can be written: {error}."
         raise CacheUnwritable(message) from None
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
 
 
 def trim(root: Path, in_use: Collection[Path]) -> None:

@@ -1,10 +1,11 @@
 """A run's episodes, or its logged steps, as one table and their components as a long one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from analytics.credentials import shown_record
 from analytics.database import Database
 from analytics.errors import RewardboardError
 from analytics.memo import Memo
@@ -190,14 +191,16 @@ class Episodes:
         return found[0][0] if found else None
 
     def records(self, episode: int) -> list[SourceRecord]:
-        """The episode's rows, as they stand in the log."""
+        """The episode's rows, as they stand in the log but for credentials."""
         rows = f"{self._table.relation} JOIN ({self.numbered_rows}) USING (position)"
         found = self.db.rows(
             f"SELECT file, line, record FROM {rows} WHERE episode = {int(episode)} ORDER BY position"
         )
         if not found:
             raise RewardboardError(f"There is no episode {episode}; they run from 1 to {self.count:,}.")
-        return source_records(self._table.members, found)
+        spared = {self._roles.wrapper + name for name in self.log.rollout_fields}
+        records = source_records(self._table.members, found)
+        return [replace(each, record=shown_record(each.record, spared)) for each in records]
 
     def record(self, episode: int) -> dict[str, Any]:
         return self.records(episode)[0].record

@@ -46,6 +46,12 @@ class Log:
         return bool(roles.completion and is_a_reply and (roles.step or self.place.step is not None))
 
     @property
+    def rollout_fields(self) -> set[str]:
+        """Those that are shown as logged, since they are what is judged. Any other may hold a config."""
+        roles = self.roles
+        return set(filter(None, (roles.prompt, roles.completion, roles.task, roles.group)))
+
+    @property
     def step(self) -> str:
         return self.table.number(self.roles.step) if self.roles.step else "position::DOUBLE"
 

@@ -1,14 +1,18 @@
-"""A user's own query, on a connection that can read the cache and nothing else."""
+"""A user's own query, on a connection that can read the cached parts of its runs and nothing else."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any, Self
 
 import duckdb
+from duckdb.func import PythonUDFType
 
+from analytics.credentials import shown
 from analytics.database import connect
 from analytics.errors import RewardboardError
 from analytics.sql import literals
+
+SHOWN = "without_credentials"  # a function of a field's name and its text
 
 
 class Query:
@@ -34,6 +38,8 @@ class Query:
             ) from None
 
     def add_view(self, name: str, sql: str) -> None:
+        if f"{SHOWN}(" in sql:
+            self._connection.create_function(SHOWN, _shown_texts, [str, str], str, type=PythonUDFType.ARROW)
         self._connection.execute(f"CREATE VIEW {name} AS {sql}")
 
     def add_table(self, name: str, columns: str, rows: Sequence[Sequence[Any]]) -> None:
@@ -62,6 +68,14 @@ class Query:
             f"#{n}::TIMESTAMP" if "WITH TIME ZONE" in kind else f"#{n}" for n, kind in enumerate(kinds, 1)
         )
         return result.columns, result.project(", ".join(casts)).fetchall()
+
+
+def _shown_texts(names: Any, texts: Any) -> Any:
+    import pyarrow as pa
+
+    pairs = list(zip(names.to_pylist(), texts.to_pylist(), strict=True))
+    distinct = {pair: shown(*pair) for pair in set(pairs)}
+    return pa.array(map(distinct.get, pairs), pa.string())
 
 
 def _storable(value: Any) -> Any:

@@ -6,6 +6,7 @@ from analytics.locations import location
 from analytics.sql import balanced, literal, literals, named_values
 from analytics.store.episodes import Episodes
 from analytics.store.log import Log
+from analytics.store.query import SHOWN
 from analytics.training.run import Run
 
 _TEXT, _WHOLE = (
@@ -75,7 +76,9 @@ def _fields(runs: Sequence[Run]) -> str:
         long = f"{named_values(names, map(table.logged, names))}, unnest([{texts}]) AS text, file, line"
         numbered = f"{table.relation} LEFT JOIN ({numbers}) USING (position)"
         rows = f"SELECT {literal(run.name)}, episode, {long} FROM {numbered}"
-        return f"FROM ({rows}) WHERE value IS NOT NULL OR text IS NOT NULL"
+        is_spared = f"list_contains([{literals(log.rollout_fields)}]::VARCHAR[], name)"
+        text = f"CASE WHEN text IS NULL OR {is_spared} THEN text ELSE {SHOWN}(name, text) END AS text"
+        return f"SELECT * REPLACE ({text}) FROM ({rows}) WHERE value IS NOT NULL OR text IS NOT NULL"
 
     selects = (select(run, log) for run in runs for log in run.logs)
     return _stacked("run, episode, name, value, text, file, line", selects)
