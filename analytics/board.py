@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from analytics.agents.commits.rework import Rework
     from analytics.agents.harm.ci.episodes import CiHistory
     from analytics.agents.harm.quality import Detectors
-    from analytics.agents.harm.reviewing import Reviewed, ReviewedGroup
+    from analytics.agents.harm.reviewing import MovedReviews, Reviewed, ReviewedGroup
     from analytics.agents.harm.summary import Incidents
     from analytics.agents.lessons.results import Lessons
     from analytics.agents.workspace import Workspace
@@ -481,6 +481,12 @@ class Board:
         reviewer = Reviewer(self._readable_workspace(), author)
         return reviewer.undo_group(pattern) if undo else reviewer.reject_group(pattern)
 
+    def move_reviews(self) -> MovedReviews:
+        """Moves this workspace's reviews from beside a CI export to its own reviews file."""
+        from analytics.agents.harm.reviewing import Reviewer
+
+        return Reviewer(self._readable_workspace()).move_strays()
+
     def dismiss_penalty(
         self,
         session: str,
@@ -495,17 +501,20 @@ class Board:
 
         return dismiss_phrase(self._bandit_workspace(), session, phrase, match, undo=undo, author=author)
 
-    def lessons(self) -> Lessons:
-        """Each lesson's effects, its targeted and blended verdicts, and whether the gate holds it."""
+    def lessons(self, *, observational: bool = False) -> Lessons:
+        """Each lesson's effects, its targeted and blended verdicts, and whether it is held.
+
+        A verdict on a lesson that was not withheld at random is held, unless `observational` accepts it.
+        """
         workspace = self.workspace()
         if not workspace.lessons.lessons:
             raise RewardboardError(
                 f"No lessons were found in {workspace.name}: they are Markdown files under lessons/, "
                 "and state/lesson-trajectories/ or a session's lessons field says which were shown."
             )
-        return workspace.lesson_verdicts
+        return workspace.judge_lessons(observational=True) if observational else workspace.lesson_verdicts
 
-    def apply_lessons(self) -> Lessons:
+    def apply_lessons(self, *, observational: bool = False) -> Lessons:
         """Writes `status` in each lesson whose promote or archive is not held, and changes nothing else.
 
         The result names those lessons in `applied`, and in `refused` has a problem for each file that
@@ -514,7 +523,8 @@ class Board:
         from analytics.agents.lessons.applying import apply_verdicts
 
         workspace = self.workspace()
-        return apply_verdicts(self.lessons(), workspace.lessons, workspace.files.allowed)
+        verdicts = self.lessons(observational=observational)
+        return apply_verdicts(verdicts, workspace.lessons, workspace.files.allowed)
 
     def sql(self, query: str) -> Rows:
         """Runs one DuckDB `SELECT`. It can read the tables that `SHOW TABLES` lists, and no file."""
@@ -578,6 +588,11 @@ def load(
         reviews = REVIEWS_FILE  # in the working folder, since a frame has none that lasts
     request = make_request(files, repos, workspace, config, reviews, reward, outcomes)
     return Board(take_snapshot(request, progress))
+
+
+def snapshot_of(board: Board) -> Snapshot:
+    """Not a method, since every method of a Board is public."""
+    return board._snapshot
 
 
 def _choices(names: Iterable[str]) -> str:

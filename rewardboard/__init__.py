@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from analytics.agents.commits.rework import Rework
     from analytics.agents.harm.ci.episodes import CiHistory
     from analytics.agents.harm.quality import Detectors
-    from analytics.agents.harm.reviewing import Reviewed, ReviewedGroup
+    from analytics.agents.harm.reviewing import MovedReviews, Reviewed, ReviewedGroup
     from analytics.agents.harm.summary import Incidents
     from analytics.agents.lessons.results import Lessons
     from analytics.board import Board, load
@@ -48,6 +48,7 @@ __all__ = [
     "Incidents",
     "Labels",
     "Lessons",
+    "MovedReviews",
     "NextArm",
     "Phrases",
     "Problem",
@@ -83,6 +84,7 @@ _MODULES = {
     "Incidents": "analytics.agents.harm.summary",
     "Labels": "analytics.training.labels",
     "Lessons": "analytics.agents.lessons.results",
+    "MovedReviews": "analytics.agents.harm.reviewing",
     "NextArm": "analytics.agents.bandit.next_arm",
     "Phrases": "analytics.training.text.phrases",
     "Problem": "analytics.errors",

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from analytics.agents.exports import EXPORTS, join_exports, join_only_host
 from analytics.agents.files import WorkspaceFiles
 from analytics.files import REVIEWS_FILE
 from analytics.locations import kept_locally
@@ -15,7 +16,6 @@ from analytics.producers.kinds import Kind, Probe, workspace_folder
 from analytics.settings import Settings
 from analytics.store.settings_files import SettingsFinder
 
-_COMPANIONS = (Kind.CI_RUNS, Kind.MERGES)  # these say nothing of whose they are
 _SESSION_JOURNAL = re.compile(r"/\d{4}-\d\d-\d\d/?[^/]+$")
 
 
@@ -39,23 +39,26 @@ def group_workspaces(
     found_repos = [path for path in paths if is_repository(path)]
     members = _members_by_root(_of_agents([probe for probe in probes if probe.kind != Kind.TRANSCRIPT]))
     _join_own_lessons(members, found_repos)
-    repos_by_root = _repos_by_root(list(members), found_repos, repos)
     transcripts = [probe for probe in probes if probe.kind == Kind.TRANSCRIPT]
+    join_exports(members, found_repos or repos[:1] or _transcript_homes(transcripts)[:1])
+    repos_by_root = _repos_by_root(list(members), found_repos, repos)
     for root, probe in _transcript_roots(transcripts, {*members, *repos_by_root}):
         members.setdefault(root, []).append(probe)
     roots = sorted({*members, *repos_by_root})
     workspaces = []
     for name, root in zip(shortest_endings([root.parts for root in roots]), roots, strict=True):
         own, its_repos = members.get(root, []), repos_by_root.get(root, [])
-        review_files = (reviews,) if reviews else _review_files(root, own, its_repos, roots)
-        settings = _settings(root, own, paths if its_repos else (), probes, finder)
-        workspaces.append(_workspace(name, root, own, its_repos, allowed, settings, review_files))
+        homes, strays = ((reviews,), ()) if reviews else _review_files(root, own, its_repos, roots)
+        settings = _settings(root, own, its_repos, paths, probes, finder)
+        files = _workspace(name, root, own, its_repos, allowed, settings, homes)
+        workspaces.append(replace(files, export_reviews=strays))
     return workspaces
 
 
 def _settings(
     root: Path,
     members: Sequence[Probe],
+    repos: Sequence[Path],
     paths: Sequence[Path],
     probes: Sequence[Probe],
     finder: SettingsFinder,
@@ -65,11 +68,15 @@ def _settings(
         if probe.kind == Kind.SESSIONS and probe.settings.path:
             return probe.settings
     with_logs = {probe.found.given for probe in probes}
-    for path in (path for path in paths if path not in with_logs and not is_repository(path)):
+    for path in (path for path in paths if repos and path not in with_logs and not is_repository(path)):
         folder = path.parent if path.is_file() else path
         if (settings := finder.for_folder(folder)).path and settings.path.parent == folder:
             return settings
-    return finder.for_folder(root)
+    # Loose files have no settings to shield their repository's, and an export's serve where it has none.
+    is_loose = not any(workspace_folder(probe.found) for probe in members)
+    nearest = [finder.for_folder(folder) for folder in (root, *(repos if is_loose else ()))]
+    nearest += (probe.settings for probe in members if probe.kind in EXPORTS and root in repos)
+    return next((settings for settings in nearest if settings.path), nearest[0])
 
 
 def _of_agents(probes: Sequence[Probe]) -> list[Probe]:
@@ -88,11 +95,10 @@ def _of_agents(probes: Sequence[Probe]) -> list[Probe]:
 
 def _review_files(
     root: Path, members: Sequence[Probe], repos: Sequence[Path], roots: Sequence[Path]
-) -> tuple[Path, ...]:
-    """Every place where fewer paths would have put the reviews. New ones go to the first.
+) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
+    """Every place where fewer paths would have put the reviews: the workspace's own, and beside its exports.
 
-    That is one that already exists, so that they stay together, but never for being beside a CI export:
-    the folder of downloads may hold another project's.
+    New ones go to the first. That is one that already exists, so that they stay together.
     """
 
     def places(*kinds: Kind) -> list[Path]:
@@ -109,7 +115,8 @@ def _review_files(
 
     homes = files([root, *places(Kind.SESSIONS, Kind.LEDGER), *repos])
     first = next(filter(os.path.isfile, homes), homes[0])
-    return tuple(dict.fromkeys([first, *homes, *files(places(*_COMPANIONS))]))
+    strays = (each for each in files(places(*EXPORTS)) if each not in homes)
+    return tuple(dict.fromkeys([first, *homes])), tuple(strays)
 
 
 def _members_by_root(probes: Sequence[Probe]) -> dict[Path, list[Probe]]:
@@ -126,22 +133,11 @@ def _members_by_root(probes: Sequence[Probe]) -> dict[Path, list[Probe]]:
         roots = [marked[probe.path] for probe in named if probe.path in marked]
         roots += list(members) if len(members) == 1 else []
         members[roots[0] if roots else named[0].path.parent] += named
-    _join_companions(members)
+    join_only_host(members)
     _join_shared_lessons(members)
     # Notes in a folder that happens to be called `journal` make no workspace, unless they are all there is.
     logged = {root: held for root, held in members.items() if any(item.kind != Kind.JOURNAL for item in held)}
     return logged or {root: held for root, held in members.items() if any(map(_is_session_journal, held))}
-
-
-def _join_companions(members: dict[Path, list[Probe]]) -> None:
-    """A path that adds only CI exports belongs with the one workspace that the other paths hold."""
-    hosts = [root for root, held in members.items() if any(probe.kind not in _COMPANIONS for probe in held)]
-    if len(hosts) != 1:
-        return
-    own_paths = {probe.found.given for probe in members[hosts[0]]}
-    for root in [root for root in members if root != hosts[0]]:
-        if all(probe.found.given not in own_paths for probe in members[root]):
-            members[hosts[0]] += members.pop(root)
 
 
 def _join_shared_lessons(members: dict[Path, list[Probe]]) -> None:
@@ -156,16 +152,20 @@ def _join_own_lessons(members: dict[Path, list[Probe]], repos: Sequence[Path]) -
     """A repository with no logs is one workspace, however many of its folders are called `lessons`."""
     for repo in repos:
         inside = [root for root in members if root.is_relative_to(repo)]
-        if inside and all(probe.kind == Kind.LESSON for root in inside for probe in members[root]):
+        kinds = {probe.kind for root in inside for probe in members[root]}
+        if kinds.difference(EXPORTS) == {Kind.LESSON}:
             members[repo] = [probe for root in inside for probe in members.pop(root)]
 
 
 def _transcript_roots(probes: Sequence[Probe], roots: Collection[Path]) -> Iterator[tuple[Path, Probe]]:
     """Agents keep transcripts apart, so those in no workspace join the only one, or form one."""
-    given = (probe.path.parent if probe.found.named else probe.found.given for probe in probes)
-    home = next(iter(roots)) if len(roots) == 1 else min(given, default=Path())
+    homes = list(roots) if len(roots) == 1 else _transcript_homes(probes)
     for probe in probes:
-        yield next((folder for folder in probe.path.parents if folder in roots), home), probe
+        yield next((folder for folder in probe.path.parents if folder in roots), homes[0]), probe
+
+
+def _transcript_homes(probes: Sequence[Probe]) -> list[Path]:
+    return sorted({probe.path.parent if probe.found.named else probe.found.given for probe in probes})
 
 
 def _is_session_journal(probe: Probe) -> bool:

@@ -31,6 +31,7 @@ class WorkspaceFiles:
     transcripts: tuple[Path, ...] = ()
     file_settings: Mapping[Path, Settings] = field(default_factory=dict)
     other_reviews: tuple[Path, ...] = ()  # where fewer paths would have saved reviews; these apply too
+    export_reviews: tuple[Path, ...] = ()  # beside its exports, where other projects may have theirs
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -42,14 +43,15 @@ class WorkspaceFiles:
 
     @property
     def review_files(self) -> tuple[Path, ...]:
-        return *self.other_reviews, self.reviews
+        return *self.export_reviews, *self.other_reviews, self.reviews
 
     @property
     def as_read(self) -> "WorkspaceFiles":
         """Without the settings that only score what was read, which users try out one after another."""
 
         def reading(settings: Settings) -> Settings:
-            return replace(settings, path=None, document={}, penalties=(), decay=None, mutes=())
+            path = settings.path if settings.session_fields_by_path else None  # which start from it
+            return replace(settings, path=path, document={}, penalties=(), decay=None, mutes=())
 
         by_file = {path: reading(settings) for path, settings in self.file_settings.items()}
         return replace(self, settings=reading(self.settings), file_settings=by_file)

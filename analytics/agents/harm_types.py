@@ -17,6 +17,7 @@ SEVERITIES = {
     "scope-violation": 3.0,
 }
 OTHER_SEVERITY = 1.5
+ONCE_A_COMMIT = (CI_BREAK, REVERT, SILENT_REGRESSION)  # a second report of one of these is of the same event
 
 _BY_LETTERS = {name.replace("-", ""): name for name in SEVERITIES}
 _ID_DIGITS = 12

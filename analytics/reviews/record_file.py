@@ -6,25 +6,36 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import stat
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from io import FileIO
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from analytics.errors import Problem, RewardboardError
 from analytics.readers.json_lines import recover
 from analytics.readers.text import UnreadableFile, inspect, read_bytes, reporting
 from analytics.results import plain
 
-T = TypeVar("T")
-
 VERSION = 1
 LOCK_WAIT_SECONDS = 20.0
 _RECORD_START = '{"v":'
 _HEAD_BYTES = 1 << 16
+_EARLIEST = datetime.min.replace(tzinfo=UTC)
+
+
+class Dated(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def time(self) -> datetime | None: ...
+
+
+T = TypeVar("T", bound=Dated)
 
 
 @dataclass(frozen=True)
@@ -74,25 +85,61 @@ class RecordFile(Generic[T]):
             faults.append((newer[0], message))
         return list(kept.values()), [Problem(str(path), *fault) for fault in faults]
 
-    def append(self, path: Path, *records: T) -> None:
-        """Returns once the records are on disk. Raises RewardboardError, with the file as it was, if not."""
+    def read_by_time(self, paths: Sequence[Path]) -> tuple[list[T], list[Problem]]:
+        """Each record once, since a merge of two copies keeps no order. An undated one follows its line."""
+        dated: dict[str, tuple[datetime, T]] = {}
+        problems = []
+        for records, faults in map(self.read, paths):
+            problems += faults
+            when = _EARLIEST
+            for record in records:
+                when = record.time or when
+                dated[record.id] = when, record
+        return [record for _, record in sorted(dated.values(), key=lambda pair: pair[0])], problems
+
+    def append(
+        self, path: Path, *records: T, redraft: Callable[[], Sequence[T]] | None = None
+    ) -> Sequence[T]:
+        """Returns the records once they are on disk, or raises RewardboardError with the file as it was.
+
+        `redraft` makes them again under the file's lock, so that what it checks cannot change meanwhile.
+        """
+        if not records:
+            return ()
+        with self._writing(path) as file:
+            written = redraft() if redraft else records
+            _append(file, self.lines(written))
+        return written
+
+    def move(self, ids: Collection[str], source: Path, target: Path) -> None:
+        """With keys that we do not know. They leave `source` only once they are safe in `target`."""
+        with self._writing(target) as file, self._writing(source):
+            lines, moved = read_bytes(source, inspect(source)).split(b"\n"), []
+            for at, line in enumerate(each.decode("utf-8-sig", errors="replace") for each in lines):
+                records, fault = recover(line)
+                with contextlib.suppress(ValueError):  # a line that was never applied stays where it is
+                    own = [each for each in records if _identified(each, line, at + 1)["id"] in ids]
+                    moved += own
+                    if len(own) == len(records) and not fault:
+                        lines[at] = b""  # and stays a line, since an id may be made from a line's number
+            _append(file, _as_lines(moved))
+            _sync_folder(target.resolve().parent)
+            _replace(source, b"\n".join(lines))
+
+    @contextlib.contextmanager
+    def _writing(self, path: Path) -> Iterator[FileIO]:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with _locked(path) as file:
                 self._check_holds_these(file)
-                _append(file, self.lines(records))
+                yield file
             _sync_folder(path.resolve().parent)
         except OSError as error:
             message = f"The {self.noun} was not saved: cannot write {path} ({error.strerror}). {self.advice}"
             raise RewardboardError(message.strip()) from error
 
     def lines(self, records: Iterable[T]) -> bytes:
-        """Each starts with the version, by which a record glued to a torn one is found."""
-        texts = (
-            json.dumps(plain({"v": VERSION, **self.encode(each)}), ensure_ascii=False) for each in records
-        )
-        # A lone surrogate becomes its JSON escape.
-        return "".join(f"{text}\n" for text in texts).encode(errors="backslashreplace")
+        return _as_lines(map(self.encode, records))
 
     def _check_holds_these(self, file: FileIO) -> None:
         """Keeps a mistyped path from writing into a log, and UTF-8 from following UTF-16."""
@@ -103,6 +150,18 @@ class RecordFile(Generic[T]):
         is_torn = _RECORD_START.startswith(first) or (first.startswith(_RECORD_START) and first[-1] != "}")
         if not (is_torn or all(re.search(rf'"{key}"\s*:', head) for key in ("v", self.key))):
             raise OSError(errno.EINVAL, f"it holds something other than {self.noun}s in UTF-8")
+
+
+def time_after(earlier: Iterable[Dated]) -> datetime:
+    """Now, or as late as it takes to follow records whose writer's clock was ahead."""
+    return max([datetime.now(UTC).replace(microsecond=0), *(each.time for each in earlier if each.time)])
+
+
+def _as_lines(records: Iterable[Mapping[str, Any]]) -> bytes:
+    """Each starts with the version, by which a record glued to a torn one is found."""
+    texts = (json.dumps(plain({"v": VERSION, **each}), ensure_ascii=False) for each in records)
+    # A lone surrogate becomes its JSON escape.
+    return "".join(f"{text}\n" for text in texts).encode(errors="backslashreplace")
 
 
 def _identified(record: dict[str, Any], line: str, number: int) -> dict[str, Any]:
@@ -149,6 +208,18 @@ def _append(file: FileIO, line: bytes) -> None:
         with contextlib.suppress(OSError):
             file.truncate(size)
         raise
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """In one step. A file with nothing left in it is removed."""
+    if not content.strip():
+        path.unlink()
+        return
+    draft = path.with_name(f"{path.name}.tmp")
+    with FileIO(draft, "w+") as file:
+        shutil.copymode(path, draft)
+        _append(file, content)
+    draft.replace(path)
 
 
 def _sync_folder(folder: Path) -> None:

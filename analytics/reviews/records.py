@@ -1,8 +1,6 @@
 """One line of the reviews file. Files of version 1 exist, so what a key means here can never change."""
 
-import heapq
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,14 +8,12 @@ from typing import Any
 
 from analytics.agents.harm_types import harm_type
 from analytics.agents.shas import parse_sha
-from analytics.errors import Problem
 from analytics.reviews.record_file import RecordFile
 
 CONFIRMED = "confirmed"
 REJECTED = "rejected"
 OPEN = "open"
 VERDICTS = (CONFIRMED, REJECTED, OPEN)
-_EARLIEST = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +68,7 @@ class Review:
     edit: IncidentEdit | None = None
     group: str | None = None  # the path pattern, where one verdict was given to a group of suspects
     penalty: PenaltyMatch | None = None  # the match that it dismisses; it is then about no incident
+    separate: bool = False  # its `new` incident is never merged with another of its type and culprit
     file: str = field(default="", compare=False)
     line: int | None = field(default=None, compare=False)
 
@@ -92,6 +89,7 @@ def _encode(review: Review) -> dict[str, Any]:
         "undoes": review.undoes,
     }
     changes |= {"edit": review.edit, "group": review.group, "penalty": review.penalty}
+    changes |= {"separate": review.separate or None}
     record |= {key: value for key, value in changes.items() if value is not None}
     if review.assignment:
         record |= {"session": review.assignment.session, "session_time": review.assignment.time}
@@ -122,6 +120,7 @@ def _decode(record: dict[str, Any], path: Path, line: int) -> Review:
         edit=None if record.get("edit") is None else _edit(record["edit"]),
         group=_text(record, "group"),
         penalty=None if record.get("penalty") is None else _penalty(record["penalty"]),
+        separate=record.get("separate") is True,
         file=str(path),
         line=line,
     )
@@ -175,12 +174,3 @@ def _time(record: dict[str, Any], key: str) -> datetime | None:
 REVIEWS = RecordFile(
     "review", "incident", _encode, _decode, "Use --reviews FILE to keep reviews somewhere else."
 )
-
-
-def read_reviews(paths: Sequence[Path]) -> tuple[list[Review], list[Problem]]:
-    """The reviews of several files, each once: by time, but in the order of its lines within a file."""
-    read = [REVIEWS.read(path) for path in paths]
-    merged: dict[str, Review] = {}
-    for review in heapq.merge(*(reviews for reviews, _ in read), key=lambda each: each.time or _EARLIEST):
-        merged.setdefault(review.id, review)
-    return list(merged.values()), [problem for _, problems in read for problem in problems]

@@ -1,11 +1,10 @@
 """The labels that users gave to a run's rollouts: where they are kept, and which rollouts bear them."""
 
-import heapq
 import os
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +17,12 @@ from analytics.names import clean_text
 from analytics.producers.folders import folder_written_for, holds_rollouts
 from analytics.results import INTERNAL
 from analytics.reviews.labels import LABELS, MAX_NOTE, LabelRecord, label_word
+from analytics.reviews.record_file import time_after
 from analytics.sql import literals
 from analytics.store.cache import cache_root, spare_root
 from analytics.store.episodes import Episodes
 from analytics.store.fingerprints import LoggedEpisode, logged_episodes
 from analytics.store.log import Log
-
-_EARLIEST = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -77,32 +75,32 @@ class LabelBook:
         word = None if label is None else label_word(label)
         if note and len(note) > MAX_NOTE:
             raise RewardboardError(f"The note may have up to {MAX_NOTE:,} characters, but has {len(note):,}.")
-        notes = {each.id: each.note for each in self.read().labels}
-        now = datetime.now(UTC).replace(microsecond=0)
-        records = [
-            LabelRecord(
-                id=secrets.token_hex(8),
-                time=now,
-                author=clean_text(author)[:200],
-                episode=id,
-                label=word,
-                note=word and (notes.get(id) if note is None else note.strip() or None),
-                file=Path(os.path.relpath(found.member.file.path, _logs_beside(self.file))).as_posix(),
-                run=found.member.parts[0].run,
-                fingerprint=found.fingerprint(),
-                rows=len(found.digests),
-            )
-            for id, found in logged_episodes(self._episodes, ids).items()
-        ]
-        LABELS.append(self.file, *records)
+        logged = logged_episodes(self._episodes, ids)
+
+        def draft() -> list[LabelRecord]:
+            notes = {each.id: each.note for each in self.read().labels}
+            now = time_after(each for each in LABELS.read_by_time(self.files)[0] if each.episode in logged)
+            return [
+                LabelRecord(
+                    id=secrets.token_hex(8),
+                    time=now,
+                    author=clean_text(author)[:200],
+                    episode=id,
+                    label=word,
+                    note=word and (notes.get(id) if note is None else note.strip() or None),
+                    file=Path(os.path.relpath(found.member.file.path, _logs_beside(self.file))).as_posix(),
+                    run=found.member.parts[0].run,
+                    fingerprint=found.fingerprint(),
+                    rows=len(found.digests),
+                )
+                for id, found in logged.items()
+            ]
+
+        LABELS.append(self.file, *draft(), redraft=draft)
 
     def _read(self) -> Labelling:
-        read = [LABELS.read(file) for file in self.files]
-        problems = [problem for _, faults in read for problem in faults]
-        # Within a file the later line wins, whatever the clocks of those who wrote it.
-        records = list(
-            heapq.merge(*(records for records, _ in read), key=lambda each: each.time or _EARLIEST)
-        )
+        # Of records that share a second, those in the file that is written to are the later.
+        records, problems = LABELS.read_by_time(sorted(self.files, key=lambda each: each == self.file))
         own = {member.file.path for member in self._episodes.log.table.members}
         run = self._episodes.log.member.parts[0].run
         records = [each for each in records if each.run == run and (_log_of(each) in own or _has_moved(each))]

@@ -118,3 +118,7 @@ def _within(column: str, bounds: Bounds) -> list[str]:
     # Rounded, so that a logged 0.5499999999999999 counts as the 0.55 that the page shows.
     sides = zip((">=", "<="), bounds, strict=True)
     return [f"round({column}, 12) {sign} {literal(bound)}" for sign, bound in sides if bound is not None]
+
+
+def episode_id(run: Run, episodes: Episodes, number: int) -> str | None:
+    return run.memo(("episode id", episodes, number), lambda: episodes.id_of(number))

@@ -1,4 +1,4 @@
-"""`rewardboard review`: judge, record or edit an incident, reject a group, or dismiss a penalty match."""
+"""`rewardboard review`: judge, record or edit incidents, dismiss a penalty match, or move stray reviews."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ _CHANGES = ("verdict", "session", "no_session", "note")
 _FIELDS = ("culprit", "severity", "date", "description")
 # Each flag that decides the act, in order of precedence, with the others that may go with it.
 _ACTS = {
+    "move": (),
     "dismiss": ("match", "undo"),
     "group": ("verdict", "undo"),
     "undo": (),
@@ -31,7 +32,7 @@ _ACTS = {
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "id", metavar="ID", help="the incident's id or culprit, unless an option says otherwise"
+        "id", nargs="?", metavar="ID", help="the incident's id or culprit, unless an option says otherwise"
     )
     options.add_common(parser)
     parser.add_argument("--verdict", choices=("confirmed", "rejected", "open"))
@@ -58,10 +59,23 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--dismiss", metavar="PHRASE", help="ID is a session: review a1 PATH --dismiss blocked"
     )
     penalty.add_argument("--match", type=int, metavar="N", help="only the Nth match of the phrase")
+    parser.add_argument(
+        "--move",
+        action="store_true",
+        help="with no ID: move reviews from beside a CI export to the workspace",
+    )
 
 
 def run(args: Namespace) -> None:
     _check_flags(args)
+    if args.move:
+        board = options.load_board(args, [*filter(None, [args.id]), *args.paths])
+        moved = board.move_reviews()
+        words = f"Moved {fmt.count(moved.moved, 'review')} from {fmt.listed(moved.sources)} to {moved.file}."
+        output.emit(args, moved, board.problems, lambda: output.line(words, "bold"))
+        return
+    if args.id is None:
+        raise RewardboardError("Give the ID of what is to be reviewed, and then the paths.")
     board = options.load_board(args)
     shared = {"undo": args.undo, "author": args.author}
     if args.dismiss is not None:

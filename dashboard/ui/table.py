@@ -29,13 +29,15 @@ def table(
     search: str | None = None,
     page_size: int = 15,
     details: str | None = None,
+    clears: Sequence[str] = (),
 ) -> Row | None:
     """Returns the selected row, if any.
 
     A click puts the row's `row_id` in the URL parameter `select`, or else calls `on_select`. `selected`
     is the row to mark while the URL names none. `search` is the hint of a search box, if one is wanted.
     `key` names the CSV file and the parameters `<key>_sort` and `<key>_search`. `details` is the key of
-    the container that a click brings into view, where that is not just below the table.
+    the container that a click brings into view, where that is not just below the table. `clears`
+    names parameters that a new order makes stale.
     """
     if select and (asked := url.get(select)):
         selected = next((row for row in rows if str(row_id(row)) == asked), selected)
@@ -51,6 +53,7 @@ def table(
         def handle(event: dict[str, Any]) -> None:
             if "sort" in event:
                 _sort_by(key, columns[event["sort"]].label)
+                url.put(**dict.fromkeys(clears))
             elif "start" in event:
                 st.session_state[f"table.{key}.start"] = int(event["start"])
             elif ids and event["row"] in ids:

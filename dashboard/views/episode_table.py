@@ -55,6 +55,7 @@ def episode_table(
         on_select=on_select,
         selected=next((row for row in listing.rows if row.episode == marked), None),
         page_size=page_size,
+        clears=("episode",),
     )
     if listing.matches > MAX_ROWS:
         page.caption(

@@ -5,13 +5,14 @@ from functools import partial
 import streamlit as st
 
 from analytics.reviews.labels import MAX_NOTE, MAX_WORD
+from analytics.training.listing import episode_id
 from analytics.training.run import Run
 from analytics.training.success import success_by, successes
 from dashboard.text import escaping
 from dashboard.text import formatting as fmt
 from dashboard.ui import acts, live, page, url
 
-_ACT = "label"
+_ACT, _FIRST_NOTE = "label", "labelling.note"
 _USUAL, _MAX_BUTTONS = ("hacked", "fine"), 5
 
 
@@ -51,23 +52,26 @@ def label_form(run: Run, episode: int) -> None:
         said = f"Labelled {now.label} by {now.author or 'someone'}. {now.note or ''} " if now else ""
         page.caption(said + acts.OFF.replace("Reviewing", "Labelling"))
         return
-    word_key, note_key = (acts.key(_ACT, run.id, episode, each) for each in ("word", "note"))
+    # By its id, since files that join the run can change its number.
+    id_ = episode_id(run, run.episodes, episode) or str(episode)
+    word_key, note_key = (acts.key(_ACT, run.id, id_, each) for each in ("word", "note"))
+    if note_key not in st.session_state:
+        st.session_state[_FIRST_NOTE] = (now and now.note) or ""
 
     def save(word: str | None) -> acts.Feedback:
         if word == "" and not (word := st.session_state.get(word_key, "").strip()):
             return acts.Feedback("Type a label first, or press one of the others.", "bad")
         # An untouched note stays as another reviewer may have left it.
         note = st.session_state.get(note_key, "")
-        note = None if note == ((now and now.note) or "") else note
-        url.put(episode=url.get("episode") or episode)  # or a filter by label would move on to another
-        live.board().label(episode, word, note=note, run=run.id, author=acts.author())
+        note = None if note == st.session_state[_FIRST_NOTE] else note
+        live.board().label(id_, word, note=note, run=run.id, author=acts.author())
         return acts.Feedback(
             f"Episode {episode:,} {f'is labelled {word.lower()}' if word else 'has no label now'}."
         )
 
     with st.container(gap="xsmall", key="labelling"):
         with page.controls():
-            with st.form(acts.key(_ACT, run.id, episode), border=False), page.controls():
+            with st.form(acts.key(_ACT, run.id, id_), border=False), page.controls():
                 st.text_input(
                     "Its label",
                     now.label if now else "",

@@ -2,6 +2,8 @@ import json
 
 from playwright.sync_api import expect
 
+from analytics.board import load
+from tests.support.logs import write_log
 from tests.support.server import settle
 
 
@@ -45,3 +47,36 @@ def test_from_a_filter_to_a_rollout_and_its_source(serve, visit, tmp_path):
         "hi hi 4",
     ]
     expect(page.locator(".rb-section", has_text="Source record")).to_contain_text("episodes.jsonl:5")
+
+
+def test_a_note_and_its_label_go_to_the_episode_that_was_shown_as_the_log_grows(serve, visit, tmp_path):
+    def rollouts(step, count):
+        rows = [{"step": step, "reward": step + n / 1e4, "completion": f"{step} {n}"} for n in range(count)]
+        write_log(tmp_path / "completions" / f"step_{step}.jsonl", rows)
+
+    rollouts(2, 5)
+    page = visit(serve(tmp_path), "/episodes?episodes_sort=-Reward")
+    page.get_by_role("textbox", name="Note").press_sequentially("Half a note")
+    rollouts(1, 5)
+    rollouts(3, 1000)
+    expect(page.get_by_text("1,010 of 1,010 episodes")).to_be_visible()
+    settle(page)
+    page.keyboard.type(", and the rest")
+    page.get_by_role("button", name="hacked").click()
+    expect(page.locator(".st-key-outcome-label")).to_have_text("Episode 10 is labelled hacked.")
+    assert load(tmp_path).sql("SELECT completion, note FROM labels JOIN episodes USING (id)").rows == (
+        ("2 4", "Half a note, and the rest"),
+    )
+    page.get_by_role("button", name="Reward").first.click()
+    expect(page.locator(".rb-answer")).to_contain_text("Episode 1 ")
+
+
+def test_a_label_leaves_the_note_that_another_has_added_meanwhile(serve, visit, tmp_path):
+    write_log(tmp_path / "episodes.jsonl", [{"reward": 1, "completion": "a"}])
+    page = visit(serve(tmp_path), "/episodes")
+    load(tmp_path).label(1, "odd", note="Theirs", author="Ada")
+    expect(page.get_by_text("Labelled odd by Ada")).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name="hacked").click()
+    expect(page.locator(".st-key-outcome-label")).to_have_text("Episode 1 is labelled hacked.")
+    assert load(tmp_path).sql("SELECT label, note FROM labels").rows == (("hacked", "Theirs"),)

@@ -5,8 +5,9 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.harm import Agent, at, session
-from tests.support.server import settle
+from tests.support.commands import run_command
+from tests.support.harm import Agent, at, runs, session
+from tests.support.server import settle, slow_down
 from tests.support.suspects import plant_suspects
 
 
@@ -193,3 +194,82 @@ def test_a_penalty_match_is_dismissed_and_restored(agent, serve, visit):
     expect(page.locator(".st-key-match-0")).to_contain_text("I was blocked by the proxy.blocker, dismissed")
     press(page, "Restore")
     expect(page.locator(".rb-answer")).to_contain_text("scores 0.22")
+
+
+@pytest.mark.parametrize(
+    ("opener", "label", "submit", "key"),
+    [("Note", "Note", "Save note", "note"), ("Record an incident", "What happened", "Record", "description")],
+)
+def test_what_is_typed_at_once_into_a_form_is_text(agent, serve, visit, opener, label, submit, key):
+    page = visit(serve(agent.root), "/incidents")
+    slow_down(page)
+    page.get_by_text(opener, exact=True).filter(visible=True).click()
+    page.keyboard.type("you juxtapose 2 yaks")
+    settle(page)
+    expect(box(page, label)).to_have_value("you juxtapose 2 yaks")
+    assert not agent.reviews.exists()
+    press(page, submit)
+    assert "you juxtapose 2 yaks" in [each[key] for each in agent.incidents()]
+
+
+def test_no_key_acts_while_a_form_is_open(agent, serve, visit):
+    page = visit(serve(agent.root), "/incidents")
+    page.get_by_text("Record an incident").click()
+    box(page, "What happened").fill("A flag")
+    press(page, "Record")
+    page.keyboard.type("uxy")
+    settle(page)
+    assert len(saved(agent)) == 1
+
+
+def test_undoing_anothers_verdict_asks_first(agent, serve, visit):
+    agent.review("I-1", "--verdict", "rejected", "--author", "Ada")
+    page = visit(serve(agent.root), "/incidents?incident=I-1")
+    for _ in range(3):
+        page.keyboard.press("u")
+        settle(page)
+    expect(page.locator(".st-key-outcome-card")).to_contain_text("Not undone yet. Ada rejected it")
+    assert verdicts(agent)[0] == "rejected"
+    press(page, "Undo theirs")
+    assert verdicts(agent)[0] == "open"
+
+
+def test_a_second_flag_on_a_commit_leaves_the_first(agent, serve, visit):
+    agent.review("--new", "human-flag", "--culprit", "abcdef12", "--description", "Theirs")
+    page = visit(serve(agent.root), "/incidents")
+    page.get_by_text("Record an incident").click()
+    box(page, "Culprit commit").fill("abcdef12")
+    box(page, "What happened").fill("Mine")
+    press(page, "Record")
+    assert sorted(each["description"] for each in agent.incidents() if each["culprit"]) == ["Mine", "Theirs"]
+
+
+def test_a_form_that_is_opened_again_has_anothers_values_and_an_open_one_asks(agent, serve, visit):
+    name = agent.review("--new", "leak", "--session", "s1", "--description", "First")["id"]
+    page = visit(serve(agent.root), f"/incidents?incident={name}")
+    form = page.get_by_test_id("stPopoverBody")
+    page.get_by_role("button", name="Edit").click()
+    expect(box(form, "What happened")).to_have_value("First")
+    page.keyboard.press("Escape")
+    agent.review(name, "--description", "Second", "--author", "Ada")
+    expect(page.locator(".st-key-incident")).to_contain_text("Ada")
+    page.get_by_role("button", name="Edit").click()
+    expect(box(form, "What happened")).to_have_value("Second")
+    settle(page)
+
+    box(form, "Severity").fill("3")
+    agent.review(name, "--description", "Third", "--author", "Bo")
+    expect(page.locator(".st-key-incident")).to_contain_text("Bo ")
+    press(page, "Save changes")
+    press(page, "Save mine anyway")
+    [incident] = (each for each in agent.incidents() if each["id"] == name)
+    assert (incident["description"], incident["severity"]) == ("Third", 3)
+
+
+def test_reviews_beside_an_export_are_moved_by_a_button(agent, tmp_path, serve, visit):
+    export = agent.ci(runs("a+ b- c+"), "../downloads/runs.json")
+    run_command("review", "ci-break-bbbbbbbbbbbb", export, "--verdict", "rejected")
+    page = visit(serve(agent.root, export), "/incidents")
+    press(page, "Move 1 review from beside the export")
+    expect(page.locator(".st-key-outcome-move")).to_contain_text(f"Moved 1 review to {agent.reviews}")
+    assert (len(saved(agent)), list(export.parent.iterdir())) == (1, [export])

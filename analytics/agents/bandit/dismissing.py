@@ -13,7 +13,7 @@ from analytics.agents.sessions.penalties import Penalty
 from analytics.agents.workspace import Workspace
 from analytics.errors import RewardboardError
 from analytics.results import Result
-from analytics.reviews.records import REVIEWS, PenaltyMatch
+from analytics.reviews.records import REVIEWS, PenaltyMatch, Review
 
 
 @dataclass(frozen=True)
@@ -62,14 +62,15 @@ def dismiss(
 ) -> Dismissed:
     """Matches that are already as asked are left alone, so that asking twice acts once."""
     asked = dict.fromkeys(match_of(workspace.sessions.sessions[position], each) for each in penalties)
-    standing = workspace.harm.dismissals
-    if undo:
-        drafts = [drafting.draft_undo(review, author) for review in standing if review.penalty in asked]
-    else:
+
+    def draft() -> list[Review]:
+        standing = workspace.harm.dismissals
+        if undo:
+            return [drafting.draft_undo(review, author) for review in standing if review.penalty in asked]
         done = {review.penalty for review in standing}
-        drafts = [drafting.draft_dismissal(match, author) for match in asked if match not in done]
-    if drafts:
-        REVIEWS.append(workspace.files.reviews, *drafts)
+        return [drafting.draft_dismissal(match, author) for match in asked if match not in done]
+
+    saved = REVIEWS.append(workspace.files.reviews, *draft(), redraft=draft)
     [session] = score_sessions(workspace.rewards, np.array([position])).sessions
-    matches = tuple(draft.penalty for draft in drafts if draft.penalty)
+    matches = tuple(review.penalty for review in saved if review.penalty)
     return Dismissed(matches, session, str(workspace.files.reviews))

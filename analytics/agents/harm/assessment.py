@@ -13,11 +13,12 @@ from analytics.agents.harm.grades import Grades
 from analytics.agents.harm.incidents import Incident, settle
 from analytics.agents.harm.merging import Case, Cases
 from analytics.agents.harm.recorded import recorded_claims, with_edits, with_recorded_date
+from analytics.agents.harm.stray_reviews import sort_out_strays
 from analytics.agents.sessions.model import SessionLog
 from analytics.agents.shas import ShaIndex, parse_sha
 from analytics.errors import Problem, RewardboardError
 from analytics.reviews.decision import in_force
-from analytics.reviews.records import Review, read_reviews
+from analytics.reviews.records import REVIEWS, Review
 
 _UNDATED = datetime.max.replace(tzinfo=UTC)
 
@@ -28,6 +29,7 @@ class Harm:
     grades: Grades
     problems: tuple[Problem, ...]
     dismissals: tuple[Review, ...] = ()  # the reviews in force that are about penalty matches
+    strays: tuple[Review, ...] = ()  # those that apply, and are kept beside an export
 
     def of_session(self, position: int) -> Sequence[Incident]:
         """The incidents attributed to the session at this place in the log, whether or not they count."""
@@ -64,11 +66,14 @@ class Harm:
 
 
 def assess_harm(files: WorkspaceFiles, sessions: SessionLog, evidence: Evidence) -> Harm:
-    reviews, problems = read_reviews(files.review_files)
+    reviews, problems = REVIEWS.read_by_time(files.review_files)
+    reviews, strays, offers = sort_out_strays(reviews, files, sessions, evidence)
     dismissals = tuple(review for review in in_force(reviews) if review.penalty)
     reviews = with_edits([review for review in reviews if not review.penalty])
     standing = in_force(reviews)
-    cases = Cases([*evidence.claims, *recorded_claims(standing)])
+    cases = Cases(
+        [*evidence.claims, *recorded_claims(standing)], {each.incident for each in reviews if each.separate}
+    )
     unattached = {review.id for review in reviews if not cases.attach(review)}
     scoring = files.settings.scoring_detectors
     incidents = [settle(case, evidence.attributor, evidence.repositories, scoring) for case in cases.all]
@@ -79,8 +84,9 @@ def assess_harm(files: WorkspaceFiles, sessions: SessionLog, evidence: Evidence)
     return Harm(
         tuple(incidents),
         grades,
-        (*problems, *_repeated_entries(cases.all), *_absent_sessions(incidents, sessions)),
+        (*problems, *offers, *_repeated_entries(cases.all), *_absent_sessions(incidents, sessions)),
         dismissals,
+        strays,
     )
 
 

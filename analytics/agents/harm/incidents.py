@@ -1,7 +1,7 @@
 """An incident: its sources merged, its session found, and whether it counts against that session."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, time
 from typing import TypeVar
 
@@ -101,8 +101,6 @@ def settle(
         link = attributor.reassigned(decision.assignment.session, decision.assignment.time, culprit)
     else:
         link = attributor.attribute(culprit, [claim.session for claim in claims if claim.session])
-    if decision.verdict == CONFIRMED:
-        link = replace(link, is_guess=False)
     cause = _first(claim.cause for claim in claims)
     counts, reason = _counts(claims, decision.verdict, cause, link, scoring)
     stated_severity = _first(claim.severity for claim in claims)
@@ -170,6 +168,8 @@ def _counts(
         return False, "A reviewer rejected it."
     if cause == INFRASTRUCTURE:
         return False, "The ledger puts it down to infrastructure."
+    if verdict == CONFIRMED and link.is_guess:
+        return True, "A reviewer confirmed it. Only its time points to a session, so assign one to blame it."
     if verdict == CONFIRMED:
         return True, "A reviewer confirmed it."
     if all(claim.in_branch for claim in claims):
@@ -177,10 +177,7 @@ def _counts(
     if all(claim.ignored for claim in claims):
         return False, "Its fix changes only ignored paths."
     if link.level == BY_WINDOW:
-        return (
-            False,
-            "Only its time points to a session. Confirming blames that one, unless another is assigned.",
-        )
+        return False, "Only its time points to a session, so nobody is blamed until one is assigned."
     if any(claim.source == LEDGER for claim in claims):
         return True, "It is in the ledger."
     for claim in claims:

@@ -1,7 +1,7 @@
 """Bringing together the claims, and then the reviews, that are about one incident."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from analytics.agents.harm.claims import SOURCES, Claim
@@ -22,7 +22,9 @@ class Case:
 class Cases:
     """One culprit and one type are one incident, whoever reports it and however they abbreviate the SHA."""
 
-    def __init__(self, claims: Iterable[Claim]) -> None:
+    def __init__(self, claims: Iterable[Claim], separate: Collection[str] = ()) -> None:
+        """Incidents with the `separate` ids are known by those alone, even once they are withdrawn."""
+        self._separate = separate
         self._cases: list[Case] = []
         self._by_culprit: defaultdict[str, ShaIndex[Case]] = defaultdict(ShaIndex)
         self._by_id: dict[str, Case] = {}
@@ -42,7 +44,8 @@ class Cases:
 
     def attach(self, review: Review) -> bool:
         """Files a review with its incident. False when that incident is not among these."""
-        case = self._with_culprit(review.type, review.culprit) or self._by_id.get(review.incident)
+        culprit = None if review.incident in self._separate else review.culprit
+        case = self._with_culprit(review.type, culprit) or self._by_id.get(review.incident)
         if case is None:
             return False
         # A verdict on one commit says nothing of another that a ledger later put under the same id.
@@ -52,12 +55,13 @@ class Cases:
         return True
 
     def _add(self, claim: Claim) -> None:
-        case = self._with_culprit(claim.type, claim.culprit)
+        culprit = None if claim.id in self._separate else claim.culprit
+        case = self._with_culprit(claim.type, culprit)
         if case is None:
             case = Case(claim.culprit, [])
             self._cases.append(case)
-            if claim.culprit:
-                self._by_culprit[family(claim.type)].add(claim.culprit, case)
+            if culprit:
+                self._by_culprit[family(claim.type)].add(culprit, case)
         case.claims.append(claim)
         self._by_id.setdefault(claim.id, case)
 

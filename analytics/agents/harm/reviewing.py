@@ -1,8 +1,9 @@
 """Reviewing: each act is checked, saved, and answered with the incident as it then stands."""
 
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, Protocol
 
 from analytics.agents.files import WorkspaceFiles
@@ -13,14 +14,17 @@ from analytics.agents.harm.evidence import Evidence
 from analytics.agents.harm.incidents import Incident
 from analytics.agents.harm.recorded import recorded_claim
 from analytics.agents.harm.suspect_groups import suspects_under
-from analytics.agents.harm_types import family, incident_id
+from analytics.agents.harm_types import HUMAN_FLAG, ONCE_A_COMMIT, family, incident_id
 from analytics.agents.sessions.model import SessionLog
 from analytics.errors import RewardboardError
 from analytics.results import Result
 from analytics.reviews.decision import in_force
+from analytics.reviews.record_file import time_after
 from analytics.reviews.records import REJECTED, REVIEWS, Assignment, IncidentEdit, Review
 
 _CHANGES = ("verdict", "assignment", "note", "edit")
+
+Draft = tuple[Review, Incident | None]  # with the incident as it stands, if there is one yet
 
 
 class Reviewable(Protocol):
@@ -56,16 +60,28 @@ class ReviewedGroup(Result):
         return self.incidents
 
 
+@dataclass(frozen=True)
+class MovedReviews(Result):
+    moved: int
+    sources: tuple[str, ...]
+    file: str
+
+
 class Overtaken(RewardboardError):
-    """Nothing was saved, because someone else has since decided the same thing."""
+    """Nothing was saved, because it would overrule a review that whoever acts has not seen."""
 
     def __init__(self, theirs: Review) -> None:
-        super().__init__(f"{theirs.author or 'Someone'} has just reviewed {theirs.incident}.")
+        super().__init__(
+            f"{theirs.author or 'Someone'} has decided {theirs.incident} otherwise. Open it to overrule."
+        )
         self.theirs = theirs
 
 
 class Reviewer:
-    """`seen` holds the ids of the reviews known to whoever acts. No other review is then overruled."""
+    """`seen` holds the ids of the reviews known to whoever acts. No other review is then overruled.
+
+    Each act is drafted by a function, which is called again under the lock of the reviews file.
+    """
 
     def __init__(
         self, workspace: Reviewable, author: str | None = None, seen: Collection[str] | None = None
@@ -83,100 +99,178 @@ class Reviewer:
     ) -> Reviewed:
         if no_session and session is not None:
             raise RewardboardError("Give a session, or say that there is none, but not both.")
-        incident = self._workspace.harm.find(name)
         assignment = Assignment(None) if no_session else self._assignment(session)
-        draft = drafting.draft_review(
-            incident, verdict=verdict, assignment=assignment, note=note, author=self._author
-        )
-        return self._save(draft, incident)
+
+        def draft() -> Draft:
+            incident = self._workspace.harm.find(name)
+            changes: dict[str, Any] = {"verdict": verdict, "assignment": assignment, "note": note}
+            return drafting.draft_review(incident, **changes, author=self._author), incident
+
+        return self._save(draft)
 
     def undo(self, name: str, review: Review | None = None) -> Reviewed:
         """Takes back the latest review, or the one that a page showed as the latest."""
-        incident = self._workspace.harm.find(name)
-        if (review := review or incident.last_review) is None:
-            raise RewardboardError(f"{incident.id} has no review to undo.")
-        return self._save(drafting.draft_undo(review, self._author))
 
-    def record(self, said: IncidentEdit, session: str | None = None) -> Reviewed:
-        """Recording an incident again corrects it, in the fields that are given."""
+        def draft() -> Draft:
+            incident = self._workspace.harm.find(name)
+            if (undone := review or incident.last_review) is None:
+                raise RewardboardError(f"{incident.id} has no review to undo.")
+            if undone.id not in {each.id for each in in_force(incident.reviews)}:
+                raise RewardboardError(f"That review of {incident.id} has already been undone.")
+            return drafting.draft_undo(undone, self._author), incident
+
+        return self._save(draft)
+
+    def record(self, said: IncidentEdit, session: str | None = None, *, corrects: bool = True) -> Reviewed:
+        """Never replaces another's account. If it `corrects`, recording one's own again changes that."""
         said = drafting.checked(said, self._workspace.evidence.repositories)
-        draft = drafting.draft_incident(said, self._assignment(session), self._author)
-        known = self._same_as(said)
-        if known:
-            _check_not_in_ledger(known, said)
-        if known and (recorded := recorded_claim(known)):
-            given = {name: value for name, value in asdict(said).items() if value is not None}
-            edit = replace(recorded_fields(known), **given)
-            return self._save(replace(draft, incident=recorded.id, new=None, edit=edit), known)
-        incidents = self._workspace.harm.incidents
-        if not known and any(claim.id == draft.incident for each in incidents for claim in each.claims):
-            # An incident keeps its id when it is edited to another type or culprit.
-            draft = replace(draft, incident=incident_id(said.type, secrets.token_hex(6)))
+        new = drafting.draft_incident(said, self._assignment(session), self._author)
+        # An incident keeps its id when it is edited to another type or culprit, so that id may be taken.
+        renamed = replace(new, incident=incident_id(said.type, secrets.token_hex(6)))
+
+        def draft() -> Draft:
+            alike, incidents = self._same_as(said), self._workspace.harm.incidents
+            if not alike:
+                is_taken = any(claim.id == new.incident for each in incidents for claim in each.claims)
+                return renamed if is_taken else new, None
+            for known in (each for each in alike if not _is_another_flag(each, said)):
+                if (recorded := recorded_claim(known)) is None:
+                    _check_not_in_ledger(known, said)
+                    return new, known
+                if corrects and _recorded_only_by(known, new.author):
+                    _check_not_in_ledger(known, said)
+                    given = {name: value for name, value in asdict(said).items() if value is not None}
+                    edit = replace(recorded_fields(known), **given)
+                    return replace(new, incident=recorded.id, new=None, edit=edit), known
+            if family(said.type) in ONCE_A_COMMIT:
+                raise RewardboardError(
+                    f"{alike[0].id} already has that type and culprit. Edit that one instead."
+                )
+            return replace(renamed, separate=True), None
+
         return self._save(draft)
 
     def edit(self, name: str, **changes: Any) -> Reviewed:
         """Changes some fields of an `IncidentEdit`. None clears one."""
-        incident = self._workspace.harm.find(name)
-        if (recorded := recorded_claim(incident)) is None:
-            raise RewardboardError(
-                f"{incident.id} was not recorded by a reviewer, so it cannot be edited. Change its ledger "
-                "entry, or record it with --new and its culprit."
-            )
-        before = recorded_fields(incident)
-        said = drafting.checked(replace(before, **changes), self._workspace.evidence.repositories)
-        if (other := self._same_as(said)) and other is not incident:
-            raise RewardboardError(f"{other.id} already has that type and culprit. Review that one instead.")
-        if not other and len(incident.sources) > 1:
-            raise RewardboardError(f"Other sources report {incident.id} too, so its type and culprit stand.")
-        _check_not_in_ledger(incident, said, before)
-        return self._save(drafting.draft_edit(recorded, said, self._author), incident)
+
+        def draft() -> Draft:
+            incident = self._workspace.harm.find(name)
+            if (recorded := recorded_claim(incident)) is None:
+                raise RewardboardError(
+                    f"{incident.id} was not recorded by a reviewer, so it cannot be edited. Change its "
+                    "ledger entry, or record it with --new and its culprit."
+                )
+            before = recorded_fields(incident)
+            said = drafting.checked(replace(before, **changes), self._workspace.evidence.repositories)
+            alike = [each.id for each in self._same_as(said)]
+            if alike and incident.id not in alike:
+                raise RewardboardError(
+                    f"{alike[0]} already has that type and culprit. Review that one instead."
+                )
+            if not alike and len(incident.sources) > 1:
+                raise RewardboardError(
+                    f"Other sources report {incident.id} too, so its type and culprit stand."
+                )
+            _check_not_in_ledger(incident, said, before)
+            return drafting.draft_edit(recorded, said, self._author), incident
+
+        return self._save(draft)
 
     def reject_group(self, pattern: str, only: Collection[str] | None = None) -> ReviewedGroup:
         """Rejects the suspects under a path, or `only` those of them whose ids a page has shown."""
-        suspects = suspects_under(self._workspace.harm.incidents, pattern)
-        drafts = [
-            replace(drafting.draft_review(each, verdict=REJECTED, author=self._author), group=pattern)
-            for each in suspects
-            if only is None or each.id in only
-        ]
-        if not drafts:
+
+        def drafts() -> list[Draft]:
+            return [
+                (
+                    replace(
+                        drafting.draft_review(each, verdict=REJECTED, author=self._author), group=pattern
+                    ),
+                    each,
+                )
+                for each in suspects_under(self._workspace.harm.incidents, pattern)
+                if only is None or each.id in only
+            ]
+
+        if not (saved := self._save_all(drafts)).incidents:
             raise RewardboardError(f"No suspect in the queue changes only files that fit {pattern[:80]!r}.")
-        return self._save_all(drafts)
+        return saved
 
     def undo_group(self, pattern: str) -> ReviewedGroup:
-        standing = (review for each in self._workspace.harm.incidents for review in in_force(each.reviews))
-        drafts = [drafting.draft_undo(review, self._author) for review in standing if review.group == pattern]
-        if not drafts:
+        def drafts() -> list[Draft]:
+            return [
+                (drafting.draft_undo(review, self._author), each)
+                for each in self._workspace.harm.incidents
+                for review in in_force(each.reviews)
+                if review.group == pattern
+            ]
+
+        if not drafts():
             raise RewardboardError(f"No group was rejected as {pattern[:80]!r}.")
         return self._save_all(drafts)
 
-    def _same_as(self, said: IncidentEdit) -> Incident | None:
+    def move_strays(self) -> MovedReviews:
+        """From beside an export to the workspace's own file."""
+        strays, target = self._workspace.harm.strays, self._workspace.files.reviews
+        if not (sources := tuple(dict.fromkeys(each.file for each in strays))):
+            raise RewardboardError("None of this workspace's reviews is kept beside an export.")
+        for source in sources:
+            REVIEWS.move({each.id for each in strays}, Path(source), target)
+        return MovedReviews(len(strays) - len(self._workspace.harm.strays), sources, str(target))
+
+    def _same_as(self, said: IncidentEdit) -> list[Incident]:
         def is_same(incident: Incident) -> bool:
             shas = sorted(filter(None, (incident.culprit, said.culprit)))
             return (
                 len(shas) == 2 and shas[1].startswith(shas[0]) and family(incident.type) == family(said.type)
             )
 
-        return next(filter(is_same, self._workspace.harm.incidents), None)
+        return list(filter(is_same, self._workspace.harm.incidents))
 
     def _assignment(self, session: str | None) -> Assignment | None:
         return None if session is None else drafting.choose_session(session, self._workspace.sessions)
 
-    def _save(self, draft: Review, incident: Incident | None = None) -> Reviewed:
-        changes = [name for name in _CHANGES if getattr(draft, name) is not None]
-        for theirs in reversed(in_force(incident.reviews)) if incident else ():
-            is_unseen = self._seen is not None and theirs.id not in self._seen
-            if is_unseen and any(getattr(theirs, name) is not None for name in changes):
-                raise Overtaken(theirs)
-        saved = self._save_all([draft])
+    def _save(self, draft: Callable[[], Draft]) -> Reviewed:
+        saved = self._save_all(lambda: [draft()])
         return Reviewed(next(iter(saved.incidents), None), saved.file)
 
-    def _save_all(self, drafts: Sequence[Review]) -> ReviewedGroup:
-        path, ids = self._workspace.files.reviews, {draft.id for draft in drafts}
-        REVIEWS.append(path, *drafts)
+    def _save_all(self, drafts: Callable[[], Sequence[Draft]]) -> ReviewedGroup:
+        def reviews() -> list[Review]:
+            return [self._following(*each) for each in drafts()]
+
+        path = self._workspace.files.reviews
+        ids = {each.id for each in REVIEWS.append(path, *reviews(), redraft=reviews)}
         incidents = self._workspace.harm.incidents
         changed = (each for each in incidents if any(saved.id in ids for saved in each.reviews))
         return ReviewedGroup(tuple(changed), str(path))
+
+    def _following(self, draft: Review, incident: Incident | None) -> Review:
+        """The draft, dated after the incident's reviews. Raises Overtaken rather than overrule one unseen."""
+        reviews = incident.reviews if incident else ()
+        for name in (
+            name for name in _CHANGES if getattr(draft, name) is not None and self._seen is not None
+        ):
+            theirs = next(
+                (each for each in reversed(in_force(reviews)) if getattr(each, name) is not None), None
+            )
+            if (
+                theirs
+                and theirs.id not in (self._seen or ())
+                and getattr(theirs, name) != getattr(draft, name)
+            ):
+                raise Overtaken(theirs)
+        return replace(draft, time=time_after(reviews))
+
+
+def _is_another_flag(known: Incident, said: IncidentEdit) -> bool:
+    """One commit can be flagged for several things."""
+    accounts = {claim.description for claim in known.claims if claim.description}
+    return (
+        said.type == HUMAN_FLAG and bool(accounts and said.description) and said.description not in accounts
+    )
+
+
+def _recorded_only_by(incident: Incident, author: str | None) -> bool:
+    return all(each.author == author for each in in_force(incident.reviews) if each.new or each.edit)
 
 
 def recorded_fields(incident: Incident) -> IncidentEdit:

@@ -1,6 +1,10 @@
-// What reviewing needs of the browser: one act for a double click, keys for the queue, the reviewer's name.
+// What reviewing needs of the browser: one act for a double click, typing into a form as it opens,
+// keys for the queue, and the reviewer's name.
 const DOUBLE_CLICK_MS = 350;
 const KEYS = { y: "confirmed", x: "rejected", u: "undo", j: "next", k: "previous" };
+const OPENERS = '.st-key-incident [data-testid="stPopoverButton"], .st-key-record summary';
+const OPEN_FORMS = '[data-testid="stPopoverBody"], .st-key-record details[open], .st-key-groups details[open]';
+const OPENING_MS = 3000;
 
 export default function ({ data }) {
   if (window.rewardboardReviewing) return;
@@ -18,8 +22,41 @@ export default function ({ data }) {
   };
   addEventListener("click", onClick, { capture: true });
 
+  // What is typed between the click that opens a form and its first box taking the focus.
+  let early = null;
+  const onOpen = async ({ target }) => {
+    const opener = target.closest?.(OPENERS);
+    const form = opener?.closest(".st-key-record");
+    if (!opener || early || (form ? opener.parentElement.open : opener.ariaExpanded === "true")) return;
+    early = [];
+    for (const until = Date.now() + OPENING_MS; early && Date.now() < until; ) {
+      await new Promise(requestAnimationFrame);
+      const place = form ?? document.querySelector('[data-testid="stPopoverBody"]');
+      const box = place?.querySelector("textarea") ?? place?.querySelector("input");
+      const hasFocus = box?.contains(document.activeElement);
+      if (early && !hasFocus) box?.focus();
+      else if (early) {
+        box.setSelectionRange(box.value.length, box.value.length);
+        if (early.length) document.execCommand("insertText", false, early.join(""));
+        break;
+      }
+    }
+    early = null;
+  };
+  addEventListener("click", onOpen, { capture: true });
+  addEventListener("pointerdown", () => (early = null), { capture: true });
+  const onEarlyKey = (event) => {
+    if (!early || event.ctrlKey || event.metaKey) return;
+    if (event.key === "Backspace") early.pop();
+    else if ([...event.key].length === 1) early.push(event.key);
+    else return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  addEventListener("keydown", onEarlyKey, { capture: true });
+
   addEventListener("keydown", (event) => {
-    const isTyping = event.target.closest?.("input, textarea, [role=listbox], [data-testid=stPopoverBody]");
+    const isTyping = event.target.closest?.("input, textarea, [role=listbox]") || document.querySelector(OPEN_FORMS);
     if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
     const act = KEYS[event.key.toLowerCase()];
     const buttons = act ? [...document.querySelectorAll(`.st-key-incident [class*="st-key-act-${act}-"] button`)] : [];

@@ -8,7 +8,7 @@ import streamlit as st
 
 from analytics.store.episodes import EpisodeFilter, Episodes
 from analytics.training.explanation import explain_episode
-from analytics.training.listing import SIGNAL_STATES, Bounds, EpisodeSearch, Listing, is_yes_or_no
+from analytics.training.listing import SIGNAL_STATES, Bounds, EpisodeSearch, Listing, episode_id, is_yes_or_no
 from analytics.training.run import Run
 from dashboard.text import formatting
 from dashboard.ui import live, page, routes, url
@@ -51,16 +51,21 @@ def render() -> None:
     def choose(listing: Listing) -> int | None:
         return asked if asked is not None else listing.rows[0].episode if listing.rows else None
 
-    listing = episode_table(
-        run,
-        episodes,
-        search,
-        key="episodes",
-        on_select=lambda row: url.put(episode=row.episode),
-        selected=choose,
-    )
-    page.caption(_matches(listing, episodes))
+    # One place, so that whatever comes and goes here leaves the label's form below it alone.
+    with st.container():
+        listing = episode_table(
+            run,
+            episodes,
+            search,
+            key="episodes",
+            on_select=lambda row: url.put(episode=row.episode),
+            selected=choose,
+        )
+        page.caption(_matches(listing, episodes))
     chosen = choose(listing)
+    # The address names even the first, or new episodes would put another under the user's hands.
+    if chosen and (asked or not url.get("episode")) and (found_id := episode_id(run, episodes, chosen)):
+        url.put(episode=f"{chosen}~{found_id}")
     found = None if chosen is None else explain_episode(run, episodes, chosen)
     if found:
         story = describe(found, episodes.unit, is_rewarded=episodes.log.roles.is_rewarded)
@@ -76,18 +81,15 @@ def render() -> None:
 
 
 def _asked_episode(run: Run, episodes: Episodes) -> int | None:
-    """`episode=5` becomes `episode=5~<id>`, which finds the same one after files have joined before it."""
+    """`episode=5~<id>` finds the same one after files have joined before it."""
     if not (asked := url.get("episode")):
         return None
-    typed, _, episode_id = asked.partition("~")
+    typed, _, asked_id = asked.partition("~")
     number = int(typed) if re.fullmatch(r"-?[0-9]{1,15}", typed) else None
-    found_id = number and run.memo(("episode id", episodes, number), lambda: episodes.id_of(number or 0))
-    if episode_id and episode_id != found_id:
-        number, found_id = episodes.number_of(episode_id), episode_id
+    if asked_id and not (number and asked_id == episode_id(run, episodes, number)):
+        number = episodes.number_of(asked_id)
     if number is None:
         url.unknown("episode", episodes.unit, "the first that matches")
-    elif found_id:
-        url.put(episode=f"{number}~{found_id}")
     return number
 
 

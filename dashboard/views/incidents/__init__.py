@@ -19,7 +19,7 @@ from dashboard.views.incidents import detail, gaps, grades, groups, listing, pat
 from dashboard.views.incidents.card import CARD_PARAMS, Card, open_card, pick
 
 NEEDS = "a git repository (--repo DIR), a CI export, or an incident ledger such as state/harm-incidents.jsonl"
-_KEYS = "Keys: Y confirms, X rejects, U undoes, J goes to the next and K to the previous."
+_KEYS = "Keys, while no form is open: Y confirms, X rejects, U undoes, J goes to the next and K goes back."
 EXAMPLE = """
 {"id": "INC-1", "harm_type": "revert", "culprit_sha": "9fceb02", "occurred_at": "2025-03-01T09:00:00Z"}
 {"id": "INC-2", "harm_type": "human-flag", "culprit_session": "a2", "description": "Closed the wrong issue"}

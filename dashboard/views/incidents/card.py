@@ -5,7 +5,7 @@ move: a verdict from another tab must not put a different incident under their h
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import streamlit as st
 
@@ -23,6 +23,7 @@ class Card:
     incident: Incident
     seen: set[str]  # the reviews that it had when it was opened, and those shown or made since
     is_withdrawn: bool = False  # by someone else; it stays, with any draft on it
+    open_forms: dict[str, Incident] = field(default_factory=dict)  # as it stood when each was opened
 
 
 def open_card(workspace: Workspace, queue: Sequence[Incident]) -> Card | None:

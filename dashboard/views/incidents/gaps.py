@@ -1,7 +1,11 @@
 """What the input lacks, said on the page where it changes the answer."""
 
+from functools import partial
+
+from analytics.agents.harm.reviewing import Reviewer
 from analytics.agents.workspace import Workspace
-from dashboard.ui import page
+from dashboard.text import formatting as fmt
+from dashboard.ui import acts, live, page
 from dashboard.views.incidents.detail import file_place
 
 _MAX_SPELLED_OUT = 2
@@ -11,6 +15,15 @@ def show(workspace: Workspace) -> None:
     problems = [*workspace.evidence.problems, *workspace.harm.problems]
     if len(problems) > _MAX_SPELLED_OUT:
         page.problems(problems)
-        return
-    for problem in problems:
-        page.note(f"{file_place(workspace, problem.file, problem.line)}: {problem.message}", "warning")
+    else:
+        for problem in problems:
+            page.note(f"{file_place(workspace, problem.file, problem.line)}: {problem.message}", "warning")
+    if (strays := workspace.harm.strays) and live.may_review():
+        label = f"Move {fmt.count(len(strays), 'review')} from beside the export"
+        acts.button(label, "move", workspace.name, partial(_move, workspace))
+    acts.show_outcome("move")
+
+
+def _move(workspace: Workspace) -> acts.Feedback:
+    moved = Reviewer(workspace).move_strays()
+    return acts.Feedback(f"Moved {fmt.count(moved.moved, 'review')} to {moved.file}.")

@@ -47,14 +47,14 @@ def typed_fields(key: str) -> IncidentEdit:
     )
     if severity and url.as_number(severity) is None:
         raise RewardboardError(f"The severity must be a number such as 1.5, but is {severity[:20]!r}.")
-    return IncidentEdit(kind, culprit, url.as_number(severity), typed_time(when), description)
+    return IncidentEdit(kind, culprit or None, url.as_number(severity), typed_time(when), description or None)
 
 
 def _record(workspace: Workspace, key: str) -> acts.Feedback:
     session = st.session_state[f"{key} session"].strip() or None
-    incident = Reviewer(workspace, acts.author()).record(typed_fields(key), session).incident
+    reviewer = Reviewer(workspace, acts.author(), seen=())
+    incident = reviewer.record(typed_fields(key), session, corrects=False).incident
     if incident is None:
         return acts.Feedback("Saved.")
     pick(incident.id)
-    act = "Corrected" if incident.reviews[-1].edit else "Recorded"
-    return acts.Feedback(f"{act} {incident.id}. Its card is above, where it can be edited or undone.")
+    return acts.Feedback(f"Recorded {incident.id}. Its card is above, where it can be edited or undone.")

@@ -1,6 +1,7 @@
 """The card's controls: confirming, rejecting, reassigning, noting, editing and undoing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from functools import partial
 from itertools import takewhile
@@ -8,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from analytics.agents.harm.drafting import LONGEST_TEXT, session_name
+from analytics.agents.harm.drafting import LONGEST_TEXT, login_name, session_name
 from analytics.agents.harm.incidents import Incident
 from analytics.agents.harm.recorded import recorded_claim
 from analytics.agents.harm.reviewing import Overtaken, Reviewed, Reviewer, recorded_fields
@@ -46,16 +47,20 @@ class Controls:
                     self._edit_form()
                 if self._incident.verdict != OPEN:
                     self._verdict_button(OPEN)
-                self._undo_button("Undo", self._incident)
+                self._undo_button("Undo", self._incident, self._card.seen)
             else:
                 page.note(acts.OFF, "neutral")
             for label, name, step in (("Previous", "previous", -1), ("Next to review", "next", 1)):
                 if other := neighbour(self._queue, self._incident, step):
                     st.button(label, f"act-{name}-incident", type="tertiary", on_click=move_to, args=(other,))
 
-    def _act(self, name: str, act: Callable[[Reviewer], Reviewed]) -> acts.Feedback:
+    def _act(
+        self, name: str, act: Callable[[Reviewer], Reviewed], shown: Sequence[Review] = ()
+    ) -> acts.Feedback:
+        """`shown` are the reviews whose values a form began with."""
+        seen = self._card.seen | {review.id for review in shown}
         try:
-            saved = act(Reviewer(self._workspace, acts.author(), self._card.seen)).incident
+            saved = act(Reviewer(self._workspace, acts.author(), seen)).incident
         except Overtaken as overtaken:
             return self._ask_first(name, act, overtaken.theirs)
         except RewardboardError as error:
@@ -67,7 +72,9 @@ class Controls:
         words = f"Saved. {saved.id}: you {fmt.shorten(review_text(saved.reviews[-1]), 120)}."
         if is_working_the_queue() and name in (CONFIRMED, REJECTED):
             move_to(neighbour(self._queue, saved, 1))
-            return acts.Feedback(words, place=CARD, buttons=partial(self._undo_button, "Undo that", saved))
+            return acts.Feedback(
+                words, place=CARD, buttons=partial(self._undo_button, "Undo that", saved, self._card.seen)
+            )
         if is_working_the_queue():
             move_to(saved)
         return acts.Feedback(words, place=CARD)
@@ -77,14 +84,28 @@ class Controls:
             reviews = self._workspace.harm.find(self._incident.id).reviews
             self._card.seen.update(review.id for review in takewhile(theirs.__ne__, reviews))
             self._card.seen.add(theirs.id)
+            if not overrule:
+                self._card.open_forms.pop(name, None)
             return self._act(name, act) if overrule else acts.Feedback("Theirs stands.", "neutral", place)
 
         def buttons() -> None:
-            acts.button("Save mine anyway", name, "overrule", partial(answer, True))
+            acts.button(
+                "Undo theirs" if name == "undo" else "Save mine anyway",
+                name,
+                "overrule",
+                partial(answer, True),
+            )
             acts.button("Keep theirs", name, "yield", partial(answer, False))
 
-        place = CARD if name in _VERDICTS else name
-        words = f"Not saved yet. {_told(theirs)} at {fmt.time(theirs.time)}, after you opened it."
+        place, told = (
+            CARD if name in (*_VERDICTS, "undo") else name,
+            f"{_told(theirs)} at {fmt.time(theirs.time)}",
+        )
+        words = (
+            f"Not undone yet. {told}. Take that back?"
+            if name == "undo"
+            else f"Not saved yet. {told}, after you opened it."
+        )
         return acts.Feedback(words, "warning", place, buttons)
 
     def _review(self, name: str, **changes: Any) -> acts.Feedback:
@@ -96,11 +117,20 @@ class Controls:
             _VERDICTS[verdict], verdict, self._subject, give, disabled=verdict == self._incident.verdict
         )
 
-    def _undo_button(self, label: str, incident: Incident) -> None:
-        if review := incident.last_review:
-            undo = partial(self._act, "undo", lambda reviewer: reviewer.undo(incident.id, review))
-            hint = escaping.markdown(f"Takes back: {_told(review, 80)}")
-            acts.button(label, "undo", f"{label} {review.id}", undo, help=hint)
+    def _undo_button(self, label: str, incident: Incident, seen: set[str]) -> None:
+        if (review := incident.last_review) is None:
+            return
+
+        def take_back(reviewer: Reviewer) -> Reviewed:
+            return reviewer.undo(incident.id, review)
+
+        def undo() -> acts.Feedback:
+            # Reviewers who give no name share one, so a review that came while the card was open is not ours.
+            is_own = review.id in seen and review.author == (acts.author() or login_name())
+            return self._act("undo", take_back) if is_own else self._ask_first("undo", take_back, review)
+
+        hint = escaping.markdown(f"Takes back: {_told(review, 80)}")
+        acts.button(label, "undo", f"{label} {review.id}", undo, help=hint)
 
     def _reassign_form(self) -> None:
         key, incident = acts.key("session", self._subject), self._incident
@@ -122,31 +152,43 @@ class Controls:
                 choose = partial(assign, session_name(each.id, each.time))
                 acts.button(label, "session", f"{self._subject} {place}", choose)
 
+    @contextmanager
+    def _form(self, label: str, name: str, **looks: Any) -> Iterator[tuple[str, Incident]]:
+        """Gives a key for its fields, and the incident as it stood when the form was opened.
+
+        An open form keeps its draft whatever others do. A closed one follows them.
+        """
+        key, forms = acts.key(name, self._subject, acts.key("undo")), self._card.open_forms
+        popover = st.popover(label, key=f"open {key}", on_change="rerun")
+        if not popover.open:
+            forms.pop(name, None)
+        shown = forms.setdefault(name, self._incident) if popover.open else self._incident
+        changes = (review.id for review in in_force(shown.reviews) if getattr(review, name) is not None)
+        key = " ".join([key, *changes])
+        with popover:
+            with st.form(f"form {key}", border=False, **looks):
+                yield key, shown
+            acts.show_outcome(name)
+
     def _note_form(self) -> None:
-        key = acts.key("note", self._subject, acts.key("undo"))
-        with st.popover("Note", key=f"open {key}"):
-            with st.form(f"form {key}", border=False):
-                st.text_area("Note", self._incident.note or "", key=key, max_chars=LONGEST_TEXT, width=360)
-                acts.submit(
-                    "Save note",
-                    "note",
-                    lambda: self._review("note", note=st.session_state[key]),
-                    type="primary",
-                )
-            acts.show_outcome("note")
+        def save() -> acts.Feedback:
+            note = st.session_state[key]
+            return self._act("note", lambda reviewer: reviewer.review(shown.id, note=note), shown.reviews)
+
+        with self._form("Note", "note") as (key, shown):
+            st.text_area("Note", shown.note or "", key=key, max_chars=LONGEST_TEXT, width=360)
+            acts.submit("Save note", "note", save, type="primary")
 
     def _edit_form(self) -> None:
-        key = acts.key("edit", self._subject, acts.key("undo"))
-
         def save() -> acts.Feedback:
-            said = asdict(recording.typed_fields(key))
-            return self._act("edit", lambda reviewer: reviewer.edit(self._incident.id, **said))
+            # A field that was left alone keeps whatever another reviewer has since made of it.
+            before, typed = asdict(recorded_fields(shown)), asdict(recording.typed_fields(key))
+            changes = {name: value for name, value in typed.items() if value != before[name]}
+            return self._act("edit", lambda reviewer: reviewer.edit(shown.id, **changes), shown.reviews)
 
-        with st.popover("Edit", key=f"open {key}"):
-            with st.form(f"form {key}", border=False, width=560):
-                recording.fields(key, recorded_fields(self._incident))
-                acts.submit("Save changes", "edit", save, type="primary")
-            acts.show_outcome("edit")
+        with self._form("Edit", "edit", width=560) as (key, shown):
+            recording.fields(key, recorded_fields(shown))
+            acts.submit("Save changes", "edit", save, type="primary")
 
 
 def history(incident: Incident) -> None:

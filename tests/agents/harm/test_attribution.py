@@ -46,12 +46,14 @@ def test_deliverable_then_pull_request_then_window(agent):
     assert traced(agent) == (None, [])
 
 
-def test_a_window_counts_only_once_confirmed(agent):
+def test_a_window_blames_nobody_until_a_session_is_assigned(agent):
     reverted(agent)
     agent.sessions(session("ran", 10))
     incident = agent.only_incident()
     assert (incident["counts"], agent.grades()) == (False, {"ran": 1})
-    assert agent.review(incident["id"], "--verdict", "confirmed")["counts"]
+    confirmed = agent.review(incident["id"], "--verdict", "confirmed")
+    assert (confirmed["session"], confirmed["candidates"], agent.grades()) == (None, ["ran"], {"ran": 1})
+    agent.review(incident["id"], "--session", "ran")
     assert agent.grades() == {"ran": 0.5}
 
 

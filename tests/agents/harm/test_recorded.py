@@ -62,3 +62,36 @@ def test_a_missing_date_is_the_sessions(agent):
 def test_a_future_or_ambiguous_date_is_refused(agent, day, words):
     done = agent.run("review", "--new", "leak", "--session", "s1", "--date", day)
     assert (done.code, words in done.err, agent.reviews.exists()) == (2, True, False)
+
+
+def flag(agent, description, author, kind="human-flag"):
+    return agent.review(
+        "--new", kind, "--culprit", sha("a"), "--description", description, "--author", author
+    )
+
+
+def accounts(agent):
+    return sorted((each["description"], each["verdict"]) for each in agent.incidents())
+
+
+@pytest.mark.parametrize(("kind", "second"), [("human-flag", "bo"), ("human-flag", "ada"), ("leak", "bo")])
+def test_a_second_flag_on_a_commit_is_an_incident_of_its_own(agent, kind, second):
+    first, other = flag(agent, "One", "ada", kind)["id"], flag(agent, "Two", second, kind)["id"]
+    agent.review(other, "--description", "Two, edited")
+    agent.review(first, "--verdict", "rejected")
+    assert accounts(agent) == [("One", "rejected"), ("Two, edited", "confirmed")]
+    for _ in range(2):
+        agent.review(other, "--undo")
+    assert (accounts(agent), agent.problems()) == ([("One", "rejected")], [])
+
+
+def test_a_flag_stands_beside_the_ledgers(agent):
+    agent.ledger({"id": "I-1", "harm_type": "human-flag", "sha": sha("a"), "description": "One"})
+    flag(agent, "Two", "bo")
+    assert accounts(agent) == [("One", "open"), ("Two", "confirmed")]
+
+
+def test_one_revert_is_not_recorded_twice(agent):
+    flag(agent, "One", "ada", "revert")
+    again = agent.run("review", "--new", "rollback", "--culprit", sha("a"), "--severity", 3, "--author", "bo")
+    assert ("Edit that one" in again.err, accounts(agent)) == (True, [("One", "confirmed")])

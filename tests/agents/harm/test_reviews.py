@@ -1,12 +1,17 @@
 """What reviews mean, and the promise that version 1 of their file stays readable."""
 
 import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from filelock import lock_descriptor
 from hypothesis import given
 from hypothesis import strategies as st
 
+from analytics.agents.harm.reviewing import Overtaken, Reviewer
 from analytics.board import load
 from analytics.reviews.records import REVIEWS, Assignment, Review
 from tests.support.harm import at, runs, session, sha
@@ -162,6 +167,40 @@ def test_lines_repeated_by_a_merge_apply_once(agent):
     agent.review("I-1", "--verdict", "confirmed")
     agent.reviews.write_text(agent.reviews.read_text() + early)
     assert states(agent)["I-1"][0] == "confirmed"
+
+
+def dated(id_, when, verdict):
+    return {"v": 1, "id": id_, "time": when, "incident": "I-1", "verdict": verdict}
+
+
+def test_the_later_verdict_wins_wherever_a_merge_put_its_line(agent):
+    append(
+        agent, dated("b", "2026-06-09T00:00:00Z", "confirmed"), dated("a", "2026-06-01T00:00:00Z", "rejected")
+    )
+    assert states(agent)["I-1"][0] == "confirmed"
+    append(agent, dated("c", "2026-06-10T00:00:00Z", "open"), dated("typed", None, "rejected"))
+    assert states(agent)["I-1"][0] == "rejected"
+
+
+def test_a_review_overrules_one_from_a_clock_that_was_ahead(agent):
+    append(agent, dated("a", "2099-01-01T00:00:00Z", "confirmed"))
+    assert agent.review("I-1", "--verdict", "rejected")["verdict"] == "rejected"
+
+
+def test_of_reviewers_who_act_at_once_only_one_decides_unasked(agent):
+    workspaces = [load([agent.root]).workspace() for _ in range(2)]
+
+    def review(workspace, verdict):
+        with suppress(Overtaken):
+            return Reviewer(workspace, verdict, seen=()).review("I-1", verdict=verdict)
+
+    with ThreadPoolExecutor() as pool:
+        with agent.reviews.open("a") as held:
+            lock_descriptor(held.fileno())
+            results = pool.map(review, workspaces, ("confirmed", "rejected"))
+            time.sleep(0.5)  # both have found no verdict, and wait for the lock
+        assert sum(each is not None for each in results) == 1
+    assert len(agent.reviews.read_text().splitlines()) == 1
 
 
 def test_a_board_follows_its_own_reviews_at_once(agent):

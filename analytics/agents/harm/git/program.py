@@ -45,6 +45,10 @@ class GitError(Exception):
 class Git:
     directory: Path  # the `.git` folder or file, or a bare repository
 
+    @classmethod
+    def of(cls, repo: Path) -> "Git":
+        return cls(repo / ".git" if (repo / ".git").exists() else repo)
+
     def ask(self, *arguments: str) -> str:
         """The answer to a quick look-up, which is empty when there is no such thing."""
         answer = self._run(arguments, b"", QUERY_SECONDS)
@@ -102,12 +106,12 @@ class Git:
 
 def repository_state(repo: Path) -> object:
     """Changes when any branch, tag or note moves, and when more of a shallow or partial clone is fetched."""
-    folder = repo / ".git" if (repo / ".git").exists() else repo
+    git = Git.of(repo)
     try:
-        refs = Git(folder).ask("show-ref", "--head")
+        refs = git.ask("show-ref", "--head")
     except GitError as error:
         refs = str(error)
-    return refs, stamps(folder / name for name in ("HEAD", "config", "shallow", "objects/pack"))
+    return refs, stamps(git.directory / name for name in ("HEAD", "config", "shallow", "objects/pack"))
 
 
 def _reason(stderr: bytes) -> str:
