@@ -2,14 +2,18 @@
 
 import threading
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from analytics.board import Board
+from analytics.agents.workspace import Workspace
+from analytics.board import Board, snapshot_of
+from analytics.errors import RewardboardError
 from analytics.loading import saved_settings
 from analytics.loading.request import PathLike, Paths, make_request
+from analytics.loading.saved_settings import Destination
 from analytics.loading.snapshot import Progress, Snapshot, take_snapshot
+from analytics.training.run import Run
 
 _LEAST_SECONDS_BETWEEN_LOOKS = 1.0
 _LEAST_SECONDS_BETWEEN_REMOTE_LOOKS = 10.0  # each listing is a paid request
@@ -46,13 +50,39 @@ class LiveBoard:
                 self._next_look = time.monotonic() + self._least_pause
             return self._board
 
-    def settings_files(self, edits: Mapping[str, Any]) -> list[Path]:
+    def destinations(self, edits: Mapping[str, Any]) -> list[Destination]:
         """Where these edits could be saved, as of the last load."""
-        return saved_settings.files_for(self._snapshot, edits) if self._snapshot else []
+        return saved_settings.destinations(snapshot_of(self._loaded().with_settings(edits)), edits)
 
-    def save_settings(self, path: Path, edits: Mapping[str, Any]) -> None:
-        saved_settings.save(path, edits)
-        self._next_look = 0.0
+    def settings_file_of(self, owner: Run | Workspace) -> Path:
+        return saved_settings.file_of(owner, snapshot_of(self._loaded()))
+
+    def settings_to_save(self, edits: Mapping[str, Any], chosen: Collection[Path] = ()) -> dict[Path, Any]:
+        """What each file would take. Raises RewardboardError if that would leave a command unable to run."""
+        taken = saved_settings.by_file(self.destinations(edits), chosen)
+        before = self._loaded()
+        known = set(_formula_mistakes(before.workspaces))
+        after = (
+            each for each in before.with_settings(edits).workspaces if self.settings_file_of(each) in taken
+        )
+        for name, _, mistake in (each for each in _formula_mistakes(after) if each not in known):
+            raise RewardboardError(f"The formula of {name} cannot be used. {mistake}")
+        for path, own in taken.items():
+            saved_settings.edited_text(path, own)
+        return taken
+
+    def save_settings(self, edits: Mapping[str, Any], chosen: Collection[Path] = ()) -> list[Path]:
+        """Returns the files written. `chosen` decides where some of the edits could go in several."""
+        taken = self.settings_to_save(edits, chosen)
+        try:
+            for path, own in taken.items():
+                saved_settings.save(path, own)
+        finally:
+            self._next_look = 0.0
+        return list(taken)
+
+    def _loaded(self) -> Board:
+        return self._board or self.current()
 
     def _is_current(self) -> bool:
         started = time.monotonic()
@@ -64,3 +94,10 @@ class LiveBoard:
         pause = max(self._least_pause, (time.monotonic() - started) / _SHARE_OF_TIME_LOOKING)
         self._next_look = time.monotonic() + pause
         return is_current
+
+
+def _formula_mistakes(workspaces: Iterable[Workspace]) -> Iterator[tuple[str, str, str]]:
+    """Each one's name, its formula, and what is wrong."""
+    for each in (each for each in workspaces if each.settings.variant_formulas):
+        for name, mistake in each.rewards.mistakes.items():
+            yield name, each.settings.variant_formulas[name], mistake

@@ -1,6 +1,7 @@
 """The user's word on which field is which, from the settings and the flags."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
@@ -28,17 +29,24 @@ def apply_settings(roles: Roles, outline: Outline, settings: Settings) -> Roles:
     return replace(roles, outcomes=outcomes)
 
 
-def covered_place(choice: FieldChoice, path: Path, settings: Settings) -> Path | None:
+def covered_place(key: str | None, path: Path, settings: Settings) -> Path | None:
     """The file, or the folder above it, that a choice names: from the settings file, or by a path's end."""
-    if choice.path is None:
+    if key is None:
         return Path(path.anchor)
-    if settings.path and os.path.lexists(named := absolute(settings.path.parent / choice.path)):
+    if settings.path and os.path.lexists(named := absolute(settings.path.parent / key)):
         return named if path.is_relative_to(named) else None
-    pattern = PurePath(choice.path)
+    pattern = PurePath(key)
     places = (path, *path.parents) if pattern.parts else ()
-    return next(
-        (p for p in places if p.parts[-len(pattern.parts) :] == pattern.parts or p.match(choice.path)), None
-    )
+    return next((p for p in places if p.parts[-len(pattern.parts) :] == pattern.parts or p.match(key)), None)
+
+
+def session_fields_for(path: Path, settings: Settings) -> Mapping[str, str]:
+    """Those of the narrowest path that covers a file, else those for every file."""
+    named, depth = settings.session_fields, 0
+    for key, own in settings.session_fields_by_path.items():
+        if (place := covered_place(key, path, settings)) and len(place.parts) >= depth:
+            named, depth = own, len(place.parts)
+    return named
 
 
 def holds(outline: Outline, name: str, roles: Roles | None = None) -> bool:
@@ -47,7 +55,7 @@ def holds(outline: Outline, name: str, roles: Roles | None = None) -> bool:
 
 def _choices_for(outline: Outline, roles: Roles, settings: Settings) -> list[FieldChoice]:
     """The narrowest last. Of those for episodes and for steps at one path, the better fit applies."""
-    places = {choice: covered_place(choice, outline.path, settings) for choice in settings.field_choices}
+    places = {choice: covered_place(choice.path, outline.path, settings) for choice in settings.field_choices}
     depths = {choice: len(place.parts) for choice, place in places.items() if place}
     covering = sorted(depths, key=lambda choice: (choice.is_flag, depths[choice]))
     fits = {choice: (_fit(choice, outline, roles), choice.unit == roles.unit) for choice in covering}

@@ -12,6 +12,7 @@ from analytics.names import fold
 from analytics.plugins import installed
 from analytics.producers.bandit_logs import bandit_fields
 from analytics.producers.charts import CHART, is_chart
+from analytics.producers.chosen_fields import session_fields_for
 from analytics.producers.layouts import layout_of
 from analytics.producers.transcripts import transcript_format
 from analytics.readers.batch import Record
@@ -88,10 +89,11 @@ def probe_file(found: FoundFile, settings: Settings) -> Probe | None:
     folded = {fold(name) for name in names}
     if {"v", "author"} <= folded and folded & {"verdict", "incident"}:
         return None  # reviews, under another name
-    kind = _kind_by_fields(folded, settings) or _kind_by_name(path) or Kind.TABLE
+    chosen = session_fields_for(path, settings)
+    kind = _kind_by_fields(folded, chosen.values()) or _kind_by_name(path) or Kind.TABLE
     if kind == Kind.TABLE and (layout := CHART if is_chart(path, names) else layout_of(records)):
         dialect = replace(dialect, layout=layout)
-    is_bandit_log = kind == Kind.TABLE and not settings.session_fields and bandit_fields(records) is not None
+    is_bandit_log = kind == Kind.TABLE and not chosen and bandit_fields(records) is not None
     if is_bandit_log and found.named and "reward" not in folded:
         kind = Kind.SESSIONS  # or its column of 0 and 1 would pass for the one metric of a run
     return Probe(found, kind, settings, dialect, tuple(names), is_bandit_log=is_bandit_log)
@@ -124,9 +126,9 @@ def _probe_markdown(found: FoundFile, settings: Settings) -> Probe | None:
     return Probe(found, Kind.LESSON, settings) if found.named else None
 
 
-def _kind_by_fields(names: set[str], settings: Settings) -> Kind | None:
+def _kind_by_fields(names: set[str], session_fields: Collection[str]) -> Kind | None:
     has_session = "sessionid" in names
-    mapped = {fold(name.split("/")[0]) for name in settings.session_fields.values()}
+    mapped = {fold(name.split("/")[0]) for name in session_fields}
     if mapped and 2 * len(mapped & names) > len(mapped):
         return Kind.SESSIONS
     if "harmtype" in names or (names & {"culpritsha", "culpritcommit", "culpritsession"}):

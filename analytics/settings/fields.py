@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from analytics.settings.model import Direction, FieldChoice, Unit
+from analytics.settings.model import SESSION_FIELDS, Direction, FieldChoice, Unit
 from analytics.settings.section import Section
 
+_TABLES = ("episodes", "metrics", "sessions")
 _STEP_KEYS = ("step", "reward", "components", "outcomes")
 _EPISODE_KEYS = (*_STEP_KEYS, "task", "group", "prompt", "completion")
 
@@ -12,11 +13,21 @@ _EPISODE_KEYS = (*_STEP_KEYS, "task", "group", "prompt", "completion")
 def field_choices(fields: Section) -> tuple[FieldChoice, ...]:
     paths, choices = fields.section("paths"), list(_by_unit(fields, None))
     for path in paths.values:
-        own = paths.section(path).only("episodes", "metrics", *_EPISODE_KEYS)
+        own = paths.section(path).only(*_TABLES, *_EPISODE_KEYS)
         choices += _by_unit(own, path)
-        if set(own.values) - {"episodes", "metrics"}:
+        if set(own.values) - set(_TABLES):
             choices.append(_choice(own, None, path))
     return tuple(choices)
+
+
+def session_fields(parent: Section) -> dict[str, str]:
+    sessions = parent.section("sessions").only(*SESSION_FIELDS)
+    return {name: sessions.text(name) or name for name in sessions.values}
+
+
+def session_fields_by_path(fields: Section) -> dict[str, dict[str, str]]:
+    paths = fields.section("paths")
+    return {path: named for path in paths.values if (named := session_fields(paths.section(path)))}
 
 
 def flag_choice(reward: str | None, outcomes: Iterable[str]) -> FieldChoice:

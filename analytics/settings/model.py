@@ -99,6 +99,7 @@ class Settings:
     decimal_comma: bool | None = None
     field_choices: tuple[FieldChoice, ...] = ()
     session_fields: Mapping[str, str] = field(default_factory=dict)  # our name to the log's
+    session_fields_by_path: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # in its place
     arms: tuple[str, ...] = ()
     decay: float | None = None
     variant_formulas: Mapping[str, str] = field(default_factory=dict)  # by the name of the variant

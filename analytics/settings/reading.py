@@ -8,11 +8,10 @@ from typing import Any
 
 from analytics.errors import RewardboardError
 from analytics.patterns import KINDS, SIDES, Pattern
-from analytics.settings.fields import field_choices
+from analytics.settings.fields import field_choices, session_fields, session_fields_by_path
 from analytics.settings.model import (
     DEFAULT_PENALTIES,
     DIMENSIONS,
-    SESSION_FIELDS,
     Mute,
     PenaltyFamily,
     Settings,
@@ -41,7 +40,6 @@ def settings_of(document: Mapping[str, Any], path: Path | None = None) -> Settin
     fields = top.section("fields").only(
         "day_first", "decimal_comma", "metrics", "episodes", "sessions", "paths"
     )
-    sessions = fields.section("sessions").only(*SESSION_FIELDS)
     groups = top.section("runs").only("groups").section("groups")
     variants = top.section("variants").only("arms", "decay", "formulas")
     formulas = variants.section("formulas")
@@ -56,7 +54,8 @@ def settings_of(document: Mapping[str, Any], path: Path | None = None) -> Settin
         day_first=fields.flag("day_first"),
         decimal_comma=fields.flag("decimal_comma"),
         field_choices=field_choices(fields),
-        session_fields={name: sessions.text(name) or name for name in sessions.values},
+        session_fields=session_fields(fields),
+        session_fields_by_path=session_fields_by_path(fields),
         arms=variants.texts("arms") or (),
         decay=variants.number("decay", 0, 1, above_low=True),
         variant_formulas={name: text for name in formulas.values if (text := formulas.text(name))},

@@ -10,6 +10,7 @@ from analytics.errors import RewardboardError
 from analytics.locations import kept_locally
 from analytics.readers.text import UnreadableFile, read_text
 from analytics.settings import FieldChoice, Settings
+from analytics.settings.places import as_written_in
 from analytics.settings.reading import parse_settings, settings_of
 
 SETTINGS_FILE = "rewardboard.toml"
@@ -27,6 +28,7 @@ class SettingsFinder:
     ) -> None:
         """`edits` are laid over each file's settings, and `flags` overrule them."""
         self._edits, self._flags = edits, flags
+        self._config = config
         self._given = self._edited(read_settings(config)) if config else None
         self._nearest: dict[Path, Settings] = {}
 
@@ -34,18 +36,26 @@ class SettingsFinder:
         if self._given:
             return self._given
         if folder not in self._nearest:
-            if found := settings_file_in(kept_locally(folder)) or settings_file_in(folder):
+            if found := _file_of(folder):
                 self._nearest[folder] = self._edited(read_settings(found))
             else:
                 is_top = folder.parent == folder
                 self._nearest[folder] = self._edited(Settings()) if is_top else self.for_folder(folder.parent)
         return self._nearest[folder]
 
+    def file_for(self, place: Path) -> Path | None:
+        """The settings file that governs a file or a folder, if there is one."""
+        return self._config or next(filter(None, map(_file_of, (place, *place.parents))), None)
+
     def _edited(self, settings: Settings) -> Settings:
         if self._edits:
             from analytics.settings.writing import merged
 
-            settings = settings_of(reduce(merged, self._edits, settings.document), settings.path)
+            file = settings.path
+            edits = (
+                as_written_in(file, each, lambda place: self.file_for(place) == file) for each in self._edits
+            )
+            settings = settings_of(reduce(merged, edits, settings.document), file)
         return (
             replace(settings, field_choices=(*settings.field_choices, self._flags))
             if self._flags
@@ -65,6 +75,10 @@ class SettingsFinder:
         """The files whose change, or appearance, would change an answer given so far."""
         read = [settings.path for settings in (self._given, *self._nearest.values()) if settings]
         return [*filter(None, set(read)), *(kept_locally(folder) / SETTINGS_FILE for folder in self._nearest)]
+
+
+def _file_of(folder: Path) -> Path | None:
+    return settings_file_in(kept_locally(folder)) or settings_file_in(folder)
 
 
 def settings_file_in(folder: Path) -> Path | None:

@@ -65,7 +65,7 @@ def unmatched_settings(files: Sequence[TrainingFile]) -> Iterator[Problem]:
         for choice in log.settings.field_choices:
             owner = None if choice.is_flag else log.settings.path
             logs = covered.setdefault((owner, choice), [])
-            logs += [log] if covered_place(choice, log.path, log.settings) else []
+            logs += [log] if covered_place(choice.path, log.path, log.settings) else []
     given = {file.probe.found.given for file in files}
     for (path, choice), logs in covered.items():
         missing = [

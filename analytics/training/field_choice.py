@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from analytics.credentials import shown_record
 from analytics.producers.chosen_fields import covered_place
 from analytics.producers.roles import Outcome, Roles
 from analytics.settings.model import Unit
+from analytics.settings.places import for_place
 from analytics.store.log import Log
 from analytics.training.run import Run
 from analytics.training.weights import SUMMED_TOTAL
@@ -26,7 +28,7 @@ class Field:
 class RoleChoices:
     """The roles of a run, or of a table that is in none, and the fields that could have them."""
 
-    key: str  # under [fields.paths]
+    place: Path  # the file or folder that a choice is for
     roles: Roles
     outcomes: Mapping[str, str]  # each one's field, and which way is better
     fields: tuple[str, ...]  # of the main table
@@ -36,7 +38,7 @@ class RoleChoices:
 
     def edit(self, **roles: Any) -> dict[str, Any]:
         """A fragment of the settings. An empty value clears a role."""
-        return {"fields": {"paths": {self.key: roles}}}
+        return for_place(self.place, roles)
 
     def edit_unit(self, unit: Unit) -> dict[str, Any]:
         own, other = ("episodes", "metrics") if unit == "episode" else ("metrics", "episodes")
@@ -52,6 +54,8 @@ def fields_of(log: Log) -> list[Field]:
     fields = []
     for name, summary in log.table.fields.items():
         example = summary.last if summary.is_numeric or not summary.examples else summary.examples[0][1]
+        if example is not None and name not in log.rollout_fields:
+            example = shown_record(example, set(), name)
         fields.append(
             Field(name, summary.is_numeric, summary.count + summary.texts, example, taken.get(name))
         )
@@ -61,18 +65,18 @@ def fields_of(log: Log) -> list[Field]:
 def run_choices(run: Run) -> RoleChoices:
     is_one_file = len(run.files) == 1 and run.name.rpartition("/")[2] != run.folder.name
     place = run.files[0] if is_one_file else run.folder
-    return _choices(run.logs, run.outcomes, place, depth=run.name.count("/") + 2)
+    return _choices(run.logs, run.outcomes, place)
 
 
 def table_choices(log: Log) -> RoleChoices:
-    return _choices([log], log.roles.outcomes, log.path, depth=3)
+    return _choices([log], log.roles.outcomes, log.path)
 
 
-def _choices(logs: Sequence[Log], outcomes: Sequence[Outcome], place: Path, depth: int) -> RoleChoices:
+def _choices(logs: Sequence[Log], outcomes: Sequence[Outcome], place: Path) -> RoleChoices:
     main = logs[0]
     flags = [choice for choice in main.settings.field_choices if choice.is_flag]
     return RoleChoices(
-        key=_key(main, place, depth),
+        place=_narrowed(place, main),
         roles=main.roles,
         outcomes={each.field: each.better for each in outcomes},
         fields=tuple(name for name in main.table.outline.fields if name != SUMMED_TOTAL),
@@ -84,12 +88,12 @@ def _choices(logs: Sequence[Log], outcomes: Sequence[Outcome], place: Path, dept
     )
 
 
-def _key(log: Log, place: Path, depth: int) -> str:
-    """The one already in use for this place, or else a path that holds wherever the folder is moved."""
+def _narrowed(place: Path, log: Log) -> Path:
+    """Settings that are nearer to the log would overrule a choice for the whole place."""
     settings = log.settings
-    for choice in reversed(settings.field_choices):
-        if choice.path and covered_place(choice, log.path, settings) in (place, log.path):
-            return choice.path
-    if settings.path and place.is_relative_to(settings.path.parent):
-        return place.relative_to(settings.path.parent).as_posix()
-    return "/".join(place.parts[1:][-depth:])
+    nearer = [covered_place(choice.path, log.path, settings) for choice in settings.field_choices]
+    nearer.append(settings.path and settings.path.parent)
+    within = (
+        each for each in nearer if each and each.is_relative_to(place) and log.path.is_relative_to(each)
+    )
+    return max(within, key=lambda each: len(each.parts), default=place)

@@ -37,7 +37,9 @@ def direction_of_label(word: str) -> Direction:
 
 def chosen_labels(log: Log) -> dict[str, Direction]:
     """The labels that the flags or the settings name as outcomes of this log."""
-    choices = [each for each in log.settings.field_choices if covered_place(each, log.path, log.settings)]
+    choices = [
+        each for each in log.settings.field_choices if covered_place(each.path, log.path, log.settings)
+    ]
     named = [each.outcomes for each in sorted(choices, key=lambda each: each.is_flag) if each.outcomes]
     return {
         (word := name.removeprefix(LABEL).lower()): better or direction_of_label(word)

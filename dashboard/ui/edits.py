@@ -5,7 +5,7 @@ laid over the saved settings, so a page needs only to `put` them and to draw its
 """
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,12 @@ import streamlit as st
 
 from analytics.errors import RewardboardError
 from analytics.loading import saved_settings
+from analytics.loading.saved_settings import Destination
+from analytics.settings.places import as_written_in
 from analytics.settings.writing import as_toml, merged
+from analytics.training.run import runs_called
 from dashboard.server.served import served
-from dashboard.text import escaping
+from dashboard.text import escaping, formatting
 from dashboard.ui import browser, live, page, url, view
 
 LEAST_DECAY = 0.01
@@ -81,8 +84,13 @@ def download_button(label: str, section: str | None = None) -> None:
         url.read_controls()
         try:
             edits = pending()
-            text = saved_settings.edited_text(_chosen_file(edits or {section or "": {}}), edits)
-            browser.download("rewardboard.toml", text)
+            edits = edits or {section or "": {}}
+            (file, own), *others = served().live.settings_to_save(edits, _chosen_files(edits)).items()
+            browser.download("rewardboard.toml", saved_settings.edited_text(file, own))
+            if others:
+                _report(
+                    f"That is {file}. It lacks the edits that belong in {_listed(dict(others))}.", "warning"
+                )
         except RewardboardError as error:
             _report(str(error), "bad")
 
@@ -97,28 +105,55 @@ def _written() -> dict[str, Any]:
 
 
 def _bar(edits: dict[str, Any]) -> None:
-    files = served().live.settings_files(edits) if edits else []
-    saved = [tomllib.loads(saved_settings.saved_text(file)) for file in files]
-    if all(merged(document, edits) == document for document in saved):
+    found = served().live.destinations(edits) if edits else []
+    if all(_holds(file, each.edits) for each in found for file in each.files):
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         page.text(f"Every page uses unsaved settings: {', '.join(edits)}.")
         with st.popover("Show"):
             page.verbatim(as_toml(edits).strip())
-        if len(files) > 1:
-            st.selectbox(
-                "File", files, format_func=escaping.one_line, key=_FILE, label_visibility="collapsed"
-            )
+        for each in (each for each in found if len(each.files) > 1):
+            key, usual = _choice_of(each)
+            label = f"File for the {' and '.join(each.edits)}"
+            looks: dict[str, Any] = {"placeholder": label, "label_visibility": "collapsed"}
+            at = each.files.index(usual) if usual else None
+            st.selectbox(label, each.files, at, escaping.one_line, key=key, **looks)
         if served().may_save_settings:
-            hint = escaping.markdown(f"Merges them into {_chosen_file(edits)}, keeping the rest of it.")
-            st.button("Save settings", type="primary", help=hint, on_click=_save)
+            hint = f"Merges them into {_listed(_chosen_files(edits)) or 'the file'}, keeping the rest."
+            st.button("Save settings", type="primary", help=escaping.markdown(hint), on_click=_save)
         download_button("Download")
         st.button("Discard", on_click=_discard)
 
 
-def _chosen_file(edits: Mapping[str, Any]) -> Path:
-    files, chosen = served().live.settings_files(edits), st.session_state.get(_FILE)
-    return next((file for file in files if file == chosen), files[0])
+def _holds(file: Path, edits: Mapping[str, Any]) -> bool:
+    document = tomllib.loads(saved_settings.saved_text(file))
+    return merged(document, as_written_in(file, edits)) == document
+
+
+def _choice_of(destination: Destination) -> tuple[str, Path | None]:
+    """The key of the control that chooses its file, and the file of the run or workspace in view."""
+    board = live.board()
+    runs = runs_called(board.training_runs, url.get("run") or "")
+    workspaces = [each for each in board.workspaces if each.name == url.get("workspace")]
+    files = [served().live.settings_file_of(run) for run in runs[:1]]
+    files += map(served().live.settings_file_of, workspaces)
+    usual = next((file for file in files if file in destination.files), None)
+    return f"{_FILE} {destination.files} {usual}", usual
+
+
+def _chosen_files(edits: Mapping[str, Any]) -> list[Path]:
+    def chosen(destination: Destination) -> Path | None:
+        return (
+            destination.files[0]
+            if len(destination.files) == 1
+            else st.session_state.get(*_choice_of(destination))
+        )
+
+    return list(dict.fromkeys(filter(None, map(chosen, served().live.destinations(edits)))))
+
+
+def _listed(files: Iterable[Path]) -> str:
+    return formatting.listed([str(file) for file in files])
 
 
 def _save() -> None:
@@ -126,12 +161,16 @@ def _save() -> None:
     try:
         if not (edits := pending()):
             return
-        served().live.save_settings(file := _chosen_file(edits), edits)
+        offered = dict.fromkeys(file for each in served().live.destinations(edits) for file in each.files)
+        files = served().live.save_settings(edits, _chosen_files(edits))
     except RewardboardError as error:
-        _report(f"Nothing was saved. {error}", "bad")
+        _report(f"The settings were not saved. {error}", "bad")
     else:
         _discard()
-        _report(f"Saved in {file}.", "good")
+        others = _listed(file for file in offered if file not in files)
+        _report(
+            f"Saved in {_listed(files)}." + f" Logs under {others} keep their own." * bool(others), "good"
+        )
 
 
 def _discard() -> None:

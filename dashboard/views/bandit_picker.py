@@ -9,6 +9,7 @@ from analytics.agents.bandit.field_choice import bandit_fields_of
 from analytics.agents.workspace import Workspace
 from analytics.loading.sources import Source
 from analytics.settings import Settings
+from analytics.settings.places import for_place
 from dashboard.text import escaping
 from dashboard.text import formatting as fmt
 from dashboard.ui import edits, live, page, routes, url
@@ -30,8 +31,8 @@ def show_bandit_fields(source: Source, name: str) -> None:
     def choose(ours: str, theirs: str) -> None:
         chosen[ours] = draft[ours] = theirs
         if chosen.get("category") and (chosen.get("reward") or chosen.get("outcome")):
-            named = {each: chosen.get(each) or None for each in ("category", "reward", "propensity", *draft)}
-            edits.put({"fields": {"sessions": named}})
+            names = ("category", "reward", "propensity", *fields.named, *draft)
+            edits.put(for_place(path, {"sessions": {each: chosen.get(each) or None for each in names}}))
             url.put(file=name, read_as="bandit")  # it may stop being a run, which was part of its name
             draft.clear()
 

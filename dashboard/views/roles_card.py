@@ -52,7 +52,7 @@ def show_role_controls(choices: RoleChoices) -> None:
             _one(choices, role.capitalize(), role, getattr(roles, role), choices.fields)
         units = list(_UNITS)
         binding = url.bound(
-            f"roles.{choices.key}.unit", roles.unit, lambda new: edits.put(choices.edit_unit(new))
+            f"roles.{choices.place}.unit", roles.unit, lambda new: edits.put(choices.edit_unit(new))
         )
         is_fixed = roles.total not in choices.numbers
         st.selectbox(
@@ -82,7 +82,7 @@ def _one(choices: RoleChoices, label: str, role: str, value: str | None, fields:
         help=_BY_FLAG if role in choices.by_flag else None,
         width=200,
         **url.bound(
-            f"roles.{choices.key}.{role}", value or "", lambda new: edits.put(choices.edit(**{role: new}))
+            f"roles.{choices.place}.{role}", value or "", lambda new: edits.put(choices.edit(**{role: new}))
         ),
     )
 
@@ -116,6 +116,6 @@ def _many(
         disabled=disabled,
         help=_BY_FLAG if disabled else None,
         **url.bound(
-            f"roles.{choices.key}.{label}", values, lambda new: edits.put(choices.edit(**setting(new)))
+            f"roles.{choices.place}.{label}", values, lambda new: edits.put(choices.edit(**setting(new)))
         ),
     )

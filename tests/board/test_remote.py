@@ -14,6 +14,7 @@ from analytics import live
 from analytics.board import load
 from analytics.errors import RewardboardError
 from analytics.live import LiveBoard
+from analytics.training.field_choice import run_choices
 from tests.support.commands import run_command
 from tests.support.logs import as_lines, write_log
 
@@ -118,12 +119,14 @@ def test_what_the_user_writes_is_kept_locally_and_outlives_the_cache(bucket, tmp
     following.current().review("i1", verdict="rejected")
     assert run_command("label", "1", f"s3://{name}", "--as", "hacked").code == 0
     edits = {"variants": {"arms": ["a"]}}
-    following.save_settings(following.settings_files(edits)[0], edits)
+    following.save_settings(edits)
+    following.save_settings(run_choices(following.current().training_runs[0]).edit(reward="step"))
     monkeypatch.setenv("REWARDBOARD_CACHE_DIR", str(tmp_path / "new cache"))
     board = load(f"s3://{name}")
     assert board.incidents().incidents[0].verdict == "rejected"
     assert board.sql("SELECT label FROM labels").rows == (("hacked",),)
     assert (board.workspace().settings.decay, board.workspace().settings.arms) == (0.5, ("a",))
+    assert board.training_runs[0].main.roles.total == "step"
     assert boto3.client("s3").list_objects_v2(Bucket=name)["KeyCount"] == 3
 
 

@@ -4,6 +4,7 @@ import tomllib
 
 from playwright.sync_api import expect
 
+from analytics.board import load
 from tests.support.server import open_from_sidebar, settle
 
 
@@ -28,7 +29,7 @@ def test_the_empty_page_leads_through_the_picker_to_posteriors(tmp_path, serve, 
     page.get_by_role("button", name="Save settings").click()
     expect(page.get_by_text("Saved in")).to_be_visible()
     saved = tomllib.loads((tmp_path / "rewardboard.toml").read_text())
-    assert saved == {"fields": {"sessions": {"category": "banner", "reward": "paid"}}}
+    assert saved == {"fields": {"paths": {"log.csv": {"sessions": {"category": "banner", "reward": "paid"}}}}}
 
     open_from_sidebar(page, "Counterfactual")
     expect(page.get_by_text("Let your bandit learn from the log's own reward")).to_be_visible()
@@ -43,3 +44,19 @@ def test_without_a_category_any_field_can_be_the_arms(tmp_path, serve, visit):
     expect(page.get_by_text("Arms are by team.")).to_be_visible()
     choose(page, "Arms by", "region")
     expect(page.get_by_text("Arms are by region.")).to_be_visible()
+
+
+def test_two_logs_of_one_folder_are_mapped_in_turn_and_both_hold(tmp_path, serve, visit):
+    names = {"a.csv": ("banner", "paid"), "b.csv": ("offer", "took")}
+    for name, (arm, reward) in names.items():
+        rows = (f"{arm}{n % 2},{n % 3 == 0}\n" for n in range(30))
+        (tmp_path / name).write_text("".join([f"{arm},{reward}\n", *rows]))
+    server = serve(tmp_path)
+    for name, (arm, reward) in names.items():
+        page = visit(server, f"/data?file={name}&read_as=bandit")
+        choose(page, "Arm", arm)
+        choose(page, "Reward", reward)
+        page.get_by_role("button", name="Save settings").click()
+        expect(page.get_by_text("Saved in")).to_be_visible()
+    for name, (arm, _) in names.items():
+        assert {each.category for each in load(tmp_path / name).sessions().sessions} == {f"{arm}0", f"{arm}1"}

@@ -38,3 +38,15 @@ def test_a_table_with_no_known_name_becomes_a_run_on_the_data_page(tmp_path, ser
     expect(page.get_by_text("Reward: ret.")).to_be_visible()
     back(page)
     expect(page.get_by_text("This table is in no run")).to_be_visible()
+
+
+def test_a_correction_is_saved_in_the_file_that_governs_its_run(tmp_path, serve, visit):
+    for name in "ab":
+        write_log(tmp_path / name / "log.jsonl", [{"reward": 1, "ok": n % 2} for n in range(4)])
+    page = visit(serve(tmp_path / "a", tmp_path / "b"), "/signals?run=b&roles=true")
+    pick(page, "Outcomes, better high", "ok")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Save settings").click()
+    expect(page.get_by_text(f"Saved in {tmp_path / 'b' / 'rewardboard.toml'}.")).to_be_visible()
+    expect(page.get_by_text("Outcome: ok.")).to_be_visible()
+    assert [run.outcome for run in load(tmp_path).signals().runs] == [None, "ok"]

@@ -5,6 +5,7 @@ import tomllib
 import pytest
 from playwright.sync_api import expect
 
+from analytics.board import load
 from tests.support.commands import run_command
 from tests.support.histories import ONE_MESSY, planted, write_sessions
 from tests.support.server import address, back, enter, open_from_sidebar, settle
@@ -116,3 +117,21 @@ def test_sessions_and_lessons_follow_the_grade_weights(demo_server, visit):
     assert [title for title in parts if shown(title) != before[title]] == list(parts)
     button(page, "Discard").click()
     assert {title: shown(title) for title in parts} == before
+
+
+def test_a_broken_formula_is_not_saved(serve, visit, log):
+    page = visit(serve(log), "/variants")
+    page.get_by_text("Add a reward of your own").click()
+    enter(page, "Add a variant", "mine")
+    enter(page, "Formula of mine", "binary +")
+    button(page, "Save settings").click()
+    expect(page.get_by_text("were not saved. The formula of mine cannot be used")).to_be_in_viewport()
+    assert log.with_name("rewardboard.toml").read_text() == SAVED
+
+
+def test_edits_are_saved_for_the_workspace_in_view(serve, visit, log, tmp_path):
+    other = write_sessions(tmp_path / "other/session-records.jsonl", planted(ONE_MESSY, 20, 0))
+    page = visit(serve(tmp_path), "/variants?workspace=other&decay=0.5")
+    button(page, "Save settings").click()
+    expect(page.get_by_text("keep their own")).to_be_visible()
+    assert [load(each).workspace().settings.decay for each in (log, other)] == [None, 0.5]

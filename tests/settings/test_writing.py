@@ -93,11 +93,9 @@ def test_a_bad_edit_or_a_spoilt_file_is_left_alone(tmp_path, text, decay, compla
 def test_edits_are_saved_where_the_logs_will_find_them(tmp_path):
     write_sessions(tmp_path / "agent/state/sessions/session-records.jsonl", planted(ONE_MESSY, 20, 0))
     live, edits = LiveBoard(tmp_path), {"variants": {"decay": 0.5}}
-    live.current()
-    (file,) = live.settings_files(edits)
-    live.save_settings(file, edits)
+    files = live.save_settings(edits)
     assert live.current().workspace().settings.decay == 0.5
-    assert live.settings_files(edits) == [file]
+    assert [live.current().workspace().settings.path] == files == live.save_settings(edits)
 
 
 def test_scoring_edits_read_nothing_again_and_give_what_saving_them_gives(tmp_path):

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from analytics.agents.sessions.records import FIELDS, scalars
+from analytics.credentials import shown
 from analytics.errors import RewardboardError
 from analytics.names import fold
 from analytics.producers.bandit_logs import bandit_fields
+from analytics.producers.chosen_fields import session_fields_for
 from analytics.readers.registry import reader_of, sniff
 from analytics.readers.text import UnreadableFile
 from analytics.settings import Settings
@@ -16,6 +18,7 @@ from analytics.settings import Settings
 class BanditFields:
     examples: dict[str, list[str]]  # each field's first few values
     chosen: dict[str, str]  # by our names: those of the settings, else those that were recognised
+    named: tuple[str, ...]  # those of our names that the settings give
 
 
 def bandit_fields_of(path: Path, settings: Settings) -> BanditFields:
@@ -29,10 +32,15 @@ def bandit_fields_of(path: Path, settings: Settings) -> BanditFields:
     for name, value in (pair for record in records for pair in scalars(record)):
         seen.setdefault(name, {})[str(value)] = None
     names = {fold(name): name for name in seen if fold(name)}
-    named = settings.session_fields or bandit_fields(records) or {}
+    own = session_fields_for(path, settings)
+    named = own or bandit_fields(records) or {}
     chosen = {}
     for ours, usual in FIELDS.items():
         found = (names.get(fold(name)) for name in ([named[ours]] if ours in named else usual))
         if theirs := next(filter(None, found), None):
             chosen[ours] = theirs
-    return BanditFields({name: list(seen[name])[:3] for name in names.values()}, chosen)
+    return BanditFields(
+        {name: [shown(name, each) for each in list(seen[name])[:3]] for name in names.values()},
+        chosen,
+        tuple(own),
+    )

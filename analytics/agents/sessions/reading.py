@@ -18,6 +18,7 @@ from analytics.agents.sessions.records import SessionRecordReader
 from analytics.agents.sessions.saved_state import read_saved_state
 from analytics.agents.sessions.transcripts import Origin, TranscriptPart, read_origin, reading_problems
 from analytics.errors import Problem
+from analytics.producers.chosen_fields import session_fields_for
 from analytics.settings import Settings
 from analytics.store.rows import read_table
 
@@ -111,7 +112,7 @@ class _Records:
 
     def read(self, path: Path, settings: Settings) -> None:
         table = read_table(path, settings)
-        reader = SessionRecordReader(table, settings.session_fields)
+        reader = SessionRecordReader(table, session_fields_for(path, settings))
         pulls: Counter[Hashable] = Counter()
         for number, row in enumerate(table.rows, start=1):
             if session := reader.session(row, number):
