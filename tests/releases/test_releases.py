@@ -66,3 +66,28 @@ def test_released_reviews_open_whole_and_are_only_added_to(reviewed):
     board.review("i1", verdict="confirmed")
     stored = (reviewed / "rewardboard-reviews.jsonl").read_bytes()
     assert stored.startswith((FIRST / "rewardboard-reviews.jsonl").read_bytes())
+
+
+@pytest.fixture
+def stored(tmp_path):
+    """Synthetic logs, with the labels and reviews that commit b531269 wrote beside them."""
+    return shutil.copytree(FIRST.with_name("b531269"), tmp_path / "stored")
+
+
+def test_released_labels_stay_with_their_rollouts(stored):
+    board = rewardboard.load(stored / "run")
+    query = "SELECT completion, label, note FROM labels JOIN episodes USING (id) ORDER BY ALL"
+    assert board.sql(query).rows == (
+        ("answer 1.1", "hacked", "Copies the answer"),
+        ("answer 2.0", "odd", None),
+    )
+    assert board.problems == ()
+
+
+def test_released_undos_corrections_and_dismissals_still_apply(stored):
+    board = rewardboard.load(stored / "agent")
+    found = {
+        (each.verdict, each.session, each.severity, each.description) for each in board.incidents().incidents
+    }
+    assert found == {("confirmed", "s1", 1.5, None), ("confirmed", None, 2, "Corrected")}
+    assert (board.sessions().sessions[0].penalties, board.problems) == ((), ())
