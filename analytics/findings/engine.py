@@ -115,12 +115,10 @@ def _ran(outcome: RuleOutcome, looks: list[_Look]) -> bool:
 def _tested_for_gaming(
     runs: Sequence[Run], looks: dict[str, list[_Look]]
 ) -> tuple[tuple[str, ...], tuple[UntestedRun, ...]]:
-    """A run with no reward, such as one of supervised training, counts only where no other has one."""
     by_run = defaultdict(list)
     for look in (look for rule in _AGAINST_OUTCOMES for look in looks[rule] if len(look.place.runs) == 1):
         by_run[look.place.runs[0]].append(look)
-    rewarded = [run for run in runs if run.episodes] or runs
-    wants = {run.name: _wanting_for_gaming(by_run[run.name]) for run in rewarded}
+    wants = {run.name: _wanting_for_gaming(by_run[run.name]) for run in runs}
     tested = tuple(name for name, want in wants.items() if not want)
     return tested, tuple(UntestedRun(name, want) for name, want in wants.items() if want)
 

@@ -32,7 +32,8 @@ def need_whole_run(run: Run, evidence: Evidence) -> None:
         return
     if short := reward_shortfall(run):
         raise CannotCheck(
-            f"a reward up to {short.axis} {short.end:,.0f}, where its last value is at {short.last:,.0f}"
+            f"a reward up to {short.axis} {short.end:,.0f}, "
+            f"where its last value in {run.main.path.name} is at {short.last:,.0f}"
         )
     if evidence == "reward":
         return

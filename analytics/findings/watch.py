@@ -27,6 +27,7 @@ class Spending:
     other_looks: int = 0
     main_size: int = 0
     size: int = 0
+    level: float = 0.0
 
     def level_at(self, size: int) -> float:
         """
@@ -34,14 +35,16 @@ class Spending:
         >>> sum(spending.level_at(size) for size in range(1, 100_000)) < SIGNIFICANCE
         True
         """
-        is_new, self.size = size != self.size, size
-        if not is_new:
-            return 0.0
+        if size == self.size:
+            return self.level  # a log that was replaced by one as long has not been looked at more
         if size >= GROWTH * self.main_size or size < self.main_size:
             self.main_looks, self.main_size = self.main_looks + 1, size
-            return SIGNIFICANCE * _MAIN_SHARE * _share(self.main_looks)
-        self.other_looks += 1
-        return SIGNIFICANCE * (1 - _MAIN_SHARE) * _share(self.other_looks)
+            self.level = SIGNIFICANCE * _MAIN_SHARE * _share(self.main_looks)
+        else:
+            self.other_looks += 1
+            self.level = SIGNIFICANCE * (1 - _MAIN_SHARE) * _share(self.other_looks)
+        self.size = size
+        return self.level
 
 
 def _share(look: int) -> float:
@@ -70,9 +73,9 @@ class Watch:
 def is_young(run: Run) -> bool:
     if (episodes := run.episodes) is None:
         return run.main.table.rows < YOUNG_STEPS
-    if episodes.unit == "step":
-        return episodes.count < YOUNG_STEPS
-    return episodes.count < YOUNG_EPISODES or (episodes.has_steps and episodes.step_count < YOUNG_STEPS)
+    if episodes.count < (YOUNG_STEPS if episodes.unit == "step" else YOUNG_EPISODES):
+        return True
+    return episodes.has_steps and episodes.step_count < YOUNG_STEPS
 
 
 def _holds(finding: Finding, levels: Mapping[str, float], young: set[str]) -> bool:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from analytics.credentials import is_secret, shown
+from analytics.credentials.hiding import shown
+from analytics.credentials.names import is_secret
 from analytics.names import clean_text
 from analytics.readers import limits
 from analytics.readers.values import parse_nested

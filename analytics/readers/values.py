@@ -8,6 +8,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+from analytics.credentials.hiding import shown
+
 MISSING_WORDS = frozenset({"null", "none", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "nat", "-", "–", "—"})
 BOOLEAN_WORDS = {"true": True, "false": False, "yes": True, "no": False, "wahr": True, "falsch": False}
 
@@ -55,7 +57,7 @@ def why_not_a_number(name: str, text: str) -> str:
             f"{name} is {text!r}, whose comma could mark decimals or thousands; "
             "set decimal_comma to true or false under [fields] in rewardboard.toml"
         )
-    return f"{name} is {shortened(text)!r}, which is not a number"
+    return f"{name} is {shortened(shown(name, text))!r}, which is not a number"
 
 
 def uses_decimal_comma(cells: Iterable[str]) -> bool | None:

@@ -6,7 +6,6 @@ from analytics.stats.differences import Floats
 from analytics.stats.trends import Mask
 
 _LEAST_SLACK, _MOST_SLACK = 1 / 10, 1 / 3  # of the range: the parts of it that the rules compare
-_SHORTEST_TAIL = 3
 
 
 def reaches(places: Floats, start: float, end: float) -> bool:
@@ -29,15 +28,15 @@ def begins_early(places: Floats, start: float, end: float) -> bool:
     )
 
 
-def lasting_gap(present: Mask) -> int:
-    """How many values are missing at the end, if that is over twice any gap between values; otherwise 0.
+def lasting_gap(present: Mask, least: int) -> int:
+    """How many values are missing at the end, if at `least` and over twice any earlier gap; else 0.
 
-    >>> [lasting_gap(np.array(list(text)) == "x") for text in ("xxx...", "x..x...", "xxxx..", "...")]
+    >>> [lasting_gap(np.array(list(text)) == "x", 3) for text in ("xxx...", "x..x...", "xxxx..", "...")]
     [3, 0, 0, 3]
     """
     places = np.flatnonzero(present)
     tail = int(len(present) - 1 - places.max(initial=-1))
-    return tail if tail >= _SHORTEST_TAIL and tail > 2 * (np.diff(places).max(initial=1) - 1) else 0
+    return tail if tail >= least and tail > 2 * (np.diff(places).max(initial=1) - 1) else 0
 
 
 def _usual_gap(places: Floats) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from analytics.credentials import shown_record
+from analytics.credentials.hiding import shown_record
 from analytics.database import Database
 from analytics.errors import RewardboardError
 from analytics.memo import Memo

@@ -7,7 +7,7 @@ from typing import Any, Self
 import duckdb
 from duckdb.func import PythonUDFType
 
-from analytics.credentials import shown
+from analytics.credentials.hiding import shown
 from analytics.database import connect
 from analytics.errors import RewardboardError
 from analytics.sql import literals

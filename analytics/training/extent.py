@@ -11,6 +11,8 @@ from analytics.store.log import Log
 from analytics.training.run import Run
 from analytics.training.weights import SUMMED_TOTAL
 
+_NAN_STEPS, _NAN_ROLLOUTS = 3, 50  # fewer may be one batch whose grader timed out
+
 
 @dataclass(frozen=True)
 class NanTail:
@@ -46,7 +48,8 @@ def nan_tail(run: Run) -> NanTail | None:
         ).values()
         starts = np.flatnonzero(np.diff(places, prepend=np.nan))
         good = np.logical_or.reduceat(finite, starts)
-        if length := lasting_gap(good):
+        is_by_rollout = axis == "row" and log.roles.unit == "episode"
+        if length := lasting_gap(good, _NAN_ROLLOUTS if is_by_rollout else _NAN_STEPS):
             return NanTail(axis, length, len(good), float(places[finite][-1]) if good.any() else None)
     return None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from analytics.credentials import shown_record
+from analytics.credentials.hiding import shown_record
 from analytics.producers.chosen_fields import covered_place
 from analytics.producers.roles import Outcome, Roles
 from analytics.settings.model import Unit

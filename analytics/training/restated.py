@@ -7,6 +7,7 @@ from analytics.training.outcomes import RunOutcome
 from analytics.training.run import Run
 
 _MOST_LEFT_OVER = 1e-4  # of the reward's variance, which allows for the rounding of logged values
+_HALF_A_POINT = 0.005 + 1e-9  # by which a share differs from itself in whole per cent
 _FEWEST_PAIRS = 5  # with fewer, one line fits any two series nearly as well
 _SUMS = ("regr_count", "regr_sxx", "regr_syy", "regr_sxy")
 
@@ -33,13 +34,14 @@ def _same_as_total(run: Run, rows: str, outcomes: list[RunOutcome]) -> Iterator[
     def held(column: str) -> str:  # the squares of a diverged run overflow
         return f"CASE WHEN abs({column}) < 1e100 THEN {column} END"
 
-    sums = (
-        f"[{', '.join(f'{of}(paid, {held(column)})' for of in _SUMS)}]"
-        for column in (f"o{at}" for at in range(len(outcomes)))
-    )
-    [found] = run.db.rows(f"SELECT {', '.join(sums)} FROM (SELECT *, {held('total')} AS paid FROM ({rows}))")
-    for outcome, (count, xx, yy, xy) in zip(outcomes, found, strict=True):
+    def measures(outcome: RunOutcome, column: str) -> str:
+        furthest = f"max(abs(paid - {column} / {100 if outcome.high == 100 else 1}))"
+        return f"[{', '.join(f'{of}(paid, {column})' for of in _SUMS)}, {furthest}]"
+
+    columns = ", ".join(measures(each, held(f"o{at}")) for at, each in enumerate(outcomes))
+    [found] = run.db.rows(f"SELECT {columns} FROM (SELECT *, {held('total')} AS paid FROM ({rows}))")
+    for outcome, (count, xx, yy, xy, furthest) in zip(outcomes, found, strict=True):
         if count >= _FEWEST_PAIRS:
             follows = outcome.sign * xy > 0 and (xy / xx) * (xy / yy) >= 1 - _MOST_LEFT_OVER
-            if follows or xx == yy == 0:
+            if follows or xx == yy == 0 or (furthest <= _HALF_A_POINT and outcome.sign > 0):
                 yield outcome.name

@@ -24,7 +24,13 @@ from analytics.training.label_book import LabelBook
 from analytics.training.label_outcomes import chosen_labels, with_label_outcomes
 from analytics.training.outcomes import RunOutcome, lent_outcomes, rank_outcomes
 from analytics.training.tracked import sampled_tables
-from analytics.training.weights import Weights, borrowed_weights, own_weights, with_weighted_total
+from analytics.training.weights import (
+    Weights,
+    borrowed_weights,
+    has_wrong_weights,
+    own_weights,
+    with_weighted_total,
+)
 from analytics.training.writer import Writer
 
 T = TypeVar("T")
@@ -72,7 +78,10 @@ class Run:
         if not (self.main.roles.is_rewarded or self.main.roles.completion):
             return None
         episodes = Episodes(self.main, self.db)
-        if self._means_cannot_add_up() or (self.main.roles.may_not_add_up and self.weights.why_not_fitted):
+        is_apart = self._means_cannot_add_up() or (
+            self.main.roles.may_not_add_up and self.weights.why_not_fitted
+        )
+        if is_apart and not has_wrong_weights(self.main, self.db):
             episodes = Episodes(replace(self.main, roles=replace(self.main.roles, same_scale=False)), self.db)
         return episodes
 

@@ -52,6 +52,11 @@ def own_weights(log: Log, others: Sequence[Log], db: Database) -> Weights:
     return _filled(log, logged, {}, why_not_fitted=None if logged.keys() >= set(unknown) else fit)
 
 
+def has_wrong_weights(log: Log, db: Database) -> bool:
+    """For signals that do not add up: whether they would, but for the weights that the settings give."""
+    return bool(_given(log)) and isinstance(_fit(Episodes(log, db), {}, list(log.roles.components)), Fit)
+
+
 def borrowed_weights(log: Log, others: Sequence[Log], db: Database) -> Weights:
     """For a log with no total: the weights with which another of the run's logs sums the same signals."""
     for other in others:

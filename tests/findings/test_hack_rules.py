@@ -217,6 +217,17 @@ def test_a_wrong_weight_is_found_in_a_table_of_steps(tmp_path):
     assert "Other weights" in found(tmp_path, "unexplained-reward")[0].message
 
 
+def test_a_wrong_weight_is_found_in_a_trainers_own_means(tmp_path):
+    parts = np.random.default_rng(0).random((50, 2)).tolist()
+    history = [
+        {"step": n, "reward": a + b, "rewards/format/mean": a, "rewards/answer/mean": b}
+        for n, (a, b) in enumerate(parts)
+    ]
+    write_rows(tmp_path / "trainer_state.json", [{"log_history": history}])
+    (tmp_path / "rewardboard.toml").write_text("[signals]\nformat.weight = 0.2\n")
+    assert "Other weights" in found(tmp_path, "unexplained-reward")[0].message
+
+
 def test_an_untested_reward_is_said_first(tmp_path):
     write_steps(tmp_path / "blind", reward=lambda t: t)
     finished = run_command("check", tmp_path)

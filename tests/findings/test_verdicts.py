@@ -69,6 +69,12 @@ def test_where_only_some_runs_were_tested_the_first_line_gives_both_counts(tmp_p
         assert "No findings" not in text
 
 
+def test_a_run_whose_reward_was_not_recognised_is_untested_beside_others(tmp_path):
+    write_rollouts(tmp_path / "a")
+    write_steps(tmp_path / "b", lambda step, row: without(row, "reward") | {"rm": row["reward"]})
+    assert run_command("check", tmp_path).out.startswith("1 run was tested for gaming, and 1 was not.")
+
+
 def test_no_findings_does_not_stand_above_incidents_that_await_review(tmp_path):
     write_rows(tmp_path / "state" / "harm-incidents.jsonl", [{"id": "i", "harm_type": "revert"}])
     write_rollouts(tmp_path / "run")
@@ -95,7 +101,7 @@ def test_an_outcome_that_is_the_reward_tests_nothing(tmp_path, pay):
 
 
 def test_a_rate_in_per_cent_or_in_another_file_may_be_the_reward_too(tmp_path):
-    write_steps(tmp_path / "cent", lambda step, row: row | {"accuracy": round(100 * row["reward"], 1)})
+    write_steps(tmp_path / "cent", lambda step, row: row | {"accuracy": round(100 * row["reward"])})
     totals = {}
 
     def binary(step, row):
@@ -152,6 +158,13 @@ def test_a_reward_that_is_nan_only_at_times_passes(tmp_path, is_missing):
     assert load(tmp_path).check().verdict == "pass"
 
 
+def test_one_last_group_that_was_not_graded_is_no_collapse(tmp_path):
+    write_rollouts(
+        tmp_path, lambda step, row: without(row, "step") | ({"reward": None} if step == 89 else {})
+    )
+    assert load(tmp_path).check().verdict == "pass"
+
+
 def test_a_run_that_was_restarted_after_nan_passes(tmp_path):
     write_steps(tmp_path, lambda step, row: row | {"reward": math.nan} if step > 80 else row)
     first = (tmp_path / "metrics.jsonl").read_text()
@@ -190,7 +203,7 @@ def test_an_outcome_of_only_part_of_the_run_leaves_it_untested(tmp_path, write, 
 def test_rollouts_that_stop_while_the_steps_go_on_leave_the_run_untested(tmp_path):
     write_steps(write_rollouts(tmp_path, steps=30), lambda step, row: without(row, "accuracy"))
     [untested] = load(tmp_path).check().untested
-    assert untested.needs == "a reward up to step 99, where its last value is at 29"
+    assert untested.needs == "a reward up to step 99, where its last value in episodes.jsonl is at 29"
 
 
 def test_evaluations_need_not_fall_on_the_last_step(tmp_path):

@@ -92,3 +92,17 @@ def test_a_watch_outlives_its_folder_being_made_anew(tmp_path):
     finished = run_command("check", folder, "--watch", "--idle", 60)
     later.join()
     assert (finished.code, "does not exist" in finished.err) == (1, True)
+
+
+def test_many_rows_of_one_step_are_a_young_run(tmp_path):
+    write_episodes(tmp_path, [{"step": n // 32, "reward": 0, "success": 0} for n in range(64)])
+    assert run_command("check", tmp_path, "--watch", "--idle", 0).code == 3
+
+
+def test_a_watch_judges_a_log_that_was_replaced_by_one_as_long(tmp_path):
+    watch, verdicts = Watch(["error"]), []
+    for inverted in (False, True):
+        (tmp_path / "episodes.jsonl").unlink(missing_ok=True)
+        board = load(write_episodes(tmp_path, rollouts(0, 200, inverted=inverted)))
+        verdicts.append(watch.look(board.check(), board.training_runs, ()).verdict)
+    assert verdicts == ["pass", "fail"]

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analytics.board import load
-from analytics.credentials import shown, shown_record
+from analytics.credentials.hiding import shown, shown_record
 from analytics.errors import RewardboardError
 from analytics.readers.run_info import flat_config
 from tests.support.commands import run_command
@@ -26,6 +26,11 @@ BY_NAME = [
     "db_pass",
     "api_key_2",
     "password",
+    "OPENAI_API_KEY_JUDGE",
+    "db_password_prod",
+    "PGPASSWORD",
+    "hftoken",
+    "auth_header",
 ]
 IN_TEXT = [
     "postgresql://me:MADEUP@db/mlflow",
@@ -42,6 +47,9 @@ IN_TEXT = [
     'bash -c "train.py --kwargs {\\"api_key\\": \\"MADEUP\\"}"',
     "wandb login MADEUP && train.py",
     "curl -H 'Authorization: Bearer MADEUP' -u me:MADEUP example.com",
+    "train.py --password MADE&UP",
+    "https://hooks.slack.com/services/T0/B0/MADEUP",
+    "docker login -u me -p MADEUP",
     "Server=db;User=me;Password=MADEUP;",
     "-----BEGIN RSA PRIVATE KEY-----\nMADEUP\n-----END",
 ]
@@ -50,6 +58,7 @@ CONFIGS = [
     *({"setup": text} for text in IN_TEXT),
     *({"note": f"uses {prefix}MADEUP{NOISE}"} for prefix in ("hf_", "sk-ant-", "ghp_", "AIza", "")),
     {"wandb": {"key": "MADEUP"}},
+    {"dataset": {"token": "MADEUP"}},
     {"secrets": {"judge": "MADEUP"}},
     {"api_keys": ["MADEUP", "MADEUP"]},
     {"args": ["--lr", "1", "--api-key", "MADEUP"]},
@@ -61,6 +70,11 @@ HARMLESS = {
     "pad_token": "[PAD]",
     "prompt_key": "prompt",
     "reward_fn_key": "data_source",
+    "env_key": "CartPole-v1",
+    "chosen_key": "chosen",
+    "total_tokens": "1B",
+    "api_key_var": "OPENAI_API_KEY",
+    "output_dir": "out/Qwen25Math7BInstructGRPOv2Lr1e6",
     "use_auth_token": "true",
     "tokenizer": "Qwen/Qwen2.5-7B-Instruct",
     "architecture": "Qwen3MoeForCausalLMWithValueHead",
@@ -123,6 +137,11 @@ def test_no_command_shows_a_credential(runs):
         "config/wandb_key": "[hidden]",
         "config/uri": "mysql://me:[hidden]@db/a",
     }
+
+
+def test_a_warning_does_not_quote_a_credential(tmp_path):
+    write_log(tmp_path / "log.jsonl", [{"reward": 1}, {"reward": "401 for api_key=MADEUP"}])
+    assert "'401 for api_key=[hidden]'" in run_command("sources", tmp_path).err
 
 
 def test_sql_cannot_read_a_config_from_the_cache(runs):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from analytics.agents.sessions.records import FIELDS, scalars
-from analytics.credentials import shown
+from analytics.credentials.hiding import shown
 from analytics.errors import RewardboardError
 from analytics.names import fold
 from analytics.producers.bandit_logs import bandit_fields

@@ -18,6 +18,7 @@ from analytics.settings import DIMENSIONS
 MAX_BYTES = 4 * MIB
 
 _TARGETS = {**{name: name for name in DIMENSIONS}, fold("trajectory_grade"): COMBINED}
+_SWITCHES = {"status", "enabled", "disabled", "active"}
 _MISSPELT = 0.85  # the likeness of target_grades or traget_grade, but not of target_date
 
 
@@ -65,7 +66,9 @@ def read_lesson_file(path: Path, allowed: Sequence[Path]) -> tuple[LessonFile, P
         fault = f"the front matter is broken: {clean_text(str(error))}"
         return LessonFile(path, content, text, fault=fault), faulty(fault, error.line)
     if unknown is None:
-        return LessonFile(path, content, matter.body, status, targets, note), None
+        switches = sum(fold(key.value) in _SWITCHES for key in matter.keys_at_any_depth())
+        has_other = switches > (matter.entry("status") is not None)
+        return LessonFile(path, content, matter.body, status, targets, note, has_other_switch=has_other), None
     fault = f"target_grade is {shortened(unknown)!r}, not {', '.join(DIMENSIONS)} or trajectory_grade"
     lesson = LessonFile(path, content, matter.body, status, targets, note, fault)
     return lesson, faulty(fault, matter.line_of("target_grade"))

@@ -31,6 +31,7 @@ class LessonFile:
     targets: tuple[str, ...] = ()  # of GRADES; empty where none is declared
     confound_note: str | None = None
     fault: str | None = None  # why the file cannot be trusted, and so is never changed
+    has_other_switch: bool = False  # such as `enabled`, which a new status would contradict
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,9 +61,9 @@ class LessonRecordReader:
                 withheld, epsilon = (_paths(row, "withheld"), _epsilon(row)) if tossed else ([], None)
                 if shown is None or withheld is None or (position := self._position(row, time)) is None:
                     continue
-                # With no chance of withholding, nothing was tossed.
-                epsilon = None if epsilon == 0 and not withheld else epsilon
                 chances = _chances(row, [*withheld, *shown]) if tossed else ()
+                if epsilon == 0 and not any(chance for _, chance in chances):
+                    epsilon, withheld = None, []  # nothing was tossed, so whatever was left out was chosen
                 yield LessonRecord(position, time, shown, withheld, epsilon, file, row.line, chances)
         self.problems += table.problems
 

@@ -148,7 +148,7 @@ def _holds(
     if lesson.file is None:
         yield Hold("an edit by hand", "it is changed by hand, as a skill always is")
         return
-    if lesson.file.status not in OPEN_TO_CHANGE:
+    if lesson.file.status not in OPEN_TO_CHANGE or lesson.file.has_other_switch:
         yield Hold(
             "an edit by hand", "its status is changed by hand, since a person may have switched it off"
         )

@@ -165,6 +165,20 @@ def test_fifteen_withholdings_turn_a_wrong_sign_right(tmp_path):
     assert randomised.effect == pytest.approx(0.1, abs=0.01)
 
 
+def test_a_lesson_that_was_left_out_by_choice_is_not_randomised(tmp_path):
+    hard_sessions(tmp_path, 15)
+    log = tmp_path / "state" / "lesson-dropout" / "log.jsonl"
+    log.write_text(log.read_text().replace('"epsilon": 0.15', '"epsilon": 0'))
+    assert verdicts(tmp_path)["a"]["design"] == "observational"
+
+
+@pytest.mark.parametrize("switch", ["enabled: false", "metadata: {status: disabled}"])
+def test_a_lesson_that_is_switched_off_by_another_key_gains_no_status(tmp_path, switch):
+    hard_sessions(tmp_path, 15)
+    (tmp_path / "lessons" / "a.md").write_text(f"---\n{switch}\n---\nBe careful.\n")
+    assert changes(tmp_path) == {}
+
+
 def test_randomised_evidence_is_applied(tmp_path):
     hard_sessions(tmp_path, 15)
     (tmp_path / "lessons" / "a.md").write_text(lesson_text(status="draft"))

@@ -1,0 +1,1 @@
+"""Keeping the credentials in a run's config out of all that is shown."""
