@@ -61,15 +61,15 @@ class LiveBoard:
         """What each file would take. Raises RewardboardError if that would leave a command unable to run."""
         taken = saved_settings.by_file(self.destinations(edits), chosen)
         before = self._loaded()
+        edited = snapshot_of(before.with_settings(edits))
         known = set(_formula_mistakes(before.workspaces))
-        after = (
-            each for each in before.with_settings(edits).workspaces if self.settings_file_of(each) in taken
-        )
+        after = (each for each in edited.workspaces if self.settings_file_of(each) in taken)
         for name, _, mistake in (each for each in _formula_mistakes(after) if each not in known):
             raise RewardboardError(f"The formula of {name} cannot be used. {mistake}")
-        for path, own in taken.items():
+        whole = {path: saved_settings.with_inherited(edited, path, own) for path, own in taken.items()}
+        for path, own in whole.items():
             saved_settings.edited_text(path, own)
-        return taken
+        return whole
 
     def save_settings(self, edits: Mapping[str, Any], chosen: Collection[Path] = ()) -> list[Path]:
         """Returns the files written. `chosen` decides where some of the edits could go in several."""

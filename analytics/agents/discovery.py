@@ -7,11 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from analytics.agents.exports import EXPORTS, join_exports, join_only_host
+from analytics.agents.exports import EXPORTS, is_download, is_export, join_exports, join_only_host
 from analytics.agents.files import WorkspaceFiles
 from analytics.files import REVIEWS_FILE
 from analytics.locations import kept_locally
 from analytics.path_endings import shortest_endings
+from analytics.producers.chosen_fields import session_fields_for
 from analytics.producers.kinds import Kind, Probe, workspace_folder
 from analytics.settings import Settings
 from analytics.store.settings_files import SettingsFinder
@@ -40,7 +41,10 @@ def group_workspaces(
     members = _members_by_root(_of_agents([probe for probe in probes if probe.kind != Kind.TRANSCRIPT]))
     _join_own_lessons(members, found_repos)
     transcripts = [probe for probe in probes if probe.kind == Kind.TRANSCRIPT]
-    join_exports(members, found_repos or repos[:1] or _transcript_homes(transcripts)[:1])
+    if found_repos:
+        join_exports(members, found_repos, is_download)
+    else:
+        join_exports(members, repos[:1] or _transcript_homes(transcripts)[:1], is_export)
     repos_by_root = _repos_by_root(list(members), found_repos, repos)
     for root, probe in _transcript_roots(transcripts, {*members, *repos_by_root}):
         members.setdefault(root, []).append(probe)
@@ -75,14 +79,17 @@ def _settings(
     # Loose files have no settings to shield their repository's, and an export's serve where it has none.
     is_loose = not any(workspace_folder(probe.found) for probe in members)
     nearest = [finder.for_folder(folder) for folder in (root, *(repos if is_loose else ()))]
-    nearest += (probe.settings for probe in members if probe.kind in EXPORTS and root in repos)
+    nearest += (probe.settings for probe in members if is_download(probe) and root in repos)
     return next((settings for settings in nearest if settings.path), nearest[0])
 
 
 def _of_agents(probes: Sequence[Probe]) -> list[Probe]:
     """A table that only looks like a bandit's log must not join or rival an agent's own records."""
     certain = [probe for probe in probes if probe.kind not in (Kind.TABLE, Kind.UNREADABLE)]
-    taken = {probe.found.given for probe in certain}
+    # A table that the user has mapped is a bandit's log itself.
+    mapped = (each for each in certain if each.kind == Kind.SESSIONS and each.settings.session_fields_by_path)
+    pulls = {each.path for each in mapped if session_fields_for(each.path, each.settings)}
+    taken = {probe.found.given for probe in certain if probe.path not in pulls}
 
     def is_wanted(probe: Probe) -> bool:
         given = probe.found.given
@@ -101,8 +108,7 @@ def _review_files(
     New ones go to the first. That is one that already exists, so that they stay together.
     """
 
-    def places(*kinds: Kind) -> list[Path]:
-        tables = [probe for probe in members if probe.kind in kinds]
+    def places(tables: Sequence[Probe]) -> list[Path]:
         marked = (folder.parent for probe in tables if (folder := workspace_folder(probe.found)))
         return [*marked, *(probe.path.parent for probe in tables)]
 
@@ -113,9 +119,11 @@ def _review_files(
             if each == root or each not in roots
         ]
 
-    homes = files([root, *places(Kind.SESSIONS, Kind.LEDGER), *repos])
+    is_joined = is_download if root in repos else is_export
+    own = [probe for probe in members if probe.kind in (Kind.SESSIONS, Kind.LEDGER) and not is_joined(probe)]
+    homes = files([root, *places(own), *repos])
     first = next(filter(os.path.isfile, homes), homes[0])
-    strays = (each for each in files(places(*EXPORTS)) if each not in homes)
+    strays = (each for each in files(places([*filter(is_joined, members)])) if each not in homes)
     return tuple(dict.fromkeys([first, *homes])), tuple(strays)
 
 

@@ -1,7 +1,7 @@
 """Finding the workspace of a CI or merges export, which lies wherever it was downloaded."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,9 +17,19 @@ _SHA = re.compile(r"\b[0-9a-f]{40,64}\b")
 Members = dict[Path, list[Probe]]  # by the root of their workspace
 
 
+def is_export(probe: Probe) -> bool:
+    return probe.kind in EXPORTS
+
+
+def is_download(probe: Probe) -> bool:
+    """An export, or a ledger that was named by itself and lies in no workspace."""
+    is_loose = probe.found.named and not workspace_folder(probe.found)
+    return is_export(probe) or (probe.kind == Kind.LEDGER and is_loose)
+
+
 def join_only_host(members: Members) -> None:
     """A path that adds only exports belongs with the one workspace that the other paths hold."""
-    if len(hosts := _hosts(members)) != 1:
+    if len(hosts := _hosts(members, is_export)) != 1:
         return
     own_paths = {probe.found.given for probe in members[hosts[0]]}
     for root in [root for root in members if root != hosts[0]]:
@@ -27,12 +37,12 @@ def join_only_host(members: Members) -> None:
             members[hosts[0]] += members.pop(root)
 
 
-def join_exports(members: Members, owners: Sequence[Path]) -> None:
+def join_exports(members: Members, owners: Sequence[Path], joins: Callable[[Probe], bool]) -> None:
     """Gives exports to one of the `owners`, such as repositories, so that adding one moves no workspace.
 
     A folder that was searched and has exports under `state/` is a workspace already.
     """
-    hosts = _hosts(members)
+    hosts = _hosts(members, joins)
     if not owners or not all(any(host.is_relative_to(each) for each in owners) for host in hosts):
         return
     for root in [root for root in members if root not in hosts]:
@@ -44,8 +54,8 @@ def join_exports(members: Members, owners: Sequence[Path]) -> None:
             members.setdefault(inside[0] if len(inside) == 1 else owner, []).append(probe)
 
 
-def _hosts(members: Members) -> list[Path]:
-    return [root for root, held in members.items() if any(probe.kind not in EXPORTS for probe in held)]
+def _hosts(members: Members, joins: Callable[[Probe], bool]) -> list[Path]:
+    return [root for root, held in members.items() if not all(map(joins, held))]
 
 
 def _claim(repo: Path, export: Probe) -> tuple[int, bool]:

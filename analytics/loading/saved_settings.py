@@ -63,13 +63,40 @@ def by_file(found: Sequence[Destination], chosen: Collection[Path]) -> dict[Path
     return taken
 
 
+def with_inherited(snapshot: Snapshot, file: Path, edits: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A new file takes the place of settings that a workspace had from elsewhere, so it begins with those."""
+    for each in () if file.exists() else snapshot.workspaces:
+        if (
+            each.settings.path
+            and kept_locally(each.files.root).is_relative_to(file.parent)
+            and _is_borrowed(each)
+        ):
+            document = read_settings(each.settings.path).document
+            edits = merged({name: document[name] for name in document if name != "fields"}, edits)
+    return edits
+
+
+def _is_borrowed(workspace: Workspace) -> bool:
+    path = workspace.settings.path
+    return path is not None and not kept_locally(workspace.files.root).is_relative_to(
+        kept_locally(path).parent
+    )
+
+
 def file_of(owner: Run | Workspace, snapshot: Snapshot) -> Path:
     """The settings file that governs it, or would if it were made."""
-    if owner.settings.path:
+    if owner.settings.path and (snapshot.request.config or not _lies_by_an_export(owner)):
         return kept_locally(owner.settings.path)
     if isinstance(owner, Workspace):
         return kept_locally(owner.files.root / SETTINGS_FILE)
     return _new_file(snapshot, owner.main.path)
+
+
+def _lies_by_an_export(owner: Run | Workspace) -> bool:
+    """Whether a repository's settings are those of the folder that its CI runs were downloaded to."""
+    if not (isinstance(owner, Workspace) and owner.files.root in owner.files.repos and _is_borrowed(owner)):
+        return False
+    return any(owner.files.settings_for(path).path == owner.settings.path for path in owner.files.ci_runs)
 
 
 def _files_for(snapshot: Snapshot, section: str) -> tuple[Path, ...]:

@@ -111,8 +111,8 @@ class RecordFile(Generic[T]):
             _append(file, self.lines(written))
         return written
 
-    def move(self, ids: Collection[str], source: Path, target: Path) -> None:
-        """With keys that we do not know. They leave `source` only once they are safe in `target`."""
+    def move(self, ids: Collection[str], source: Path, target: Path, copied: Collection[str] = ()) -> None:
+        """With keys that we do not know. All but the `copied` leave `source` once `target` has them."""
         with self._writing(target) as file, self._writing(source):
             lines, moved = read_bytes(source, inspect(source)).split(b"\n"), []
             for at, line in enumerate(each.decode("utf-8-sig", errors="replace") for each in lines):
@@ -120,7 +120,7 @@ class RecordFile(Generic[T]):
                 with contextlib.suppress(ValueError):  # a line that was never applied stays where it is
                     own = [each for each in records if _identified(each, line, at + 1)["id"] in ids]
                     moved += own
-                    if len(own) == len(records) and not fault:
+                    if sum(each["id"] not in copied for each in own) == len(records) and not fault:
                         lines[at] = b""  # and stays a line, since an id may be made from a line's number
             _append(file, _as_lines(moved))
             _sync_folder(target.resolve().parent)

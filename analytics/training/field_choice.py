@@ -63,9 +63,17 @@ def fields_of(log: Log) -> list[Field]:
 
 
 def run_choices(run: Run) -> RoleChoices:
-    is_one_file = len(run.files) == 1 and run.name.rpartition("/")[2] != run.folder.name
-    place = run.files[0] if is_one_file else run.folder
+    is_alone = run.name.rpartition("/")[2] == run.folder.name and not _has_neighbours(run)
+    place = run.files[0] if len(run.files) == 1 and not is_alone else run.folder
     return _choices(run.logs, run.outcomes, place)
+
+
+def _has_neighbours(run: Run) -> bool:
+    """Whether a choice for its folder could reach other logs, which need not be open. A series may grow."""
+    if run.main.roles.merge or run.main.place.step is not None:
+        return False
+    alike = (each for depth in ("*", "*/*") for each in run.folder.glob(f"{depth}{run.main.path.suffix}"))
+    return any(each != run.main.path and not each.name.startswith("rewardboard") for each in alike)
 
 
 def table_choices(log: Log) -> RoleChoices:

@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -24,6 +24,8 @@ from analytics.store.episodes import Episodes
 from analytics.store.fingerprints import LoggedEpisode, logged_episodes
 from analytics.store.log import Log
 
+Said = tuple[str, str | None]  # a label and its note
+
 
 @dataclass(frozen=True)
 class Label:
@@ -38,6 +40,10 @@ class Label:
     task: str | None
     total: float | None
 
+    @property
+    def said(self) -> Said:
+        return self.label, self.note
+
 
 @dataclass(frozen=True)
 class Labelling:
@@ -50,6 +56,14 @@ class Labelling:
 
     def episodes_with(self, word: str) -> tuple[int, ...]:
         return tuple(each.episode for each in self.labels if each.label == word)
+
+
+class Relabelled(RewardboardError):
+    """Nothing was saved, because it would replace a label that whoever acts has not seen."""
+
+    def __init__(self, theirs: Label) -> None:
+        super().__init__(f"{theirs.author or 'Someone'} has just labelled it {theirs.label}.")
+        self.theirs = theirs
 
 
 class LabelBook:
@@ -70,15 +84,28 @@ class LabelBook:
         state = stamps(self.files)
         return self._memo(state, self._read) if self.can_label and any(state) else Labelling()
 
-    def write(self, ids: Sequence[str], label: str | None, note: str | None, author: str) -> None:
-        """A `label` of None takes it off. A `note` of None keeps the one that is there."""
+    def write(
+        self,
+        ids: Sequence[str],
+        label: str | None,
+        note: str | None,
+        author: str,
+        seen: Collection[Said] | None = None,
+    ) -> None:
+        """A `label` of None takes it off, and a `note` of None keeps the one that is there.
+
+        With `seen`, nothing else that was said of these episodes is replaced.
+        """
         word = None if label is None else label_word(label)
         if note and len(note) > MAX_NOTE:
             raise RewardboardError(f"The note may have up to {MAX_NOTE:,} characters, but has {len(note):,}.")
         logged = logged_episodes(self._episodes, ids)
 
         def draft() -> list[LabelRecord]:
-            notes = {each.id: each.note for each in self.read().labels}
+            standing = [each for each in self.read().labels if each.id in logged]
+            for theirs in (each for each in standing if seen is not None and each.said not in seen):
+                raise Relabelled(theirs)
+            notes = {each.id: each.note for each in standing}
             now = time_after(each for each in LABELS.read_by_time(self.files)[0] if each.episode in logged)
             return [
                 LabelRecord(

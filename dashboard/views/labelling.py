@@ -1,10 +1,13 @@
 """Labelling the rollout in view, and choosing rollouts by their label."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
+from analytics.agents.harm.drafting import login_name
 from analytics.reviews.labels import MAX_NOTE, MAX_WORD
+from analytics.training.label_book import Relabelled, Said
 from analytics.training.listing import episode_id
 from analytics.training.run import Run
 from analytics.training.success import success_by, successes
@@ -12,7 +15,7 @@ from dashboard.text import escaping
 from dashboard.text import formatting as fmt
 from dashboard.ui import acts, live, page, url
 
-_ACT, _FIRST_NOTE = "label", "labelling.note"
+_ACT, _AT_FIRST = "label", "labelling.first"
 _USUAL, _MAX_BUTTONS = ("hacked", "fine"), 5
 
 
@@ -56,15 +59,19 @@ def label_form(run: Run, episode: int) -> None:
     id_ = episode_id(run, run.episodes, episode) or str(episode)
     word_key, note_key = (acts.key(_ACT, run.id, id_, each) for each in ("word", "note"))
     if note_key not in st.session_state:
-        st.session_state[_FIRST_NOTE] = (now and now.note) or ""
+        st.session_state[_AT_FIRST] = now.said if now else ("", None)
+    at_first: Said = st.session_state[_AT_FIRST]
 
-    def save(word: str | None) -> acts.Feedback:
+    def save(word: str | None, overruled: Said | None = None) -> acts.Feedback:
         if word == "" and not (word := st.session_state.get(word_key, "").strip()):
             return acts.Feedback("Type a label first, or press one of the others.", "bad")
         # An untouched note stays as another reviewer may have left it.
         note = st.session_state.get(note_key, "")
-        note = None if note == st.session_state[_FIRST_NOTE] else note
-        live.board().label(id_, word, note=note, run=run.id, author=acts.author())
+        note = None if note == (at_first[1] or "") else note
+        try:
+            run.labels.write([id_], word, note, acts.author() or login_name(), [overruled or at_first])
+        except Relabelled as conflict:
+            return _ask_first(conflict, partial(save, word, conflict.theirs.said))
         return acts.Feedback(
             f"Episode {episode:,} {f'is labelled {word.lower()}' if word else 'has no label now'}."
         )
@@ -90,3 +97,12 @@ def label_form(run: Run, episode: int) -> None:
         acts.show_outcome(_ACT)
         if now:
             page.caption(f"Labelled {now.label} by {now.author or 'someone'}, {fmt.time(now.time)}.")
+
+
+def _ask_first(conflict: Relabelled, overrule: Callable[[], acts.Feedback]) -> acts.Feedback:
+    def buttons() -> None:
+        acts.button("Save mine anyway", _ACT, "overrule", overrule)
+        acts.button("Keep theirs", _ACT, "yield", lambda: acts.Feedback("Theirs stands."))
+
+    note = f" Their note: “{fmt.shorten(conflict.theirs.note, 200)}”" if conflict.theirs.note else ""
+    return acts.Feedback(f"Not saved yet. {conflict}{note}", "warning", buttons=buttons)

@@ -71,12 +71,14 @@ def test_a_note_and_its_label_go_to_the_episode_that_was_shown_as_the_log_grows(
     expect(page.locator(".rb-answer")).to_contain_text("Episode 1 ")
 
 
-def test_a_label_leaves_the_note_that_another_has_added_meanwhile(serve, visit, tmp_path):
+def test_a_label_asks_before_it_replaces_anothers_and_leaves_their_note(serve, visit, tmp_path):
     write_log(tmp_path / "episodes.jsonl", [{"reward": 1, "completion": "a"}])
     page = visit(serve(tmp_path), "/episodes")
     load(tmp_path).label(1, "odd", note="Theirs", author="Ada")
     expect(page.get_by_text("Labelled odd by Ada")).to_be_visible()
     settle(page)
     page.get_by_role("button", name="hacked").click()
+    expect(page.locator(".st-key-outcome-label")).to_contain_text("Ada has just labelled it odd")
+    page.get_by_role("button", name="Save mine anyway").click()
     expect(page.locator(".st-key-outcome-label")).to_have_text("Episode 1 is labelled hacked.")
     assert load(tmp_path).sql("SELECT label, note FROM labels").rows == (("hacked", "Theirs"),)

@@ -200,10 +200,11 @@ def test_a_penalty_match_is_dismissed_and_restored(agent, serve, visit):
     ("opener", "label", "submit", "key"),
     [("Note", "Note", "Save note", "note"), ("Record an incident", "What happened", "Record", "description")],
 )
-def test_what_is_typed_at_once_into_a_form_is_text(agent, serve, visit, opener, label, submit, key):
+@pytest.mark.parametrize("clicks", [1, 2])
+def test_what_is_typed_at_once_into_a_form_is_text(agent, serve, visit, opener, label, submit, key, clicks):
     page = visit(serve(agent.root), "/incidents")
     slow_down(page)
-    page.get_by_text(opener, exact=True).filter(visible=True).click()
+    page.get_by_text(opener, exact=True).filter(visible=True).click(click_count=clicks, delay=80)
     page.keyboard.type("you juxtapose 2 yaks")
     settle(page)
     expect(box(page, label)).to_have_value("you juxtapose 2 yaks")

@@ -10,6 +10,7 @@ from analytics.settings.writing import merged
 from analytics.training.field_choice import run_choices
 from tests.support.histories import ONE_MESSY, planted, write_sessions
 from tests.support.logs import write_log
+from tests.support.repos import Repo
 
 ROWS = [{"reward": 1, "ok": n % 2, "fine": 1} for n in range(4)]
 
@@ -82,3 +83,29 @@ def test_a_formula_that_cannot_be_used_is_refused(tmp_path, formula):
     with pytest.raises(RewardboardError, match="formula of mine"):
         LiveBoard(tmp_path).save_settings({"variants": {"formulas": {"mine": formula}}})
     assert not (tmp_path / "rewardboard.toml").exists()
+
+
+@pytest.mark.parametrize("neighbour", ["y.jsonl", "inner/x.jsonl"])
+def test_a_correction_leaves_a_neighbour_that_was_not_open(tmp_path, neighbour):
+    own, other = (write_log(tmp_path / name, ROWS) for name in ("x.jsonl", neighbour))
+    live = LiveBoard(own)
+    live.save_settings(run_choices(live.current().training_runs[0]).edit(outcomes=["ok"]))
+    assert (outcomes(load(own)), outcomes(load(other))) == (["ok"], [None])
+
+
+def test_a_mapping_leaves_a_neighbour_that_needs_none(tmp_path):
+    write_log(tmp_path / "a.csv", "action,reward,propensity\n" + "up,1,0.5\ndown,0,0.5\n" * 10)
+    other = write_log(tmp_path / "b.csv", "banner,paid\nred,1\n")
+    LiveBoard(tmp_path).save_settings(
+        for_place(other, {"sessions": {"category": "banner", "reward": "paid"}})
+    )
+    assert {each.category for each in load(tmp_path).sessions().sessions} == {"up", "down", "red"}
+
+
+def test_a_new_file_keeps_the_settings_whose_place_it_takes(tmp_path):
+    repo = Repo(tmp_path / "code")
+    repo.commit("Start", {"rewardboard.toml": "[harm]\nblame = true\n"})
+    log = write_log(tmp_path / "logs" / "b.csv", "banner,paid\nred,1\n")
+    paths = [repo.path, log.parent]
+    LiveBoard(paths).save_settings(for_place(log, {"sessions": {"category": "banner", "reward": "paid"}}))
+    assert (load(paths).workspace().settings.blame, len(load(paths).sessions().sessions)) == (True, 1)

@@ -72,7 +72,7 @@ class Overtaken(RewardboardError):
 
     def __init__(self, theirs: Review) -> None:
         super().__init__(
-            f"{theirs.author or 'Someone'} has decided {theirs.incident} otherwise. Open it to overrule."
+            f"{theirs.author or 'Someone'} has decided {theirs.incident} otherwise. Review it to overrule."
         )
         self.theirs = theirs
 
@@ -136,9 +136,11 @@ class Reviewer:
             for known in (each for each in alike if not _is_another_flag(each, said)):
                 if (recorded := recorded_claim(known)) is None:
                     _check_not_in_ledger(known, said)
+                    _check_not_rejected(known, new.author)
                     return new, known
                 if corrects and _recorded_only_by(known, new.author):
                     _check_not_in_ledger(known, said)
+                    _check_not_rejected(known, new.author)
                     given = {name: value for name, value in asdict(said).items() if value is not None}
                     edit = replace(recorded_fields(known), **given)
                     return replace(new, incident=recorded.id, new=None, edit=edit), known
@@ -213,8 +215,15 @@ class Reviewer:
         strays, target = self._workspace.harm.strays, self._workspace.files.reviews
         if not (sources := tuple(dict.fromkeys(each.file for each in strays))):
             raise RewardboardError("None of this workspace's reviews is kept beside an export.")
+        # A commit that only an export names may be another project's, whose export lies in the same folder.
+        known = self._workspace.evidence.repositories
+        copied = {
+            each.id
+            for each in strays
+            if known.histories and each.culprit and not known.meanings(each.culprit)
+        }
         for source in sources:
-            REVIEWS.move({each.id for each in strays}, Path(source), target)
+            REVIEWS.move({each.id for each in strays}, Path(source), target, copied)
         return MovedReviews(len(strays) - len(self._workspace.harm.strays), sources, str(target))
 
     def _same_as(self, said: IncidentEdit) -> list[Incident]:
@@ -267,6 +276,13 @@ def _is_another_flag(known: Incident, said: IncidentEdit) -> bool:
     return (
         said.type == HUMAN_FLAG and bool(accounts and said.description) and said.description not in accounts
     )
+
+
+def _check_not_rejected(incident: Incident, author: str | None) -> None:
+    """Recording confirms, which whoever records may not know to be a change of another's verdict."""
+    last = next((each for each in reversed(in_force(incident.reviews)) if each.verdict), None)
+    if last and last.verdict == REJECTED and last.author != author:
+        raise Overtaken(last)
 
 
 def _recorded_only_by(incident: Incident, author: str | None) -> bool:

@@ -32,6 +32,10 @@ def sort_out_strays(
                 f"seen without the export. `rewardboard review --move`, with the same paths, moves them to "
                 f"{files.reviews}."
             )
+            if unplaced := sum(each.incident not in is_ours for each in own):
+                message += (
+                    f" First see that those which name no commit or session ({unplaced:,}) are its own."
+                )
             problems.append(Problem(str(path), None, message))
         if unclear := [each for each in held if is_shared and each.incident not in is_ours]:
             message = (

@@ -12,13 +12,14 @@ export default function ({ data }) {
 
   // By the second click the page may have put another incident's button under the pointer.
   let last = { timeStamp: -Infinity };
-  const onClick = (event) => {
-    if (!event.detail || !event.target.closest('[class*="st-key-act-"] button')) return;
+  const isRepeat = (event) => {
     const isNear = Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < 5;
-    if (event.detail > 1 || (isNear && event.timeStamp - last.timeStamp < DOUBLE_CLICK_MS)) {
-      event.stopImmediatePropagation();
-      event.preventDefault();
-    } else last = event;
+    return event.detail > 1 || (isNear && event.timeStamp - last.timeStamp < DOUBLE_CLICK_MS);
+  };
+  const onClick = (event) => {
+    if (!event.detail || !event.target.closest(`[class*="st-key-act-"] button, ${OPENERS}`)) return;
+    if (isRepeat(event)) ignore(event);
+    else last = event;
   };
   addEventListener("click", onClick, { capture: true });
 
@@ -44,14 +45,18 @@ export default function ({ data }) {
     early = null;
   };
   addEventListener("click", onOpen, { capture: true });
-  addEventListener("pointerdown", () => (early = null), { capture: true });
+  // The second press of a double click must neither close the form nor take the focus from it.
+  const onPress = (event) => {
+    if (!event.target.closest?.(OPENERS)) early = null;
+    else if (isRepeat(event)) ignore(event);
+  };
+  for (const type of ["pointerdown", "mousedown"]) addEventListener(type, onPress, { capture: true });
   const onEarlyKey = (event) => {
     if (!early || event.ctrlKey || event.metaKey) return;
     if (event.key === "Backspace") early.pop();
     else if ([...event.key].length === 1) early.push(event.key);
     else return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
+    ignore(event);
   };
   addEventListener("keydown", onEarlyKey, { capture: true });
 
@@ -70,4 +75,9 @@ export default function ({ data }) {
     if (!target.closest(".st-key-reviewer")) return;
     document.cookie = `${data.cookie}=${encodeURIComponent(target.value)}; max-age=31536000; path=/; samesite=strict`;
   });
+}
+
+function ignore(event) {
+  event.stopImmediatePropagation();
+  event.preventDefault();
 }

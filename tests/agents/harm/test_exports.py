@@ -5,6 +5,7 @@ import json
 import pytest
 
 from analytics.board import load
+from analytics.live import LiveBoard
 from tests.support.commands import run_command
 from tests.support.harm import Agent, runs
 from tests.support.logs import write_log
@@ -67,15 +68,29 @@ def test_each_export_joins_the_repository_that_has_its_commits(site, tmp_path):
     }
 
 
-def test_a_loose_ledger_leaves_the_repository_its_settings(site):
+def test_a_downloaded_ledger_joins_the_repository_too(site):
     (site.path / "rewardboard.toml").write_text("[harm]\nblame = true\n")
-    ledger = write_log(site.export.with_name("ledger.jsonl"), [{"harm_type": "leak"}])
-    assert load([site.path, ledger]).workspace().settings.blame
+    ledger = write_log(site.export.with_name("ledger.jsonl"), [{"id": "L-1", "harm_type": "leak"}])
+    load(ledger).review("L-1", verdict="rejected")
+    board = load([site.path, ledger])
+    assert (board.workspace().name, board.workspace().settings.blame) == ("site", True)
+    board.review(site.revert, verdict="rejected")
+    assert (verdicts(site.path), verdicts(site.path, ledger)["leak"]) == ({"revert": "rejected"}, "rejected")
 
 
 def test_settings_that_were_saved_beside_an_export_still_apply(site):
     site.export.with_name("rewardboard.toml").write_text("[harm]\nblame = true\n")
     assert load([site.path, site.export]).workspace().settings.blame
+    LiveBoard([site.path, site.export]).save_settings({"variants": {"decay": 0.5}})
+    settings = load(site.path).workspace().settings
+    assert (settings.blame, settings.decay) == (True, 0.5)
+
+
+def test_a_move_leaves_another_project_its_verdict_on_an_export_of_the_same_folder(site, tmp_path):
+    other = Project(tmp_path, "other")
+    load(other.export).review(other.culprit, verdict="rejected")
+    load([site.path, site.export.parent]).move_reviews()
+    assert verdicts(other.path, other.export)["ci-break"] == "rejected"
 
 
 def test_reviews_beside_an_export_are_found_and_moved_whole(site):

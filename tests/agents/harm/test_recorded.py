@@ -95,3 +95,10 @@ def test_one_revert_is_not_recorded_twice(agent):
     flag(agent, "One", "ada", "revert")
     again = agent.run("review", "--new", "rollback", "--culprit", sha("a"), "--severity", 3, "--author", "bo")
     assert ("Edit that one" in again.err, accounts(agent)) == (True, [("One", "confirmed")])
+
+
+def test_recording_does_not_overrule_anothers_rejection(agent):
+    agent.ledger({"id": "I-1", "harm_type": "revert", "sha": sha("a")})
+    agent.review("I-1", "--verdict", "rejected", "--author", "ada")
+    done = agent.run("review", "--new", "revert", "--culprit", sha("a"), "--author", "bo")
+    assert ("ada has decided I-1" in done.err, agent.only_incident()["verdict"]) == (True, "rejected")
