@@ -184,14 +184,15 @@ def test_a_link_to_a_failed_ci_run_opens_in_a_new_tab(serve, visit, tmp_path):
     assert opened.value.url == link.get_attribute("href")
 
 
-def test_back_from_a_heavy_page_leaves_a_slow_tab_alive(demo_server, visit):
-    page = visit(demo_server, "/episodes?run=v3-reward-hack")
+def test_back_to_a_large_page_while_another_is_on_its_way_leaves_a_slow_tab_alive(serve, visit, tmp_path):
+    rows = [{"group_id": n // 4, "reward": n % 3, "completion": f"word{n} " * 3000} for n in range(24)]
+    page = visit(serve(write_run(tmp_path, rows)), "/episodes", lag_ms=1000)
     slow_down(page)
-    for _ in range(4):
-        open_from_sidebar(page, "What-if")
-        page.go_back()
-        shown = page.get_by_role("heading", name="Episodes", level=1).or_(page.get_by_role("dialog"))
-        shown.first.wait_for()
-        page.wait_for_timeout(500)
-        expect(page.get_by_text("Cached ForwardMsg MISS")).to_have_count(0, timeout=1)
-        settle(page)
+    open_from_sidebar(page, "What-if")
+    page.get_by_role("navigation", name="Pages").get_by_role("link", name="Rework", exact=True).click()
+    # The server has now drawn that page, and the tab has yet to hear of it.
+    page.wait_for_timeout(1500)
+    page.go_back()
+    failure = page.get_by_text("Cached ForwardMsg MISS")
+    page.get_by_text("Source record").or_(failure).first.wait_for()
+    assert failure.count() == 0
