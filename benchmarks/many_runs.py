@@ -21,7 +21,7 @@ def measure(scratch: Path) -> list[Ratio]:
     }
     cold, bare = in_turns(ways, rounds=1).values()
     assert sum(run["episodes"] for run in json.loads(cold.output)["runs"]) == int(bare.output)
-    check = (*REWARDBOARD, "check", "--json", "--fail-on", "low-coverage")
+    check = (*REWARDBOARD, "check", "--json", "--fail-on", "low-coverage", "--allow-untested")
     many, one = reopened_in_turns((*check, sweep / "half0"), (*check, sweep / "half1" / "run1"))
     return [
         Ratio(f"`check` on {RUNS // 2:,} runs, reopened, against one run", many, one, times_as_long=4),

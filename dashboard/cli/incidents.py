@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from analytics.agents.harm.incidents import Incident
 from dashboard.cli import options, output
 from dashboard.text import formatting as fmt
-from dashboard.text.incident_text import incidents_answer, short_sha
+from dashboard.text.incident_text import candidates, incidents_answer, short_sha
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def show_table(incidents: Sequence[Incident]) -> None:
                 each.type,
                 f"{each.severity:g}",
                 short_sha(each.culprit),
-                each.session or fmt.shorten(" or ".join(each.candidates)),
+                each.session or fmt.shorten(candidates(each)),
                 each.attribution,
                 f"{each.verdict}, re-landed" if each.relanded else each.verdict,
                 "no, in its branch" if each.in_branch else each.counts,

@@ -114,3 +114,8 @@ def review_text(review: Review) -> str:
     if review.note is not None:
         acts.append(f"noted “{review.note}”" if review.note else "cleared the note")
     return ", ".join(acts) or "changed nothing that this version knows"
+
+
+def candidates(incident: Incident) -> str:
+    """Worded so that even a lone one is not taken for the session that is blamed."""
+    return f"maybe {' or '.join(incident.candidates)}" if incident.candidates else ""

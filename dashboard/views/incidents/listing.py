@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from analytics.agents.harm.incidents import Incident
 from dashboard.charts.incidents import type_colours
 from dashboard.text import formatting as fmt
-from dashboard.text.incident_text import short_sha
+from dashboard.text.incident_text import candidates, short_sha
 from dashboard.ui import page, url
 from dashboard.ui.columns import Column
 from dashboard.ui.table import table
@@ -61,4 +61,4 @@ def _sources(incident: Incident) -> str:
 
 
 def _session(incident: Incident) -> str | None:
-    return incident.session or " or ".join(incident.candidates) or None
+    return incident.session or candidates(incident) or None

@@ -36,7 +36,7 @@ def show_config_differences(comparison: Comparison, a: Run, b: Run) -> None:
     if not (a.config.values and b.config.values):
         page.caption(f"No config was found for {(b if a.config.values else a).name}, so none is compared.")
     elif not comparison.config:
-        page.caption("The two runs' configs are the same.")
+        page.caption("The two runs' configs are the same, leaving aside any credentials.")
     else:
         label = f"Their configs differ in {fmt.count(len(comparison.config), 'key')}"
         with st.expander(label, expanded=len(comparison.config) <= _SHOWN_AT_ONCE):

@@ -6,6 +6,7 @@ import pytest
 
 from analytics.agents.harm.session_index import SessionIndex
 from analytics.agents.sessions.model import Session, SessionLog
+from tests.support.commands import run_command
 from tests.support.harm import at, session, sha
 
 
@@ -53,6 +54,7 @@ def test_a_window_blames_nobody_until_a_session_is_assigned(agent):
     assert (incident["counts"], agent.grades()) == (False, {"ran": 1})
     confirmed = agent.review(incident["id"], "--verdict", "confirmed")
     assert (confirmed["session"], confirmed["candidates"], agent.grades()) == (None, ["ran"], {"ran": 1})
+    assert "maybe ran" in run_command("incidents", *agent.arguments).out
     agent.review(incident["id"], "--session", "ran")
     assert agent.grades() == {"ran": 0.5}
 
