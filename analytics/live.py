@@ -9,9 +9,9 @@ from typing import Any
 from analytics.agents.workspace import Workspace
 from analytics.board import Board, snapshot_of
 from analytics.errors import RewardboardError
-from analytics.loading import saved_settings
+from analytics.loading import saved_settings, settings_destinations
 from analytics.loading.request import PathLike, Paths, make_request
-from analytics.loading.saved_settings import Destination
+from analytics.loading.settings_destinations import Destination
 from analytics.loading.snapshot import Progress, Snapshot, take_snapshot
 from analytics.training.run import Run
 
@@ -52,34 +52,38 @@ class LiveBoard:
 
     def destinations(self, edits: Mapping[str, Any]) -> list[Destination]:
         """Where these edits could be saved, as of the last load."""
-        return saved_settings.destinations(snapshot_of(self._loaded().with_settings(edits)), edits)
+        return settings_destinations.destinations(snapshot_of(self._loaded().with_settings(edits)), edits)
 
     def settings_file_of(self, owner: Run | Workspace) -> Path:
-        return saved_settings.file_of(owner, snapshot_of(self._loaded()))
+        return settings_destinations.file_of(owner, snapshot_of(self._loaded()))
 
     def settings_to_save(self, edits: Mapping[str, Any], chosen: Collection[Path] = ()) -> dict[Path, Any]:
         """What each file would take. Raises RewardboardError if that would leave a command unable to run."""
-        taken = saved_settings.by_file(self.destinations(edits), chosen)
+        taken = settings_destinations.by_file(self.destinations(edits), chosen)
         before = self._loaded()
         edited = snapshot_of(before.with_settings(edits))
         known = set(_formula_mistakes(before.workspaces))
         after = (each for each in edited.workspaces if self.settings_file_of(each) in taken)
         for name, _, mistake in (each for each in _formula_mistakes(after) if each not in known):
             raise RewardboardError(f"The formula of {name} cannot be used. {mistake}")
-        whole = {path: saved_settings.with_inherited(edited, path, own) for path, own in taken.items()}
+        whole = {path: settings_destinations.with_inherited(edited, path, own) for path, own in taken.items()}
         for path, own in whole.items():
             saved_settings.edited_text(path, own)
         return whole
 
     def save_settings(self, edits: Mapping[str, Any], chosen: Collection[Path] = ()) -> list[Path]:
         """Returns the files written. `chosen` decides where some of the edits could go in several."""
-        taken = self.settings_to_save(edits, chosen)
+        written: list[Path] = []
         try:
-            for path, own in taken.items():
+            for path, own in self.settings_to_save(edits, chosen).items():
                 saved_settings.save(path, own)
+                written.append(path)
+        except RewardboardError as error:
+            partly = "".join(f" {path} did take its part." for path in written)
+            raise RewardboardError(f"{error}{partly}") from None
         finally:
             self._next_look = 0.0
-        return list(taken)
+        return written
 
     def _loaded(self) -> Board:
         return self._board or self.current()

@@ -13,7 +13,7 @@ import streamlit as st
 
 from analytics.errors import RewardboardError
 from analytics.loading import saved_settings
-from analytics.loading.saved_settings import Destination
+from analytics.loading.settings_destinations import Destination
 from analytics.settings.places import as_written_in
 from analytics.settings.writing import as_toml, merged
 from analytics.training.run import runs_called
