@@ -15,10 +15,10 @@ import streamlit as st
 from analytics.agents.harm.drafting import login_name
 from analytics.errors import RewardboardError
 from dashboard.ui import live, page, view
-from dashboard.ui.components import mount
+from dashboard.ui.components import component
 
 OFF = "Reviewing is off, because the server listens beyond this machine. --allow-remote-review turns it on."
-_COOKIE = "rewardboard-reviewer"
+_COOKIE, _SCRIPT = "rewardboard-reviewer", "reviewing-script"
 _AUTHOR, _OUTCOME, _TURNS = "reviewer", "acts.outcome", "acts.turns"
 
 
@@ -75,7 +75,12 @@ def author_box() -> None:
     looks: dict[str, Any] = {"placeholder": login_name(), "width": 180, "persist_state": "session"}
     st.text_input("Reviewer's name", key=_AUTHOR, **looks)
     with st.container(width=1):
-        mount("reviewing", key="reviewing-script", data={"cookie": _COOKIE})
+        component("reviewing")(key=_SCRIPT, data={"cookie": _COOKIE}, on_form_change=lambda: None)
+
+
+def is_open(label: str) -> bool:
+    """Of a popover on the card. Streamlit can tell too, but then opens and shuts it by its late answers."""
+    return bool(st.session_state.get(_SCRIPT, {}).get("form") == label)
 
 
 def _run(name: str, turn: int, act: Callable[[], Feedback]) -> None:

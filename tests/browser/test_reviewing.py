@@ -213,6 +213,19 @@ def test_what_is_typed_at_once_into_a_form_is_text(agent, serve, visit, opener, 
     assert "you juxtapose 2 yaks" in [each[key] for each in agent.incidents()]
 
 
+def test_a_slow_server_does_not_shut_a_form_that_was_opened_again(agent, serve, visit):
+    page = visit(serve(agent.root), "/incidents", lag_ms=500)
+    note = page.get_by_test_id("stPopoverButton").filter(has_text="Note")
+    for act in (note.click, lambda: page.keyboard.press("Escape")):
+        act()
+        page.wait_for_timeout(400)
+    note.click()
+    page.keyboard.type("you juxtapose 2 yaks", delay=100)
+    settle(page)
+    expect(box(page, "Note")).to_have_value("you juxtapose 2 yaks")
+    assert not agent.reviews.exists()
+
+
 def test_no_key_acts_while_a_form_is_open(agent, serve, visit):
     page = visit(serve(agent.root), "/incidents")
     page.get_by_text("Record an incident").click()
@@ -254,6 +267,7 @@ def test_a_form_that_is_opened_again_has_anothers_values_and_an_open_one_asks(ag
     page.keyboard.press("Escape")
     agent.review(name, "--description", "Second", "--author", "Ada")
     expect(page.locator(".st-key-incident")).to_contain_text("Ada")
+    settle(page)
     page.get_by_role("button", name="Edit").click()
     expect(box(form, "What happened")).to_have_value("Second")
     settle(page)

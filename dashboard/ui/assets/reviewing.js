@@ -2,13 +2,22 @@
 // keys for the queue, and the reviewer's name.
 const DOUBLE_CLICK_MS = 350;
 const KEYS = { y: "confirmed", x: "rejected", u: "undo", j: "next", k: "previous" };
-const OPENERS = '.st-key-incident [data-testid="stPopoverButton"], .st-key-record summary';
+const POPOVERS = '.st-key-incident [data-testid="stPopoverButton"]';
+const OPENERS = `${POPOVERS}, .st-key-record summary`;
 const OPEN_FORMS = '[data-testid="stPopoverBody"], .st-key-record details[open], .st-key-groups details[open]';
 const OPENING_MS = 3000;
 
-export default function ({ data }) {
-  if (window.rewardboardReviewing) return;
-  window.rewardboardReviewing = true;
+export default function ({ data, parentElement, setStateValue }) {
+  const hasStarted = window.rewardboardReviewing;
+  window.rewardboardReviewing = (form) => parentElement.isConnected && setStateValue("form", form);
+  if (hasStarted) return;
+
+  // The server keeps an open form as it is, and lets a closed one follow other reviewers.
+  let openForm = null;
+  new MutationObserver(() => {
+    const form = document.querySelector(`${POPOVERS}[aria-expanded="true"] p`)?.textContent ?? null;
+    if (form !== openForm) window.rewardboardReviewing((openForm = form));
+  }).observe(document.body, { subtree: true, childList: true, attributeFilter: ["aria-expanded"] });
 
   // By the second click the page may have put another incident's button under the pointer.
   let last = { timeStamp: -Infinity };

@@ -159,10 +159,10 @@ class Controls:
         An open form keeps its draft whatever others do. A closed one follows them.
         """
         key, forms = acts.key(name, self._subject, acts.key("undo")), self._card.open_forms
-        popover = st.popover(label, key=f"open {key}", on_change="rerun")
-        if not popover.open:
+        popover, is_open = st.popover(label, key=f"open {key}"), acts.is_open(label)
+        if not is_open:
             forms.pop(name, None)
-        shown = forms.setdefault(name, self._incident) if popover.open else self._incident
+        shown = forms.setdefault(name, self._incident) if is_open else self._incident
         changes = (review.id for review in in_force(shown.reviews) if getattr(review, name) is not None)
         key = " ".join([key, *changes])
         with popover:
