@@ -23,7 +23,7 @@ def verdict(result: Findings) -> str:
         incidents
     )
     if found:
-        return f"{listing(found)}." + (f" {listing(left)}." if left else "")
+        return f"{listing(found)}." + (f" {listing(left)}." if left and set(severities) == {"note"} else "")
     if all(outcome.status == "skipped" for outcome in result.checks):
         return "No check could run on this data" + (f", and {listing(left)}." if left else ".")
     return f"The rules that ran found nothing, but {listing(left)}." if left else "No findings."
