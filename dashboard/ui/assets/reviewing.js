@@ -41,15 +41,16 @@ export default function ({ data, parentElement, setStateValue }) {
     early = [];
     for (const until = Date.now() + OPENING_MS; early && Date.now() < until; ) {
       await new Promise(requestAnimationFrame);
-      const place = form ?? document.querySelector('[data-testid="stPopoverBody"]');
-      const box = place?.querySelector("textarea") ?? place?.querySelector("input");
-      const hasFocus = box?.contains(document.activeElement);
-      if (early && !hasFocus) box?.focus();
-      else if (early) {
-        box.setSelectionRange(box.value.length, box.value.length);
+      if (!early) return;
+      // A box that has the focus keeps it, whoever put it there.
+      if (document.activeElement?.matches("input, textarea")) {
         if (early.length) document.execCommand("insertText", false, early.join(""));
         break;
       }
+      const place = form ?? document.querySelector('[data-testid="stPopoverBody"]');
+      const box = place?.querySelector("textarea") ?? place?.querySelector("input");
+      box?.focus();
+      box?.setSelectionRange(box.value.length, box.value.length);
     }
     early = null;
   };
