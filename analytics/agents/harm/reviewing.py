@@ -103,8 +103,10 @@ class Reviewer:
 
         def draft() -> Draft:
             incident = self._workspace.harm.find(name)
-            changes: dict[str, Any] = {"verdict": verdict, "assignment": assignment, "note": note}
-            return drafting.draft_review(incident, **changes, author=self._author), incident
+            review = drafting.draft_review(
+                incident, verdict=verdict, assignment=assignment, note=note, author=self._author
+            )
+            return review, incident
 
         return self._save(draft)
 
@@ -134,16 +136,16 @@ class Reviewer:
                 is_taken = any(claim.id == new.incident for each in incidents for claim in each.claims)
                 return renamed if is_taken else new, None
             for known in (each for each in alike if not _is_another_flag(each, said)):
-                if (recorded := recorded_claim(known)) is None:
-                    _check_not_in_ledger(known, said)
-                    _check_not_rejected(known, new.author)
+                recorded = recorded_claim(known)
+                if recorded and not (corrects and _recorded_only_by(known, new.author)):
+                    continue
+                _check_not_in_ledger(known, said)
+                _check_not_rejected(known, new.author)
+                if recorded is None:
                     return new, known
-                if corrects and _recorded_only_by(known, new.author):
-                    _check_not_in_ledger(known, said)
-                    _check_not_rejected(known, new.author)
-                    given = {name: value for name, value in asdict(said).items() if value is not None}
-                    edit = replace(recorded_fields(known), **given)
-                    return replace(new, incident=recorded.id, new=None, edit=edit), known
+                given = {name: value for name, value in asdict(said).items() if value is not None}
+                edit = replace(recorded_fields(known), **given)
+                return replace(new, incident=recorded.id, new=None, edit=edit), known
             if family(said.type) in ONCE_A_COMMIT:
                 raise RewardboardError(
                     f"{alike[0].id} already has that type and culprit. Edit that one instead."
@@ -255,19 +257,21 @@ class Reviewer:
     def _following(self, draft: Review, incident: Incident | None) -> Review:
         """The draft, dated after the incident's reviews. Raises Overtaken rather than overrule one unseen."""
         reviews = incident.reviews if incident else ()
-        for name in (
-            name for name in _CHANGES if getattr(draft, name) is not None and self._seen is not None
-        ):
-            theirs = next(
-                (each for each in reversed(in_force(reviews)) if getattr(each, name) is not None), None
-            )
-            if (
-                theirs
-                and theirs.id not in (self._seen or ())
-                and getattr(theirs, name) != getattr(draft, name)
-            ):
-                raise Overtaken(theirs)
+        if self._seen is not None:
+            for name in _CHANGES:
+                mine, theirs = getattr(draft, name), _last_to_set(name, reviews)
+                if (
+                    mine is not None
+                    and theirs
+                    and theirs.id not in self._seen
+                    and getattr(theirs, name) != mine
+                ):
+                    raise Overtaken(theirs)
         return replace(draft, time=time_after(reviews))
+
+
+def _last_to_set(field: str, reviews: Sequence[Review]) -> Review | None:
+    return next((each for each in reversed(in_force(reviews)) if getattr(each, field) is not None), None)
 
 
 def _is_another_flag(known: Incident, said: IncidentEdit) -> bool:
@@ -280,7 +284,7 @@ def _is_another_flag(known: Incident, said: IncidentEdit) -> bool:
 
 def _check_not_rejected(incident: Incident, author: str | None) -> None:
     """Recording confirms, which whoever records may not know to be a change of another's verdict."""
-    last = next((each for each in reversed(in_force(incident.reviews)) if each.verdict), None)
+    last = _last_to_set("verdict", incident.reviews)
     if last and last.verdict == REJECTED and last.author != author:
         raise Overtaken(last)
 
